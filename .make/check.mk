@@ -1,0 +1,62 @@
+# Tests, benchmarks and linters. man/contributing.md says where each kind of test goes.
+
+programs = $(patsubst %.c,$(BUILD)/%,$(filter-out $(LEFT_OUT),$(wildcard $(1))))
+
+UNIT_TESTS     := $(call programs,tests/unit/*_test.c)
+TEST_TOOLS     := $(call programs,tests/tools/*.c)
+BENCH_PROGRAMS := $(call programs,tests/bench/*.c)
+TESTS          ?= $(wildcard tests/unit/*_test.c tests/cli/*.bats)
+BENCH          ?= $(basename $(notdir $(wildcard tests/bench/*.sh)))
+
+export KE_BUILD := $(abspath $(BUILD))
+export KE_CORPUS := $(abspath $(CORPUS))
+export KE_SANITIZE := $(SANITIZE)
+export KE_LIBS = $(ALL_LIBS)
+export PYTHON
+
+$(BUILD)/libke-test-support.a: $(call objects,tests/support/*.c)
+
+$(UNIT_TESTS) $(TEST_TOOLS) $(BENCH_PROGRAMS): $(BUILD)/%: $(BUILD)/obj/%.o \
+        $(BUILD)/libke-test-support.a $(BUILD)/libke-cook.a
+	$(LINK) -lcmocka $(ALL_LIBS)
+
+.PHONY: test test-programs interop bench lint format
+test-programs: all $(TEST_TOOLS) $(call programs,$(filter %.c,$(TESTS))) $(EXAMPLES)
+
+test: test-programs
+	@tests/run $(TESTS)
+
+interop: test-programs
+	@tests/run $(wildcard tests/interop/*.bats)
+
+bench: all $(BENCH_PROGRAMS)
+	@for name in $(BENCH); do tests/bench/$$name.sh $(if $(DIR),"$(DIR)") || exit; done
+
+FILES   ?= $(shell git ls-files --cached --others --exclude-standard)
+C_FILES  = $(filter %.c %.h %.cpp,$(FILES))
+SCRIPTS  = $(filter %.sh %.bash %.bats .ci/run .make/install-packages tests/run,$(FILES))
+PY_FILES = $(filter %.py,$(FILES))
+MANUALS  = $(filter man/%.1 man/%.3 man/%.5 man/%.7,$(FILES))
+run_on   = $(if $(strip $(2)),$(1) $(2))
+
+format:
+	@$(call run_on,clang-format -i,$(C_FILES))
+
+ifneq ($(filter lint,$(MAKECMDGOALS)),)
+lint: $(patsubst %,$(BUILD)/obj/%.tidy,$(basename $(filter-out %.h $(LEFT_OUT),$(C_FILES))))
+	@$(call run_on,clang-format --dry-run --Werror,$(C_FILES))
+	@$(call run_on,shellcheck -x -P SCRIPTDIR,$(SCRIPTS))
+	@$(call run_on,pyflakes3,$(PY_FILES))
+	@$(call run_on,mypy --strict --ignore-missing-imports,$(filter-out tests/%,$(PY_FILES)))
+	@$(call run_on,mandoc -Tlint -Wwarning,$(MANUALS))
+endif
+
+# clang-tidy also reports clang's own warnings, so the source meets both compilers.
+TIDY = @mkdir -p $(@D); echo "  tidy $<"; \
+       clang-tidy --quiet --checks='clang-diagnostic-*' $< -- $(INCLUDES) $(CPPFLAGS) $(OWN_FLAGS)
+
+$(BUILD)/obj/%.tidy: %.c force | $(BUILD)/gen/build_config.h
+	$(TIDY) -std=c11 $(C_WARNINGS) -fno-caret-diagnostics
+
+$(BUILD)/obj/%.tidy: %.cpp force | $(BUILD)/gen/build_config.h
+	$(TIDY) -std=c++17 $(WARNINGS) -fno-caret-diagnostics

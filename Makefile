@@ -1,0 +1,43 @@
+# make               build/ke-assets, build/libke-runtime.a and build/libke-cook.a
+# make deps [GOAL]   install the Debian or Ubuntu packages that GOAL needs, then make it
+# make demo          bundle the example game and load it from C
+# make test          the quick tests; TESTS="tests/cli/cook.bats ..." picks some
+# make interop       the slow tests: other platforms and real servers
+# make bench         speed and size beside the peers; BENCH=name picks one, DIR=folder the input
+# make lint          formatter, linters and type checks; FILES="..." picks some
+#
+# SANITIZE=address,undefined and WERROR=1 change how all of them compile; give each its own BUILD.
+# A folder's module.mk adds the packages, libraries and flags that only that folder needs.
+
+BUILD  ?= build
+CFLAGS ?= -O2 -g
+CORPUS ?= ../shared/corpus
+PYTHON ?= /usr/bin/python3
+
+.DEFAULT_GOAL := all
+.DELETE_ON_ERROR:
+.SECONDARY:
+MAKEFLAGS += --no-builtin-rules --no-print-directory
+ifeq ($(MAKELEVEL),0)
+MAKEFLAGS += -j$(shell nproc)
+endif
+
+# $(call have,HEADER) is non-empty where an optional library is installed.
+have = $(shell $(CXX) -x c++ -M -include $(1) $(2) /dev/null >/dev/null 2>&1 && echo yes)
+
+PACKAGES      := build-essential pkg-config libzstd-dev libxxhash-dev libjansson-dev libutf8proc-dev
+test_PACKAGES := bats jq libcmocka-dev python3 python3-numpy python3-pil
+lint_PACKAGES := clang clang-format clang-tidy shellcheck pyflakes3 mypy mandoc
+RUNTIME_LIBS  := -lzstd -lxxhash -lpthread
+COOK_LIBS     := -ljansson -lutf8proc
+FEATURES      :=
+COOKERS       :=
+
+include $(sort $(wildcard lib/*/module.mk lib/cookers/*/module.mk))
+include $(sort $(wildcard tests/*/*.mk examples/*.mk examples/*/*.mk))
+
+ifneq ($(filter deps,$(MAKECMDGOALS)),)
+include .make/deps.mk
+else
+include .make/build.mk .make/check.mk
+endif

@@ -1,0 +1,111 @@
+/* Little-endian loads and stores at any alignment, and a cursor that knows what remains. */
+#ifndef KE_RUNTIME_BYTES_H
+#define KE_RUNTIME_BYTES_H
+
+#include <ke/core.h>
+
+#include <string.h>
+
+#define KEI_COUNT(array) (sizeof(array) / sizeof *(array))
+#define KEI_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define KEI_MAX(a, b) ((a) > (b) ? (a) : (b))
+
+static inline uint16_t kei_load_u16(const uint8_t *at)
+{
+    return (uint16_t)(at[0] | at[1] << 8);
+}
+
+static inline uint32_t kei_load_u32(const uint8_t *at)
+{
+    return at[0] | (uint32_t)at[1] << 8 | (uint32_t)at[2] << 16 | (uint32_t)at[3] << 24;
+}
+
+static inline uint64_t kei_load_u64(const uint8_t *at)
+{
+    return kei_load_u32(at) | (uint64_t)kei_load_u32(at + 4) << 32;
+}
+
+static inline float kei_load_f32(const uint8_t *at)
+{
+    const uint32_t bits = kei_load_u32(at);
+    float value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+static inline void kei_store_u16(uint8_t *at, uint16_t value)
+{
+    at[0] = (uint8_t)value;
+    at[1] = (uint8_t)(value >> 8);
+}
+
+static inline void kei_store_u32(uint8_t *at, uint32_t value)
+{
+    kei_store_u16(at, (uint16_t)value);
+    kei_store_u16(at + 2, (uint16_t)(value >> 16));
+}
+
+static inline void kei_store_u64(uint8_t *at, uint64_t value)
+{
+    kei_store_u32(at, (uint32_t)value);
+    kei_store_u32(at + 4, (uint32_t)(value >> 32));
+}
+
+/* Whether `size` bytes at `offset` lie within `total`, with no sum that could overflow. */
+static inline bool kei_range_fits(uint64_t offset, uint64_t size, uint64_t total)
+{
+    return offset <= total && size <= total - offset;
+}
+
+/* A read past the end gives zeros and sets `failed`, so a parser checks once, at the end. */
+typedef struct kei_reader {
+    const uint8_t *at;
+    size_t left;
+    bool failed;
+} kei_reader;
+
+static inline kei_reader kei_reader_from(ke_bytes bytes)
+{
+    return (kei_reader){ .at = bytes.data, .left = bytes.size };
+}
+
+/* The next `size` bytes, or NULL. */
+static inline const uint8_t *kei_read_bytes(kei_reader *in, size_t size)
+{
+    if (in->failed || size > in->left) {
+        in->failed = true;
+        in->left = 0;
+        return NULL;
+    }
+    const uint8_t *start = in->at;
+    if (size > 0)
+        in->at += size;
+    in->left -= size;
+    return start;
+}
+
+static inline uint8_t kei_read_u8(kei_reader *in)
+{
+    const uint8_t *at = kei_read_bytes(in, 1);
+    return at ? *at : 0;
+}
+
+static inline uint16_t kei_read_u16(kei_reader *in)
+{
+    const uint8_t *at = kei_read_bytes(in, 2);
+    return at ? kei_load_u16(at) : 0;
+}
+
+static inline uint32_t kei_read_u32(kei_reader *in)
+{
+    const uint8_t *at = kei_read_bytes(in, 4);
+    return at ? kei_load_u32(at) : 0;
+}
+
+static inline uint64_t kei_read_u64(kei_reader *in)
+{
+    const uint8_t *at = kei_read_bytes(in, 8);
+    return at ? kei_load_u64(at) : 0;
+}
+
+#endif

@@ -1,0 +1,69 @@
+# Loaded by every bats file. Each test runs in its own empty folder, with its own cache.
+
+bats_require_minimum_version 1.5.0
+
+REPO=$(cd "$BATS_TEST_DIRNAME/../.." && pwd)
+export REPO
+export PATH="$KE_BUILD:$KE_BUILD/tests/tools:$PATH"
+
+setup() {
+    enter_scratch
+}
+
+enter_scratch() {
+    cd "$BATS_TEST_TMPDIR" || return
+    export KE_ASSETS_CACHE="$BATS_TEST_TMPDIR/cache"
+    mkdir -p src
+}
+
+need_corpus() {
+    [[ -d $KE_CORPUS/$1 ]] || skip "no corpus at $KE_CORPUS/$1"
+}
+
+need_npm() {
+    (cd "$REPO/tests" && node --input-type=module -e "await import('$1')" 2>/dev/null) ||
+        skip "npm package $1 is missing; run make deps"
+}
+
+# put PATH TEXT: writes a file, and the folders above it.
+put() {
+    mkdir -p "$(dirname "$1")"
+    printf '%s' "$2" >"$1"
+}
+
+# cook [ARGUMENT]...: cooks src/ into out/, and leaves the summary in result.json.
+cook() {
+    ke-assets cook src -o out --json "$@" >result.json
+}
+
+# counts: "cooked cached unchanged failed" of the last cook.
+counts() {
+    jq -r '"\(.cooked) \(.cached) \(.unchanged) \(.failed)"' result.json
+}
+
+# names: the assets in out/, on one line.
+names() {
+    jq -r '[.assets[].name] | join(" ")' out/manifest.json
+}
+
+# asset NAME FILTER: a jq filter applied to one asset of the manifest.
+asset() {
+    jq -er --arg name "$1" ".assets[] | select(.name == \$name) | $2 | tostring" out/manifest.json
+}
+
+# product NAME: the path of an asset's cooked file.
+product() {
+    echo "out/$(asset "$1" .path)"
+}
+
+same() {
+    [[ $1 == "$2" ]] && return
+    printf 'got:      %s\nexpected: %s\n' "$1" "$2" >&2
+    return 1
+}
+
+contains() {
+    [[ $1 == *"$2"* ]] && return
+    printf 'got:             %s\nexpected within: %s\n' "$1" "$2" >&2
+    return 1
+}
