@@ -1,0 +1,132 @@
+/* Files. Every error names the path and the system's cause; a missing one is KE_ERR_NOT_FOUND. */
+#ifndef KE_BASE_FILE_H
+#define KE_BASE_FILE_H
+
+#include "base/arena.h"
+
+#define KEI_PATH_LIMIT 4096
+
+typedef struct kei_path {
+    char text[KEI_PATH_LIMIT];
+} kei_path;
+
+/* Writes "folder/name" and gives it. One that does not fit comes out too long for any call. */
+const char *kei_path_join(kei_path *out, const char *folder, const char *name);
+
+/* The folder that holds `path`; "." where it names none. */
+const char *kei_path_parent(kei_path *out, const char *path);
+
+/* The absolute path of something that exists, with no link in it. */
+ke_status kei_path_resolve(kei_path *out, const char *path, ke_error *err);
+
+/* Whether `path` is `folder` or lies below it. Both must be resolved. */
+bool kei_path_is_within(const char *path, const char *folder);
+
+/* Fails with errno's cause: "<path>: cannot <action>: <cause>". */
+ke_status kei_fail_errno(ke_error *err, const char *path, const char *action);
+
+/* Stamps -------------------------------------------------------------------------------------- */
+
+typedef enum kei_file_kind {
+    KEI_FILE_MISSING,
+    KEI_FILE_REGULAR,
+    KEI_FILE_FOLDER,
+    KEI_FILE_LINK,
+    KEI_FILE_SPECIAL,
+    KEI_FILE_UNKNOWN, /* a listing did not say, or the system refused to */
+} kei_file_kind;
+
+/* What changes when a file does. Times are nanoseconds since 1970. */
+typedef struct kei_stamp {
+    uint64_t size;
+    int64_t modified;
+    int64_t changed;
+    uint64_t inode;
+} kei_stamp;
+
+/* Follows links. `stamp` may be NULL. */
+kei_file_kind kei_file_stat(const char *path, kei_stamp *stamp);
+
+/* Does not follow a last link. `path` starts at an open folder, or is absolute. */
+kei_file_kind kei_file_stat_at(int folder, const char *path, kei_stamp *stamp);
+
+bool kei_stamp_equal(const kei_stamp *a, const kei_stamp *b);
+
+/* Whether any later change to the file must give another stamp. That is not so within the clock
+ * tick of its last change; where ticks are short, this waits one out. Call it before reading. */
+bool kei_stamp_settle(const kei_stamp *stamp);
+
+/* Open files ---------------------------------------------------------------------------------- */
+
+typedef struct kei_file {
+    int descriptor;
+    const char *path; /* the caller's, for messages; NULL while closed */
+} kei_file;
+
+/* Opens a regular file to read; never blocks on a FIFO. `stamp` may be NULL. */
+ke_status kei_file_open(kei_file *file, const char *path, kei_stamp *stamp, ke_error *err);
+
+/* Creates a file to read and write. KE_ERR_BUSY where something has that name. */
+ke_status kei_file_create(kei_file *file, const char *path, ke_error *err);
+
+/* A nameless file in memory, which can be handed to another process. */
+ke_status kei_file_create_in_memory(kei_file *file, ke_error *err);
+
+/* All of `size` bytes, or an error. */
+ke_status kei_file_read_at(const kei_file *file, uint64_t offset, void *data, size_t size,
+                           ke_error *err);
+ke_status kei_file_write(const kei_file *file, const void *data, size_t size, ke_error *err);
+ke_status kei_file_write_at(const kei_file *file, uint64_t offset, const void *data, size_t size,
+                            ke_error *err);
+
+/* Makes `to` share all of `from`'s blocks, where the file system can. */
+bool kei_file_clone(const kei_file *to, const kei_file *from);
+
+ke_status kei_file_stamp(const kei_file *file, kei_stamp *stamp, ke_error *err);
+
+/* Harmless on a closed or zeroed file. Some file systems report a failed write only here. */
+ke_status kei_file_close(kei_file *file, ke_error *err);
+
+/* Whole files --------------------------------------------------------------------------------- */
+
+#define KEI_FILE_PADDING 64
+
+/* The bytes are followed by KEI_FILE_PADDING zeros. */
+ke_status kei_file_load(kei_arena *arena, const char *path, ke_bytes *out, ke_error *err);
+
+/* Only for files of ours, which are replaced but never cut: a mapping of a cut file faults. */
+ke_status kei_file_map(const char *path, ke_bytes *out, ke_error *err);
+ke_status kei_file_map_open(const kei_file *file, ke_bytes *out, ke_error *err);
+void kei_file_unmap(ke_bytes *mapping);
+
+/* Whether the file exists and holds exactly these bytes. */
+bool kei_file_holds(const char *path, ke_bytes bytes);
+
+/* Replaces a file in one step, and leaves it alone where it already holds `bytes`. No sync. */
+ke_status kei_file_save(const char *path, ke_bytes bytes, ke_error *err);
+
+ke_status kei_file_rename(const char *from, const char *to, ke_error *err);
+
+/* A file that is already gone is no error. */
+ke_status kei_file_remove(const char *path, ke_error *err);
+
+/* Drafts -------------------------------------------------------------------------------------- */
+
+#define KEI_DRAFT_PREFIX ".ke-draft-"
+
+/* A hidden file that takes its real name in one step, once it is whole. Do not copy the struct. */
+typedef struct kei_draft {
+    kei_file file;
+    kei_path path;
+} kei_draft;
+
+/* `folder` must be on the file system of the final name. */
+ke_status kei_draft_start(kei_draft *draft, const char *folder, ke_error *err);
+
+/* Closes and renames it, or else discards it. */
+ke_status kei_draft_publish(kei_draft *draft, const char *path, ke_error *err);
+
+/* Harmless on a zeroed or published draft. */
+void kei_draft_discard(kei_draft *draft);
+
+#endif
