@@ -1,0 +1,19 @@
+/* What the built-in cookers get from a job beyond <ke/cooker.h>. */
+#ifndef KE_PIPELINE_JOB_H
+#define KE_PIPELINE_JOB_H
+
+#include <ke/cooker.h>
+
+#include "base/arena.h"
+
+/* The arena behind ke_job_alloc. It never gives NULL: running out ends the job. */
+kei_arena *kei_job_arena(ke_job *job);
+
+/* Where a source file lies, for a cooker that hands it to another program. `name` NULL is the
+ * source. NULL where there is no such file. The path must not reach a product. */
+const char *kei_job_disk_path(ke_job *job, const char *name);
+
+/* The canonical name of the source file at an absolute path, or NULL where it is none. */
+const char *kei_job_name_at(ke_job *job, const char *disk_path);
+
+#endif

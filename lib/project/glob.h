@@ -1,0 +1,26 @@
+/* Globs as in a .gitignore file, matched against canonical names. */
+#ifndef KE_PROJECT_GLOB_H
+#define KE_PROJECT_GLOB_H
+
+#include "base/arena.h"
+
+typedef struct kei_glob {
+    const char *pattern;
+    bool negated;     /* began with ! */
+    bool anchored;    /* had a slash before its end, so it starts at the root */
+    bool folder_only; /* ended with a slash */
+} kei_glob;
+
+/* Folds the pattern's case and normalisation as a name's are. Fails where it is malformed. */
+ke_status kei_glob_compile(kei_arena *arena, const char *text, kei_glob *out, ke_error *err);
+
+/* Whether it matches the name or a folder above it. `negated` is left to the caller. */
+bool kei_glob_matches(const kei_glob *glob, const char *name);
+
+/* The verdict of the last glob that matches: true unless that one is negated. */
+bool kei_globs_match(const kei_glob *globs, size_t count, const char *name);
+
+/* As git decides for one entry of a walk that never enters an ignored folder. */
+bool kei_globs_ignore(const kei_glob *globs, size_t count, const char *name, bool is_folder);
+
+#endif

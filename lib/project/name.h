@@ -1,0 +1,37 @@
+/* Canonical names, and the identities that follow from them. formats/names.md has the rules. */
+#ifndef KE_PROJECT_NAME_H
+#define KE_PROJECT_NAME_H
+
+#include "base/arena.h"
+
+/* Text in NFC with ASCII letters in lower case. NULL where it is not UTF-8, or memory ran out. */
+char *kei_name_fold(kei_arena *arena, const char *text);
+
+/* The canonical name of `path`, which starts in `folder`: a canonical name, or "" for the root.
+ * Takes either kind of slash. NULL also where it is absolute, empty or leaves the root. */
+char *kei_name_join(kei_arena *arena, const char *folder, const char *path);
+
+/* A key that names share where they differ only by case, in any script. */
+uint64_t kei_name_caseless_key(const char *name);
+
+/* ke_id_of, for a name that is canonical already. */
+ke_id kei_name_id(const char *name);
+
+/* 0 for the main product, whose label is NULL or empty; never 0 for another. */
+uint32_t kei_sub_id_of(const char *label);
+
+/* The UUID of a source that has no sidecar. */
+ke_uuid kei_uuid_of_name(const char *name);
+
+ke_uuid kei_uuid_random(void);
+
+typedef struct kei_uuid_text {
+    char text[37];
+} kei_uuid_text;
+
+kei_uuid_text kei_uuid_to_text(ke_uuid uuid);
+
+/* Takes either case, with or without hyphens and braces. */
+bool kei_uuid_parse(const char *text, ke_uuid *out);
+
+#endif
