@@ -1,0 +1,220 @@
+/* Fits and packs BC7 blocks whose method and variant have been chosen. */
+#ifndef KE_BCN_KERNELS_BC7_ENCODE_H
+#define KE_BCN_KERNELS_BC7_ENCODE_H
+
+#include "bcn/kernels/bc7_queue.h"
+#include "bcn/kernels/indices.h"
+#include "bcn/kernels/line.h"
+
+/* Builds 128 bits in each lane, from the lowest up. */
+typedef struct bit_writer {
+    vuint *word;
+    vuint pending;
+    int used;
+} bit_writer;
+
+static inline void put(bit_writer *out, vuint bits, int count)
+{
+    out->pending |= bits << out->used;
+    if (out->used + count >= 32) {
+        *out->word++ = out->pending;
+        out->pending = bits >> 1 >> (31 - out->used);
+    }
+    out->used = (out->used + count) % 32;
+}
+
+static inline bit_writer start_block(int mode, vuint variant, vuint words[4])
+{
+    bit_writer out = { .word = words };
+    put(&out, splat_uint(1u << mode) | variant << (mode + 1),
+        mode + 1 + kei_bc7_modes[mode].variant_bits);
+    return out;
+}
+
+/* `squeezed` counts the anchors, besides pixel 0, whose top bits are gone already. */
+static inline void put_indices(bit_writer *out, packed_indices indices, int bits, int squeezed)
+{
+    put(out, indices.upper & ((1u << (bits - 1)) - 1), bits - 1);
+    put(out, indices.upper >> bits, 7 * bits);
+    put(out, indices.lower, 8 * bits - squeezed);
+}
+
+static inline line_format bc7_line_format(int bits, kei_parity parity, int index_bits)
+{
+    bits += parity != KEI_PARITY_NONE;
+    return (line_format){
+        .bits = { bits, bits, bits, bits },
+        .parity = parity,
+        .steps = (float)((1 << index_bits) - 1),
+        .weight_unit = 64,
+        .rounding = 0.5f,
+    };
+}
+
+/* A line as the block stores it. */
+typedef struct stored_line {
+    vuint code[2][4];
+    packed_indices indices;
+} stored_line;
+
+/* Turns the line round where the anchor's index would have its top bit set. */
+SPECIALISED void store_line(const line *fit, vuint members, vuint anchor, int index_bits,
+                            int channels, stored_line *out)
+{
+    out->indices = pack_indices(fit->index, index_bits);
+    const vuint turn = orient_indices(&out->indices, members, anchor, index_bits);
+    for (int c = 0; c < channels; c++) {
+        for (int end = 0; end < 2; end++)
+            out->code[end][c] =
+                to_uint(pick(turn, fit->ends.code[1 - end][c], fit->ends.code[end][c]));
+    }
+}
+
+SPECIALISED void pack_subsets(int number, vuint variant, const stored_line *lines,
+                              const lane_partitions *split, vuint words[4])
+{
+    const kei_bc7_mode *mode = &kei_bc7_modes[number];
+    const int parity_bits = mode->parity != KEI_PARITY_NONE;
+    bit_writer out = start_block(number, variant, words);
+
+    for (int c = 0; c < (mode->alpha_bits ? 4 : 3); c++) {
+        for (int s = 0; s < mode->subsets; s++) {
+            const vuint first = lines[s].code[0][c] >> parity_bits;
+            const vuint last = lines[s].code[1][c] >> parity_bits;
+            put(&out, first | last << mode->colour_bits, 2 * mode->colour_bits);
+        }
+    }
+    packed_indices indices = { 0 };
+    for (int s = 0; s < mode->subsets; s++) {
+        if (mode->parity != KEI_PARITY_NONE)
+            put(&out, lines[s].code[0][0] & 1, 1);
+        if (mode->parity == KEI_PARITY_EACH)
+            put(&out, lines[s].code[1][0] & 1, 1);
+        merge_indices(&indices, lines[s].indices);
+    }
+    if (mode->subsets == 3)
+        squeeze_anchor(&indices, umax(split->anchor[1], split->anchor[2]), mode->index_bits);
+    if (mode->subsets > 1)
+        squeeze_anchor(&indices, umin(split->anchor[1], split->anchor[mode->subsets - 1]),
+                       mode->index_bits);
+    put_indices(&out, indices, mode->index_bits, mode->subsets - 1);
+}
+
+/* The modes in which one index serves all of a pixel's channels. Returns the error. */
+static vfloat encode_subsets(const queued_blocks *group, kei_bc7_method method,
+                             const kei_line_effort *effort, vuint words[4])
+{
+    const bool fixed_alpha = method == KEI_BC7_MODE_6_OPAQUE || method == KEI_BC7_MODE_6_CLEAR;
+    const int number = fixed_alpha ? 6 : (int)method;
+    const kei_bc7_mode *mode = &kei_bc7_modes[number];
+    const bool fits_alpha = mode->alpha_bits && !fixed_alpha;
+    line_format format = bc7_line_format(mode->colour_bits, mode->parity, mode->index_bits);
+    if (fixed_alpha)
+        format.parity = method == KEI_BC7_MODE_6_OPAQUE ? KEI_PARITY_ODD : KEI_PARITY_EVEN;
+
+    pixels block;
+    lane_partitions split;
+    if (fits_alpha)
+        load_pixels(group->tiles, 4, &block);
+    else
+        load_pixels(group->tiles, 3, &block);
+    look_up_partitions(group->variants, mode->subsets, &split);
+
+    stored_line lines[3];
+    vfloat error = { 0 };
+    for (int s = 0; s < mode->subsets; s++) {
+        line fit;
+        if (fits_alpha) {
+            fit_rgba(&block, split.members[s], &format, effort, &fit);
+        } else {
+            fit_rgb(&block, split.members[s], &format, effort, &fit);
+            fit.ends.code[0][3] = fit.ends.code[1][3] =
+                splat(method == KEI_BC7_MODE_6_CLEAR ? 0 : 255);
+        }
+        store_line(&fit, split.members[s], split.anchor[s], mode->index_bits, 4, &lines[s]);
+        error += fit.error;
+    }
+    pack_subsets(number, load_lanes(group->variants), lines, &split, words);
+    return error;
+}
+
+/* Takes the channel that the rotation names out of the block, and puts alpha in its place. */
+static inline void rotate(pixels *block, vuint rotation, pixels *apart)
+{
+    for (int i = 0; i < 16; i++) {
+        const vfloat alpha = block->at[i][3];
+        vfloat taken = alpha;
+        for (int c = 0; c < 3; c++) {
+            const vuint trades = equal(rotation, splat_uint((uint32_t)c + 1));
+            taken = pick(trades, block->at[i][c], taken);
+            block->at[i][c] = pick(trades, alpha, block->at[i][c]);
+        }
+        apart->at[i][0] = taken;
+    }
+}
+
+/* Modes 4 and 5, in which one channel has indices of its own. Returns the error. */
+static vfloat encode_two_planes(const queued_blocks *group, kei_bc7_method method,
+                                const kei_line_effort *effort, vuint words[4])
+{
+    const int number = method == KEI_BC7_MODE_5 ? 5 : 4;
+    const kei_bc7_mode *mode = &kei_bc7_modes[number];
+    const int swapped = method == KEI_BC7_MODE_4_SWAPPED;
+    const int index_bits[2] = { mode->index_bits, mode->second_index_bits };
+    const line_format formats[2] = {
+        bc7_line_format(mode->colour_bits, KEI_PARITY_NONE, index_bits[swapped]),
+        bc7_line_format(mode->alpha_bits, KEI_PARITY_NONE, index_bits[!swapped]),
+    };
+    const vuint rotation = load_lanes(group->variants);
+    const vuint everyone = splat_uint(0xffff);
+
+    pixels planes[2];
+    line fits[2];
+    stored_line lines[2];
+    load_pixels(group->tiles, 4, &planes[0]);
+    rotate(&planes[0], rotation, &planes[1]);
+    fit_rgb(&planes[0], everyone, &formats[0], effort, &fits[0]);
+    fit_channel(&planes[1], everyone, &formats[1], effort, &fits[1]);
+    store_line(&fits[0], everyone, splat_uint(0), index_bits[swapped], 3, &lines[0]);
+    store_line(&fits[1], everyone, splat_uint(0), index_bits[!swapped], 1, &lines[1]);
+
+    bit_writer out = start_block(number, rotation | (uint32_t)swapped << 2, words);
+    for (int c = 0; c < 3; c++)
+        put(&out, lines[0].code[0][c] | lines[0].code[1][c] << mode->colour_bits,
+            2 * mode->colour_bits);
+    put(&out, lines[1].code[0][0] | lines[1].code[1][0] << mode->alpha_bits, 2 * mode->alpha_bits);
+    put_indices(&out, lines[swapped].indices, index_bits[0], 0);
+    put_indices(&out, lines[!swapped].indices, index_bits[1], 0);
+    return fits[0].error + fits[1].error;
+}
+
+static void encode_bc7(kei_bc7_batch *batch, const kei_bc7_queue *queue, kei_bc7_method method,
+                       const kei_line_effort *effort)
+{
+    const bool two_planes =
+        method == KEI_BC7_MODE_4 || method == KEI_BC7_MODE_4_SWAPPED || method == KEI_BC7_MODE_5;
+
+    for (size_t first = 0; first < queue->count; first += LANES) {
+        queued_blocks group;
+        vuint words[4];
+        take_from_queue(batch, queue, first, &group);
+        const vfloat error = two_planes ? encode_two_planes(&group, method, effort, words)
+                                        : encode_subsets(&group, method, effort, words);
+
+        uint32_t results[4][LANES];
+        float errors[LANES];
+        memcpy(results, words, sizeof results);
+        memcpy(errors, &error, sizeof errors);
+        for (size_t lane = 0; lane < KEI_MIN(LANES, queue->count - first); lane++) {
+            const size_t block = group.blocks[lane];
+            if (errors[lane] >= batch->errors[block])
+                continue;
+            batch->errors[block] = errors[lane];
+            batch->winners[block] = queue->plans[first + lane];
+            for (size_t word = 0; word < 4; word++)
+                kei_store_u32(batch->blocks + 16 * block + 4 * word, results[word][lane]);
+        }
+    }
+}
+
+#endif

@@ -1,0 +1,182 @@
+/* Predicts the error of BC7's modes from a block's statistics, and shortlists the best. */
+#ifndef KE_BCN_KERNELS_BC7_PLAN_H
+#define KE_BCN_KERNELS_BC7_PLAN_H
+
+#include "bcn/kernels/bc7_queue.h"
+#include "bcn/kernels/partitions.h"
+#include "bcn/kernels/shortlist.h"
+
+/* A method loses all the spread across its lines, a share of the spread along them to its indices,
+ * and a constant amount to its endpoints. */
+typedef struct loss {
+    float along;
+    float apart;        /* the share of the spread of a channel that has its own indices */
+    float endpoints[2]; /* in a block of three channels, and of four */
+} loss;
+
+static const loss losses[KEI_BC7_METHODS] = {
+    [KEI_BC7_MODE_0] = { 0.008f, 0, { 250, 0 } },
+    [KEI_BC7_MODE_1] = { 0.012f, 0, { 26, 0 } },
+    [KEI_BC7_MODE_2] = { 0.03f, 0, { 150, 0 } },
+    [KEI_BC7_MODE_3] = { 0.045f, 0, { 7, 0 } },
+    [KEI_BC7_MODE_4] = { 0.06f, 0.014f, { 90, 140 } },
+    [KEI_BC7_MODE_4_SWAPPED] = { 0.015f, 0.055f, { 70, 120 } },
+    [KEI_BC7_MODE_5] = { 0.06f, 0.055f, { 8, 11 } },
+    [KEI_BC7_MODE_6] = { 0.0037f, 0, { 0, 11 } },
+    [KEI_BC7_MODE_6_OPAQUE] = { 0.0037f, 0, { 11, 0 } },
+    [KEI_BC7_MODE_6_CLEAR] = { 0.0037f, 0, { 11, 0 } },
+    [KEI_BC7_MODE_7] = { 0.045f, 0, { 0, 40 } },
+};
+
+static inline void offer(shortlist *list, vfloat estimate, kei_bc7_method method, int variant)
+{
+    add_to_shortlist(list, estimate, (uint32_t)((int)method << KEI_PLAN_METHOD_SHIFT | variant));
+}
+
+static inline void load_shortlist(const kei_bc7_batch *batch, const queued_blocks *group,
+                                  shortlist *list)
+{
+    list->length = batch->effort->plans;
+    for (int rank = 0; rank < list->length; rank++) {
+        uint32_t plans[LANES];
+        for (size_t lane = 0; lane < LANES; lane++)
+            plans[lane] = batch->shortlists[rank][group->blocks[lane]];
+        list->plans[rank] = load_lanes(plans);
+    }
+}
+
+static inline void store_shortlist(kei_bc7_batch *batch, const queued_blocks *group,
+                                   const shortlist *list)
+{
+    for (int rank = 0; rank < list->length; rank++) {
+        uint32_t plans[LANES];
+        store_lanes(plans, list->plans[rank]);
+        for (size_t lane = 0; lane < LANES; lane++)
+            batch->shortlists[rank][group->blocks[lane]] = plans[lane];
+    }
+}
+
+static inline vfloat predict(kei_bc7_method method, spread lines, int channels)
+{
+    return lines.across + lines.along * losses[method].along +
+           losses[method].endpoints[channels - 3];
+}
+
+/* The error of one channel on evenly spaced levels between its extremes. */
+static inline vfloat error_of_levels(const pixels *block, int channel, float steps)
+{
+    vfloat low = block->at[0][channel];
+    vfloat high = low;
+    for (int i = 1; i < 16; i++) {
+        low = vmin(low, block->at[i][channel]);
+        high = vmax(high, block->at[i][channel]);
+    }
+    const vfloat scale = steps / (high - low + TINY);
+    vfloat error = { 0 };
+    for (int i = 0; i < 16; i++) {
+        const vfloat position = (block->at[i][channel] - low) * scale;
+        error += square(position - vround(position));
+    }
+    return error / square(scale);
+}
+
+SPECIALISED void offer_whole(shortlist *list, const queued_blocks *group, kei_bc7_method mode_6,
+                             int channels)
+{
+    pixels block;
+    cloud points;
+    scatter spreading;
+    load_pixels(group->tiles, channels, &block);
+    gather_cloud(&block, splat_uint(0xffff), channels, &points);
+    scatter_of(&points, channels, &spreading);
+
+    const spread whole = spread_of(&spreading, channels, -1);
+    offer(list, predict(mode_6, whole, channels), mode_6, 0);
+
+    static const kei_bc7_method two_planes[] = { KEI_BC7_MODE_4, KEI_BC7_MODE_4_SWAPPED,
+                                                 KEI_BC7_MODE_5 };
+    for (int c = 0; c < 3; c++) {
+        const spread others = spread_of(&spreading, channels, c);
+        for (size_t m = 0; m < KEI_COUNT(two_planes); m++) {
+            const vfloat apart = spreading.at[c][c] * losses[two_planes[m]].apart;
+            offer(list, predict(two_planes[m], others, channels) + apart, two_planes[m], c + 1);
+        }
+    }
+    if (channels == 3) {
+        offer(list, predict(KEI_BC7_MODE_5, whole, channels), KEI_BC7_MODE_5, 0);
+        return;
+    }
+
+    /* Alpha often has just two levels, and then its spread says nothing of its error. */
+    const spread colour = spread_of(&spreading, channels, 3);
+    const vfloat coarse = error_of_levels(&block, 3, 3) * 0.75f;
+    const vfloat fine = error_of_levels(&block, 3, 7) * 0.85f;
+    offer(list, predict(KEI_BC7_MODE_4, colour, channels) + fine, KEI_BC7_MODE_4, 0);
+    offer(list, predict(KEI_BC7_MODE_4_SWAPPED, colour, channels) + coarse, KEI_BC7_MODE_4_SWAPPED,
+          0);
+    offer(list, predict(KEI_BC7_MODE_5, colour, channels) + coarse, KEI_BC7_MODE_5, 0);
+}
+
+static void plan_whole(kei_bc7_batch *batch, const kei_bc7_queue *queue, kei_bc7_alpha alpha)
+{
+    for (size_t first = 0; first < queue->count; first += LANES) {
+        queued_blocks group;
+        shortlist list;
+        take_from_queue(batch, queue, first, &group);
+        start_shortlist(&list, batch->effort->plans);
+
+        if (alpha == KEI_BC7_TRANSLUCENT)
+            offer_whole(&list, &group, KEI_BC7_MODE_6, 4);
+        else
+            offer_whole(&list, &group,
+                        alpha == KEI_BC7_OPAQUE ? KEI_BC7_MODE_6_OPAQUE : KEI_BC7_MODE_6_CLEAR, 3);
+        store_shortlist(batch, &group, &list);
+    }
+}
+
+SPECIALISED void offer_splits(shortlist *list, const queued_blocks *group,
+                              const kei_bc7_effort *effort, int channels)
+{
+    pixels block;
+    moment_table table;
+    load_pixels(group->tiles, channels, &block);
+    table_moments(&block, channels, &table);
+
+    for (int rank = 0; rank < effort->partitions; rank++) {
+        const int number = kei_partitions_by_use[rank];
+        const spread lines =
+            spread_of_partition(&table, &kei_partitions_of_two[number], 2, channels);
+        if (channels == 4) {
+            offer(list, predict(KEI_BC7_MODE_7, lines, channels), KEI_BC7_MODE_7, number);
+        } else {
+            offer(list, predict(KEI_BC7_MODE_1, lines, channels), KEI_BC7_MODE_1, number);
+            offer(list, predict(KEI_BC7_MODE_3, lines, channels), KEI_BC7_MODE_3, number);
+        }
+    }
+    if (channels == 4 || !effort->three_subsets)
+        return;
+    for (int number = 0; number < 64; number++) {
+        const spread lines =
+            spread_of_partition(&table, &kei_partitions_of_three[number], 3, channels);
+        offer(list, predict(KEI_BC7_MODE_2, lines, channels), KEI_BC7_MODE_2, number);
+        if (number < 16)
+            offer(list, predict(KEI_BC7_MODE_0, lines, channels), KEI_BC7_MODE_0, number);
+    }
+}
+
+static void plan_split(kei_bc7_batch *batch, const kei_bc7_queue *queue, kei_bc7_alpha alpha)
+{
+    for (size_t first = 0; first < queue->count; first += LANES) {
+        queued_blocks group;
+        shortlist list;
+        take_from_queue(batch, queue, first, &group);
+        load_shortlist(batch, &group, &list);
+        if (alpha == KEI_BC7_OPAQUE)
+            offer_splits(&list, &group, batch->effort, 3);
+        else
+            offer_splits(&list, &group, batch->effort, 4);
+        store_shortlist(batch, &group, &list);
+    }
+}
+
+#endif
