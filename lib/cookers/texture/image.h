@@ -1,0 +1,58 @@
+/* Image files to pixels and back, for every cooker that meets an image. */
+#ifndef KE_COOKERS_TEXTURE_IMAGE_H
+#define KE_COOKERS_TEXTURE_IMAGE_H
+
+#include "base/arena.h"
+
+/* The widest and tallest that current GPUs take. A larger image is refused from its header. */
+#define KEI_IMAGE_SIDE_LIMIT 16384
+
+/* A pixel always has four channels, with straight alpha. */
+typedef enum kei_pixel_type {
+    KEI_RGBA8,
+    KEI_RGBA16,  /* in the machine's byte order */
+    KEI_RGBA32F, /* linear light */
+} kei_pixel_type;
+
+/* Rows run from the top, with no gaps. */
+typedef struct kei_image {
+    uint32_t width;
+    uint32_t height;
+    kei_pixel_type type;
+    uint8_t *pixels;
+} kei_image;
+
+static inline size_t kei_pixel_size(kei_pixel_type type)
+{
+    return (size_t)4 << type;
+}
+
+static inline size_t kei_image_stride(const kei_image *image)
+{
+    return image->width * kei_pixel_size(image->type);
+}
+
+static inline uint8_t *kei_image_row(const kei_image *image, size_t y)
+{
+    return image->pixels + y * kei_image_stride(image);
+}
+
+/* The usual extension of the format that the content shows, such as "png" or "jpg". NULL where it
+ * is no image that we know. */
+const char *kei_image_sniff(ke_bytes file);
+
+enum {
+    KEI_IMAGE_AS_STORED = 1 << 0, /* do not apply the EXIF orientation */
+    KEI_IMAGE_DEEP = 1 << 1,      /* keep 16-bit and floating-point pixels as they are */
+};
+
+/* Decodes a file of any supported format into `arena`: as KEI_RGBA8, unless `flags` has
+ * KEI_IMAGE_DEEP. A cut or damaged file is an error, whose message does not name the file. */
+ke_status kei_image_decode(kei_arena *arena, ke_bytes file, unsigned flags, kei_image *out,
+                           ke_error *err);
+
+/* Writes a KEI_RGBA8 or KEI_RGBA16 image as a PNG file. */
+ke_status kei_image_encode_png(kei_arena *arena, const kei_image *image, ke_bytes *out,
+                               ke_error *err);
+
+#endif
