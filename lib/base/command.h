@@ -1,0 +1,27 @@
+/* Running another program from a list of arguments, with no shell between. */
+#ifndef KE_BASE_COMMAND_H
+#define KE_BASE_COMMAND_H
+
+#include "base/buffer.h"
+#include "base/file.h"
+
+#define KEI_COMMAND_MESSAGE_LIMIT 8192
+
+typedef struct kei_command {
+    const char *const *arguments;   /* ends with NULL; a first without a slash is sought on PATH */
+    const char *const *environment; /* optional: NAME=VALUE over our own, the later winning; ends
+                                       with NULL */
+    const char *folder;             /* optional: where it starts */
+    ke_bytes input;                 /* all of its standard input */
+    const kei_file *output;         /* optional: takes its standard output, which otherwise joins
+                                       its standard error and so never reaches ours */
+    kei_buffer *messages;           /* optional: takes the last KEI_COMMAND_MESSAGE_LIMIT bytes of
+                                       its standard error, which otherwise is ours */
+} kei_command;
+
+/* Runs the program to its end. It shares our process group and limits, but no other open file,
+ * and starts with default signal handling. KE_ERR_ASSET where it ran and did not exit with 0;
+ * another error where it could not start. */
+ke_status kei_command_run(const kei_command *command, ke_error *err);
+
+#endif
