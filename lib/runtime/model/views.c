@@ -1,0 +1,206 @@
+/* The views of models, materials, skeletons and animations. */
+#include "runtime/bytes.h"
+#include "runtime/model/sections.h"
+
+static bool is_none_or_below(uint32_t index, uint32_t count)
+{
+    return index == KE_MODEL_NONE || index < count;
+}
+
+static const ke_model_part *take_parts(kei_sections *file, uint32_t section, uint32_t *count)
+{
+    const ke_model_part *parts = kei_sections_array(file, section, sizeof *parts, count);
+    for (uint32_t i = 0; i < *count; i++)
+        kei_sections_expect_text(file, parts[i].name);
+    return parts;
+}
+
+static void take_cameras_and_lights(kei_sections *file, ke_model *model)
+{
+    model->cameras =
+        kei_sections_array(file, KEI_MODEL_CAMERAS, sizeof *model->cameras, &model->camera_count);
+    for (uint32_t i = 0; i < model->camera_count; i++)
+        kei_sections_expect_text(file, model->cameras[i].name);
+    model->lights =
+        kei_sections_array(file, KEI_MODEL_LIGHTS, sizeof *model->lights, &model->light_count);
+    for (uint32_t i = 0; i < model->light_count; i++) {
+        kei_sections_expect_text(file, model->lights[i].name);
+        kei_sections_expect(file, model->lights[i].kind <= KE_LIGHT_SPOT, "a light");
+    }
+}
+
+static void take_nodes(kei_sections *file, ke_model *model)
+{
+    model->weights =
+        kei_sections_array(file, KEI_MODEL_WEIGHTS, sizeof *model->weights, &model->weight_count);
+    model->nodes =
+        kei_sections_array(file, KEI_MODEL_NODES, sizeof *model->nodes, &model->node_count);
+    for (uint32_t i = 0; i < model->node_count; i++) {
+        const ke_model_node *node = &model->nodes[i];
+        kei_sections_expect_text(file, node->name);
+        kei_sections_expect_text(file, node->extras);
+        const bool sound =
+            is_none_or_below(node->parent, i) && is_none_or_below(node->mesh, model->mesh_count) &&
+            is_none_or_below(node->skeleton, model->skeleton_count) &&
+            is_none_or_below(node->camera, model->camera_count) &&
+            is_none_or_below(node->light, model->light_count) &&
+            kei_range_fits(node->first_weight, node->weight_count, model->weight_count);
+        kei_sections_expect(file, sound, "a node");
+    }
+}
+
+static void take_scenes(kei_sections *file, ke_model *model)
+{
+    uint32_t listed;
+    model->scene_nodes = kei_sections_array(file, KEI_MODEL_SCENE_NODES, sizeof(uint32_t), &listed);
+    for (uint32_t i = 0; i < listed; i++)
+        kei_sections_expect(file, model->scene_nodes[i] < model->node_count, "a scene");
+    model->scenes =
+        kei_sections_array(file, KEI_MODEL_SCENES, sizeof *model->scenes, &model->scene_count);
+    for (uint32_t i = 0; i < model->scene_count; i++) {
+        const ke_model_scene *scene = &model->scenes[i];
+        kei_sections_expect_text(file, scene->name);
+        kei_sections_expect(file, kei_range_fits(scene->first_node, scene->node_count, listed),
+                            "a scene");
+    }
+    kei_sections_expect(file, model->default_scene < model->scene_count, "the default scene");
+}
+
+ke_status ke_model_view(const void *data, size_t size, ke_model *out, ke_error *err)
+{
+    kei_sections file;
+    const ke_status status =
+        kei_sections_open(&file, data, size, KEI_MODEL_MAGIC, KEI_MODEL_SECTIONS, "model", err);
+    if (status != KE_OK)
+        return status;
+    ke_model model = { .text = file.text };
+    const kei_model_summary *summary =
+        kei_sections_record(&file, KEI_MODEL_SUMMARY, sizeof *summary);
+    if (summary) {
+        model.bounds = summary->bounds;
+        model.default_scene = summary->default_scene;
+    }
+    model.meshes = take_parts(&file, KEI_MODEL_MESHES, &model.mesh_count);
+    model.materials = take_parts(&file, KEI_MODEL_MATERIALS, &model.material_count);
+    model.skeletons = take_parts(&file, KEI_MODEL_SKELETONS, &model.skeleton_count);
+    model.animations = take_parts(&file, KEI_MODEL_ANIMATIONS, &model.animation_count);
+    take_cameras_and_lights(&file, &model);
+    take_nodes(&file, &model);
+    take_scenes(&file, &model);
+    if (!file.fault)
+        *out = model;
+    return kei_sections_result(&file, err);
+}
+
+uint32_t ke_model_find_node(const ke_model *model, const char *name)
+{
+    for (uint32_t i = 0; i < model->node_count; i++) {
+        if (strcmp(model->text + model->nodes[i].name, name) == 0)
+            return i;
+    }
+    return KE_MODEL_NONE;
+}
+
+uint32_t ke_model_find_animation(const ke_model *model, const char *name)
+{
+    for (uint32_t i = 0; i < model->animation_count; i++) {
+        if (strcmp(model->text + model->animations[i].name, name) == 0)
+            return i;
+    }
+    return KE_MODEL_NONE;
+}
+
+ke_status ke_material_view(const void *data, size_t size, ke_material *out, ke_error *err)
+{
+    kei_sections file;
+    const ke_status status = kei_sections_open(&file, data, size, KEI_MATERIAL_MAGIC,
+                                               KEI_MATERIAL_SECTIONS, "material", err);
+    if (status != KE_OK)
+        return status;
+    ke_material material = { .text = file.text };
+    material.factors = kei_sections_record(&file, KEI_MATERIAL_FACTORS, sizeof *material.factors);
+    if (material.factors) {
+        kei_sections_expect_text(&file, material.factors->name);
+        kei_sections_expect_text(&file, material.factors->extras);
+        kei_sections_expect(&file, material.factors->alpha_mode <= KE_ALPHA_BLEND,
+                            "the alpha mode");
+    }
+    material.textures = kei_sections_array(&file, KEI_MATERIAL_TEXTURES, sizeof *material.textures,
+                                           &material.texture_count);
+    if (!file.fault)
+        *out = material;
+    return kei_sections_result(&file, err);
+}
+
+const ke_material_texture *ke_material_find_texture(const ke_material *material,
+                                                    ke_material_slot slot)
+{
+    for (uint32_t i = 0; i < material->texture_count; i++) {
+        if (material->textures[i].slot == (uint32_t)slot)
+            return &material->textures[i];
+    }
+    return NULL;
+}
+
+ke_status ke_skeleton_view(const void *data, size_t size, ke_skeleton *out, ke_error *err)
+{
+    kei_sections file;
+    const ke_status status = kei_sections_open(&file, data, size, KEI_SKELETON_MAGIC,
+                                               KEI_SKELETON_SECTIONS, "skeleton", err);
+    if (status != KE_OK)
+        return status;
+    ke_skeleton skeleton = { .text = file.text };
+    skeleton.joints = kei_sections_array(&file, KEI_SKELETON_JOINTS, sizeof *skeleton.joints,
+                                         &skeleton.joint_count);
+    for (uint32_t i = 0; i < skeleton.joint_count; i++) {
+        const ke_skeleton_joint *joint = &skeleton.joints[i];
+        kei_sections_expect_text(&file, joint->name);
+        kei_sections_expect(&file, is_none_or_below(joint->parent, skeleton.joint_count),
+                            "a joint");
+    }
+    if (!file.fault)
+        *out = skeleton;
+    return kei_sections_result(&file, err);
+}
+
+static bool is_sound_track(const ke_animation_track *track, uint32_t times, uint32_t values)
+{
+    if (track->path > KE_TRACK_WEIGHTS || track->interpolation > KE_INTERPOLATION_CUBIC)
+        return false;
+    const uint32_t fixed_width = track->path == KE_TRACK_ROTATION ? 4 : 3;
+    if (track->path != KE_TRACK_WEIGHTS && track->components != fixed_width)
+        return false;
+    if (track->key_count == 0 || !kei_range_fits(track->first_time, track->key_count, times))
+        return false;
+    const uint64_t per_key = track->interpolation == KE_INTERPOLATION_CUBIC ? 3 : 1;
+    return track->components > 0 &&
+           kei_range_fits(track->first_value, per_key * track->components * track->key_count,
+                          values);
+}
+
+ke_status ke_animation_view(const void *data, size_t size, ke_animation *out, ke_error *err)
+{
+    kei_sections file;
+    const ke_status status = kei_sections_open(&file, data, size, KEI_ANIMATION_MAGIC,
+                                               KEI_ANIMATION_SECTIONS, "animation", err);
+    if (status != KE_OK)
+        return status;
+    ke_animation animation = { .text = file.text };
+    const kei_animation_summary *summary =
+        kei_sections_record(&file, KEI_ANIMATION_SUMMARY, sizeof *summary);
+    if (summary)
+        animation.duration = summary->duration;
+    uint32_t times;
+    uint32_t values;
+    animation.times = kei_sections_array(&file, KEI_ANIMATION_TIMES, sizeof(float), &times);
+    animation.values = kei_sections_array(&file, KEI_ANIMATION_VALUES, sizeof(float), &values);
+    animation.tracks = kei_sections_array(&file, KEI_ANIMATION_TRACKS, sizeof *animation.tracks,
+                                          &animation.track_count);
+    for (uint32_t i = 0; i < animation.track_count; i++) {
+        kei_sections_expect_text(&file, animation.tracks[i].name);
+        kei_sections_expect(&file, is_sound_track(&animation.tracks[i], times, values), "a track");
+    }
+    if (!file.fault)
+        *out = animation;
+    return kei_sections_result(&file, err);
+}
