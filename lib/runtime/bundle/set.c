@@ -1,0 +1,49 @@
+/* A bundle as one of a set: its name, its build, and the others that it needs. */
+#include "runtime/bundle/bundle.h"
+
+ke_status ke_bundle_describe(const ke_bundle *bundle, ke_bundle_info *out, ke_error *err)
+{
+    kei_query query = { bundle, err, KE_OK };
+    *out = (ke_bundle_info){
+        .build = bundle->build,
+        .base_build = bundle->base_build,
+        .file_size = bundle->file_size,
+        .kind = bundle->kind,
+        .need_count = (uint32_t)kei_record_count(bundle, KEB_NEEDS),
+    };
+    out->name = kei_query_text(&query, KEB_TEXT_BUNDLE_NAME);
+    out->profile = kei_query_text(&query, KEB_TEXT_PROFILE);
+    return kei_query_finish(&query);
+}
+
+ke_status ke_bundle_needs(const ke_bundle *bundle, size_t index, ke_bundle_need *out, ke_error *err)
+{
+    kei_query query = { bundle, err, KE_OK };
+    if (index >= kei_record_count(bundle, KEB_NEEDS))
+        kei_query_fail(&query, KE_ERR_ARGUMENT, "an index is past the last bundle that it needs");
+    const keb_need *need = kei_query_record(&query, KEB_NEEDS, index);
+    *out = (ke_bundle_need){ .name = kei_query_text(&query, kei_load_u32(need->name)) };
+    memcpy(&out->build, need->build, sizeof out->build);
+    return kei_query_finish(&query);
+}
+
+static ke_status check_needs(const ke_bundle *bundle, const ke_bundle *other, ke_error *err)
+{
+    ke_bundle_info offered;
+    ke_status status = ke_bundle_describe(other, &offered, err);
+    for (size_t i = 0; status == KE_OK && i < kei_record_count(bundle, KEB_NEEDS); i++) {
+        ke_bundle_need need;
+        status = ke_bundle_needs(bundle, i, &need, err);
+        if (status == KE_OK && strcmp(need.name, offered.name) == 0 &&
+            memcmp(&need.build, &offered.build, sizeof need.build) != 0)
+            return kei_fail(err, KE_ERR_MISMATCH, "%s: it is from a different build than %s",
+                            bundle->path, other->path);
+    }
+    return status;
+}
+
+ke_status ke_bundle_check_pair(const ke_bundle *a, const ke_bundle *b, ke_error *err)
+{
+    const ke_status status = check_needs(a, b, err);
+    return status == KE_OK ? check_needs(b, a, err) : status;
+}
