@@ -7,27 +7,24 @@
 #include <float.h>
 
 static const kei_bc7_effort efforts[] = {
-    [KEI_BCN_FAST] = { .plans = 1,
-                       .split_above = 200,
-                       .partitions = 8,
-                       .trial = { .starts = 1, .rounds = 1 } },
-    [KEI_BCN_DEFAULT] = { .plans = 1,
-                          .split_above = 50,
-                          .partitions = 16,
-                          .trial = { .starts = 1, .rounds = 1 } },
-    [KEI_BCN_BEST] = { .plans = 16,
-                       .partitions = 64,
-                       .three_subsets = true,
-                       .retry_below = 2,
-                       .trial = { .starts = 1, .rounds = 2, .measure = true },
-                       .polish = { .starts = 4, .rounds = 2, .nudges = 2, .measure = true } },
+    [KEI_BCN_FAST] = { .plans = 1, .split_above = 1000, .partitions = 6 },
+    [KEI_BCN_DEFAULT] = { .plans = 1, .split_above = 60, .partitions = 12 },
+    [KEI_BCN_BEST] = { .plans = 10, .partitions = 64, .three_subsets = true, .retry_below = 3,
+                       .trial = { .starts = 1 },
+                       .polish = { .starts = 16, .refits = 1, .nudges = 1, .thorough = true }, },
 };
 
 static void enqueue(kei_bc7_queue *queue, size_t block, uint32_t plan, bool wanted)
 {
-    queue->blocks[queue->count] = (uint16_t)block;
-    queue->plans[queue->count] = plan & KEI_PLAN_MASK;
+    queue->entries[queue->count] = kei_entry(block, plan);
     queue->count += wanted; /* a branch here would be hard to predict */
+}
+
+static const kei_bc7_queue *padded(kei_bc7_queue *queue)
+{
+    for (size_t i = 0; i < KEI_QUEUE_PADDING && queue->count > 0; i++)
+        queue->entries[queue->count + i] = queue->entries[queue->count - 1];
+    return queue;
 }
 
 static float estimate_of(uint32_t plan)
@@ -90,18 +87,18 @@ static void make_shortlists(const kei_bcn_kernels *kernels, kei_bc7_batch *batch
 
     for (kei_bc7_alpha alpha = 0; alpha < KEI_BC7_ALPHA_KINDS; alpha++) {
         kei_bc7_queue *queue = &queues[alpha];
-        kernels->bc7_plan_whole(batch, queue, alpha);
-        if (alpha == KEI_BC7_CLEAR)
+        kernels->bc7_plan_whole(batch, padded(queue), alpha);
+        if (alpha == KEI_BC7_CLEAR || batch->effort->partitions == 0)
             continue;
 
         const size_t planned = queue->count;
         queue->count = 0;
         for (size_t i = 0; i < planned; i++) {
-            const size_t block = queue->blocks[i];
+            const size_t block = kei_entry_block(queue->entries[i]);
             const float estimate = estimate_of(batch->shortlists[0][block]);
             enqueue(queue, block, 0, estimate > batch->effort->split_above);
         }
-        kernels->bc7_plan_split(batch, queue, alpha);
+        kernels->bc7_plan_split(batch, padded(queue), alpha);
     }
 }
 
@@ -114,7 +111,7 @@ static void drain(const kei_bcn_kernels *kernels, kei_bc7_batch *batch, kei_bc7_
                   const kei_line_effort *effort)
 {
     for (kei_bc7_method method = 0; method < KEI_BC7_METHODS; method++) {
-        kernels->bc7_encode(batch, &queues[method], method, effort);
+        kernels->bc7_encode(batch, padded(&queues[method]), method, effort);
         queues[method].count = 0;
     }
 }

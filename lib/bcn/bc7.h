@@ -40,15 +40,15 @@ enum {
     KEI_PLAN_METHOD_SHIFT = 6,
     KEI_PLAN_MASK = 0x3ff,
     KEI_PLAN_NONE = 0x7f000000,
-    KEI_MOST_PLANS = 16,
+    KEI_MOST_PLANS = 10,
 };
 
-/* How hard to work on one pair of endpoints. */
+/* How hard to work on one pair of endpoints. All zero is a quick fit, whose error stays unknown. */
 typedef struct kei_line_effort {
-    int starts;   /* first guesses, each of which is refined */
-    int rounds;   /* of choosing indices for the endpoints and endpoints for the indices */
-    int nudges;   /* passes that try each endpoint's neighbours */
-    bool measure; /* whether the error is wanted; any count above 1, or any nudge, needs it */
+    int starts;    /* first guesses, at most 16 */
+    int refits;    /* of the best line so far, to its own indices */
+    int nudges;    /* passes over the best line that try its endpoints' neighbours */
+    bool thorough; /* parity bits and indices are tried out, not predicted */
 } kei_line_effort;
 
 typedef struct kei_bc7_effort {
@@ -61,11 +61,25 @@ typedef struct kei_bc7_effort {
     kei_line_effort polish; /* spent on the winning plan, if it has any starts */
 } kei_bc7_effort;
 
+/* An entry is a block's number above a plan's method and variant. The last one is repeated, so that
+ * kernels can take whole vectors. */
+enum {
+    KEI_QUEUE_PADDING = 7
+};
 typedef struct kei_bc7_queue {
     size_t count;
-    uint16_t blocks[KEI_BCN_BATCH];
-    uint16_t plans[KEI_BCN_BATCH]; /* method and variant */
+    uint32_t entries[KEI_BCN_BATCH + KEI_QUEUE_PADDING];
 } kei_bc7_queue;
+
+static inline uint32_t kei_entry(size_t block, uint32_t plan)
+{
+    return (uint32_t)block << 16 | (plan & KEI_PLAN_MASK);
+}
+
+static inline size_t kei_entry_block(uint32_t entry)
+{
+    return entry >> 16;
+}
 
 typedef struct kei_bc7_batch {
     const kei_bc7_effort *effort;

@@ -31,20 +31,24 @@ static const kei_bcn_kernels *kernels_for(kei_simd simd)
     }
 }
 
-static void cut_block(const image *from, size_t x, size_t y, uint8_t *out)
+/* Copies `count` blocks that lie side by side, from the pixel at `x`, `y` on. */
+static void cut_blocks(const image *from, size_t x, size_t y, size_t count, uint8_t *out)
 {
     const size_t size = from->pixel_size;
+    const size_t end = x + 4 * count;
+    const uint8_t *rows[4];
+    for (size_t row = 0; row < 4; row++)
+        rows[row] = from->pixels + KEI_MIN(y + row, from->height - 1) * from->stride;
 
-    if (size == 4 && x + 4 <= from->width && y + 4 <= from->height) {
-        const uint8_t *corner = from->pixels + y * from->stride + x * 4;
-        for (size_t row = 0; row < 4; row++)
-            memcpy(out + 16 * row, corner + row * from->stride, 16);
-        return;
+    /* Nearly all blocks are whole and of four bytes a pixel. */
+    for (const size_t whole_end = size == 4 ? KEI_MIN(end, from->width) : 0; x + 4 <= whole_end;
+         x += 4) {
+        for (size_t row = 0; row < 4; row++, out += 16)
+            memcpy(out, rows[row] + 4 * x, 16);
     }
-    for (size_t i = 0; i < 16; i++) {
-        const size_t column = KEI_MIN(x + i % 4, from->width - 1);
-        const size_t row = KEI_MIN(y + i / 4, from->height - 1);
-        memcpy(out + i * size, from->pixels + row * from->stride + column * size, size);
+    for (; x < end; x += 4) {
+        for (size_t i = 0; i < 16; i++, out += size)
+            memcpy(out, rows[i / 4] + KEI_MIN(x + i % 4, from->width - 1) * size, size);
     }
 }
 
@@ -95,17 +99,20 @@ void kei_bcn_encode(const kei_bcn_options *options, const void *pixels, size_t s
         .block_size = kei_bcn_block_size(options->format),
     };
 
-    for (size_t y = 0; y < height; y += 4) {
-        for (size_t x = 0; x < width; x += 4) {
-            cut_block(&from, x, y, (uint8_t *)&tiles[run.count * tiles_per_block]);
-            run.count++;
+    const size_t across = (from.width + 3) / 4;
+    const size_t total = across * ((from.height + 3) / 4);
+    for (size_t next = 0; next < total;) {
+        const size_t room = KEI_BCN_BATCH / tiles_per_block - run.count;
+        const size_t count = KEI_MIN(across - next % across, room);
+        cut_blocks(&from, next % across * 4, next / across * 4, count,
+                   (uint8_t *)&tiles[run.count * tiles_per_block]);
+        run.count += count;
+        next += count;
 
-            const bool is_last = x + 4 >= width && y + 4 >= height;
-            if (is_last || run.count * tiles_per_block == KEI_BCN_BATCH) {
-                encode_run(kernels, options->format, &run);
-                run.blocks += run.count * run.block_size;
-                run.count = 0;
-            }
+        if (count == room || next == total) {
+            encode_run(kernels, options->format, &run);
+            run.blocks += run.count * run.block_size;
+            run.count = 0;
         }
     }
 }

@@ -74,21 +74,34 @@ static inline bool any(vuint mask)
     return _mm256_movemask_ps((vfloat)mask) != 0;
 }
 
-static inline void load_row(const uint8_t *const lanes[LANES], size_t offset, vuint out[4])
+/* Each half of the vectors on its own. */
+static inline void transpose(const vuint in[4], vuint out[4])
 {
-    __m256i rows[4];
-    for (int i = 0; i < 4; i++)
-        rows[i] = _mm256_loadu2_m128i((const __m128i *)(lanes[i + 4] + offset),
-                                      (const __m128i *)(lanes[i] + offset));
-
-    const __m256i left01 = _mm256_unpacklo_epi32(rows[0], rows[1]);
-    const __m256i left23 = _mm256_unpacklo_epi32(rows[2], rows[3]);
-    const __m256i right01 = _mm256_unpackhi_epi32(rows[0], rows[1]);
-    const __m256i right23 = _mm256_unpackhi_epi32(rows[2], rows[3]);
+    const __m256i left01 = _mm256_unpacklo_epi32((__m256i)in[0], (__m256i)in[1]);
+    const __m256i left23 = _mm256_unpacklo_epi32((__m256i)in[2], (__m256i)in[3]);
+    const __m256i right01 = _mm256_unpackhi_epi32((__m256i)in[0], (__m256i)in[1]);
+    const __m256i right23 = _mm256_unpackhi_epi32((__m256i)in[2], (__m256i)in[3]);
     out[0] = (vuint)_mm256_unpacklo_epi64(left01, left23);
     out[1] = (vuint)_mm256_unpackhi_epi64(left01, left23);
     out[2] = (vuint)_mm256_unpacklo_epi64(right01, right23);
     out[3] = (vuint)_mm256_unpackhi_epi64(right01, right23);
+}
+
+static inline void load_row(const uint8_t *const lanes[LANES], size_t offset, vuint words[4])
+{
+    vuint rows[4];
+    for (int i = 0; i < 4; i++)
+        rows[i] = (vuint)_mm256_loadu2_m128i((const __m128i *)(lanes[i + 4] + offset),
+                                             (const __m128i *)(lanes[i] + offset));
+    transpose(rows, words);
+}
+
+static inline void store_row(uint8_t *const lanes[LANES], const vuint words[4])
+{
+    vuint rows[4];
+    transpose(words, rows);
+    for (int i = 0; i < 4; i++)
+        _mm256_storeu2_m128i((__m128i *)lanes[i + 4], (__m128i *)lanes[i], (__m256i)rows[i]);
 }
 
 #include "bcn/kernels/all.h"

@@ -75,7 +75,7 @@ static inline bool any(vuint mask)
     return vmaxvq_u32(mask) != 0;
 }
 
-static inline void load_row(const uint8_t *const lanes[LANES], size_t offset, vuint out[4])
+static inline void load_row(const uint8_t *const lanes[LANES], size_t offset, vuint words[4])
 {
     uint32_t rows[4][4];
     for (int i = 0; i < 4; i++)
@@ -83,7 +83,16 @@ static inline void load_row(const uint8_t *const lanes[LANES], size_t offset, vu
 
     const uint32x4x4_t columns = vld4q_u32((const uint32_t *)rows);
     for (int i = 0; i < 4; i++)
-        out[i] = columns.val[i];
+        words[i] = columns.val[i];
+}
+
+static inline void store_row(uint8_t *const lanes[LANES], const vuint words[4])
+{
+    const uint32x4x4_t columns = { { words[0], words[1], words[2], words[3] } };
+    uint32_t rows[4][4];
+    vst4q_u32((uint32_t *)rows, columns);
+    for (int i = 0; i < 4; i++)
+        memcpy(lanes[i], rows[i], sizeof rows[i]);
 }
 
 #include "bcn/kernels/all.h"

@@ -78,10 +78,16 @@ static inline bool any(vuint mask)
     return mask != 0;
 }
 
-static inline void load_row(const uint8_t *const lanes[LANES], size_t offset, vuint out[4])
+static inline void load_row(const uint8_t *const lanes[LANES], size_t offset, vuint words[4])
 {
     for (size_t i = 0; i < 4; i++)
-        out[i] = kei_load_u32(lanes[0] + offset + 4 * i);
+        words[i] = kei_load_u32(lanes[0] + offset + 4 * i);
+}
+
+static inline void store_row(uint8_t *const lanes[LANES], const vuint words[4])
+{
+    for (size_t i = 0; i < 4; i++)
+        kei_store_u32(lanes[0] + 4 * i, words[i]);
 }
 
 #include "bcn/kernels/all.h"

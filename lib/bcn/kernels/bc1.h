@@ -5,13 +5,19 @@
 #include "bcn/kernels/indices.h"
 #include "bcn/kernels/line.h"
 
-static const line_format four_colours = { { 5, 6, 5 }, KEI_PARITY_NONE, 3, 3, 0.01f };
-static const line_format three_colours = { { 5, 6, 5 }, KEI_PARITY_NONE, 2, 2, 0.01f };
+/* The decoder rounds down; the hundredth keeps a float's thirds from falling short. */
+#define RGB565                                                           \
+    {                                                                    \
+        CHANNEL_FORMAT(5, 0), CHANNEL_FORMAT(6, 0), CHANNEL_FORMAT(5, 0) \
+    }
+static const line_format four_colours = { RGB565, .steps = 3, .weight_unit = 3, .rounding = 0.01f };
+static const line_format three_colours = { RGB565, .steps = 2, .weight_unit = 2,
+                                           .rounding = 0.01f };
 
 static const kei_line_effort bc1_efforts[] = {
-    [KEI_BCN_FAST] = { .starts = 1, .rounds = 1 },
-    [KEI_BCN_DEFAULT] = { .starts = 1, .rounds = 2, .measure = true },
-    [KEI_BCN_BEST] = { .starts = 8, .rounds = 2, .nudges = 2, .measure = true },
+    [KEI_BCN_FAST] = { 0 },
+    [KEI_BCN_DEFAULT] = { .starts = 2, .refits = 1 },
+    [KEI_BCN_BEST] = { .starts = 13, .refits = 2, .nudges = 1 },
 };
 
 typedef struct bc1_block {
@@ -35,8 +41,8 @@ static inline vuint positions_of(const line *fit)
  */
 static inline bc1_block pack_four_colours(const line *fit)
 {
-    const vuint first = rgb565(fit->ends.code[0]);
-    const vuint last = rgb565(fit->ends.code[1]);
+    const vuint first = rgb565(fit->codes.at[0]);
+    const vuint last = rgb565(fit->codes.at[1]);
     const vuint greater = umax(first, last);
     const vuint positions = (positions_of(fit) ^ equal(greater, last)) & ~equal(first, last);
 
@@ -49,8 +55,8 @@ static inline bc1_block pack_four_colours(const line *fit)
 /* The lesser endpoint comes first. `holes` has both bits set for each transparent pixel. */
 static inline bc1_block pack_three_colours(const line *fit, vuint holes)
 {
-    const vuint first = rgb565(fit->ends.code[0]);
-    const vuint last = rgb565(fit->ends.code[1]);
+    const vuint first = rgb565(fit->codes.at[0]);
+    const vuint last = rgb565(fit->codes.at[1]);
     const vuint lesser = umin(first, last);
     const vuint positions =
         pick_uint(equal(lesser, first), positions_of(fit), 0xaaaaaaaa - positions_of(fit));

@@ -41,9 +41,10 @@ static inline void put_indices(bit_writer *out, packed_indices indices, int bits
 
 static inline line_format bc7_line_format(int bits, kei_parity parity, int index_bits)
 {
-    bits += parity != KEI_PARITY_NONE;
+    const int parity_bits = parity != KEI_PARITY_NONE;
+    const channel_format channel = CHANNEL_FORMAT(bits + parity_bits, parity_bits);
     return (line_format){
-        .bits = { bits, bits, bits, bits },
+        .channel = { channel, channel, channel, channel },
         .parity = parity,
         .steps = (float)((1 << index_bits) - 1),
         .weight_unit = 64,
@@ -66,7 +67,7 @@ SPECIALISED void store_line(const line *fit, vuint members, vuint anchor, int in
     for (int c = 0; c < channels; c++) {
         for (int end = 0; end < 2; end++)
             out->code[end][c] =
-                to_uint(pick(turn, fit->ends.code[1 - end][c], fit->ends.code[end][c]));
+                to_uint(pick(turn, fit->codes.at[1 - end][c], fit->codes.at[end][c]));
     }
 }
 
@@ -101,8 +102,9 @@ SPECIALISED void pack_subsets(int number, vuint variant, const stored_line *line
 }
 
 /* The modes in which one index serves all of a pixel's channels. Returns the error. */
-static vfloat encode_subsets(const queued_blocks *group, kei_bc7_method method,
-                             const kei_line_effort *effort, vuint words[4])
+SPECIALISED vfloat encode_subsets(const kei_bc7_batch *batch, const uint32_t entries[LANES],
+                                  kei_bc7_method method, const kei_line_effort *effort,
+                                  vuint words[4])
 {
     const bool fixed_alpha = method == KEI_BC7_MODE_6_OPAQUE || method == KEI_BC7_MODE_6_CLEAR;
     const int number = fixed_alpha ? 6 : (int)method;
@@ -115,10 +117,11 @@ static vfloat encode_subsets(const queued_blocks *group, kei_bc7_method method,
     pixels block;
     lane_partitions split;
     if (fits_alpha)
-        load_pixels(group->tiles, 4, &block);
+        load_entries(batch, entries, 4, &block);
     else
-        load_pixels(group->tiles, 3, &block);
-    look_up_partitions(group->variants, mode->subsets, &split);
+        load_entries(batch, entries, 3, &block);
+    const vuint variant = load_lanes(entries) & KEI_PLAN_VARIANT_MASK;
+    look_up_partitions(variant, mode->subsets, &split);
 
     stored_line lines[3];
     vfloat error = { 0 };
@@ -128,13 +131,13 @@ static vfloat encode_subsets(const queued_blocks *group, kei_bc7_method method,
             fit_rgba(&block, split.members[s], &format, effort, &fit);
         } else {
             fit_rgb(&block, split.members[s], &format, effort, &fit);
-            fit.ends.code[0][3] = fit.ends.code[1][3] =
+            fit.codes.at[0][3] = fit.codes.at[1][3] =
                 splat(method == KEI_BC7_MODE_6_CLEAR ? 0 : 255);
         }
         store_line(&fit, split.members[s], split.anchor[s], mode->index_bits, 4, &lines[s]);
         error += fit.error;
     }
-    pack_subsets(number, load_lanes(group->variants), lines, &split, words);
+    pack_subsets(number, variant, lines, &split, words);
     return error;
 }
 
@@ -154,8 +157,9 @@ static inline void rotate(pixels *block, vuint rotation, pixels *apart)
 }
 
 /* Modes 4 and 5, in which one channel has indices of its own. Returns the error. */
-static vfloat encode_two_planes(const queued_blocks *group, kei_bc7_method method,
-                                const kei_line_effort *effort, vuint words[4])
+SPECIALISED vfloat encode_two_planes(const kei_bc7_batch *batch, const uint32_t entries[LANES],
+                                     kei_bc7_method method, const kei_line_effort *effort,
+                                     vuint words[4])
 {
     const int number = method == KEI_BC7_MODE_5 ? 5 : 4;
     const kei_bc7_mode *mode = &kei_bc7_modes[number];
@@ -165,16 +169,16 @@ static vfloat encode_two_planes(const queued_blocks *group, kei_bc7_method metho
         bc7_line_format(mode->colour_bits, KEI_PARITY_NONE, index_bits[swapped]),
         bc7_line_format(mode->alpha_bits, KEI_PARITY_NONE, index_bits[!swapped]),
     };
-    const vuint rotation = load_lanes(group->variants);
+    const vuint rotation = load_lanes(entries) & KEI_PLAN_VARIANT_MASK;
     const vuint everyone = splat_uint(0xffff);
 
     pixels planes[2];
     line fits[2];
     stored_line lines[2];
-    load_pixels(group->tiles, 4, &planes[0]);
+    load_entries(batch, entries, 4, &planes[0]);
     rotate(&planes[0], rotation, &planes[1]);
     fit_rgb(&planes[0], everyone, &formats[0], effort, &fits[0]);
-    fit_channel(&planes[1], everyone, &formats[1], effort, &fits[1]);
+    fit_channel(&planes[1], &formats[1], effort, &fits[1]);
     store_line(&fits[0], everyone, splat_uint(0), index_bits[swapped], 3, &lines[0]);
     store_line(&fits[1], everyone, splat_uint(0), index_bits[!swapped], 1, &lines[1]);
 
@@ -188,6 +192,27 @@ static vfloat encode_two_planes(const queued_blocks *group, kei_bc7_method metho
     return fits[0].error + fits[1].error;
 }
 
+/* Writes the blocks whose error is the lowest yet. */
+static inline void keep_better_blocks(kei_bc7_batch *batch, const uint32_t entries[LANES],
+                                      const vuint words[4], vfloat error)
+{
+    uint8_t discarded[16];
+    uint8_t *targets[LANES];
+    float errors[LANES];
+    memcpy(errors, &error, sizeof errors);
+
+    for (size_t lane = 0; lane < LANES; lane++) {
+        const size_t block = kei_entry_block(entries[lane]);
+        targets[lane] = discarded;
+        if (errors[lane] < batch->errors[block]) {
+            targets[lane] = batch->blocks + 16 * block;
+            batch->errors[block] = errors[lane];
+            batch->winners[block] = (uint16_t)entries[lane];
+        }
+    }
+    store_row(targets, words);
+}
+
 static void encode_bc7(kei_bc7_batch *batch, const kei_bc7_queue *queue, kei_bc7_method method,
                        const kei_line_effort *effort)
 {
@@ -195,25 +220,11 @@ static void encode_bc7(kei_bc7_batch *batch, const kei_bc7_queue *queue, kei_bc7
         method == KEI_BC7_MODE_4 || method == KEI_BC7_MODE_4_SWAPPED || method == KEI_BC7_MODE_5;
 
     for (size_t first = 0; first < queue->count; first += LANES) {
-        queued_blocks group;
+        const uint32_t *entries = &queue->entries[first];
         vuint words[4];
-        take_from_queue(batch, queue, first, &group);
-        const vfloat error = two_planes ? encode_two_planes(&group, method, effort, words)
-                                        : encode_subsets(&group, method, effort, words);
-
-        uint32_t results[4][LANES];
-        float errors[LANES];
-        memcpy(results, words, sizeof results);
-        memcpy(errors, &error, sizeof errors);
-        for (size_t lane = 0; lane < KEI_MIN(LANES, queue->count - first); lane++) {
-            const size_t block = group.blocks[lane];
-            if (errors[lane] >= batch->errors[block])
-                continue;
-            batch->errors[block] = errors[lane];
-            batch->winners[block] = queue->plans[first + lane];
-            for (size_t word = 0; word < 4; word++)
-                kei_store_u32(batch->blocks + 16 * block + 4 * word, results[word][lane]);
-        }
+        const vfloat error = two_planes ? encode_two_planes(batch, entries, method, effort, words)
+                                        : encode_subsets(batch, entries, method, effort, words);
+        keep_better_blocks(batch, entries, words, error);
     }
 }
 

@@ -16,43 +16,45 @@ typedef struct loss {
 
 static const loss losses[KEI_BC7_METHODS] = {
     [KEI_BC7_MODE_0] = { 0.008f, 0, { 250, 0 } },
-    [KEI_BC7_MODE_1] = { 0.012f, 0, { 26, 0 } },
+    [KEI_BC7_MODE_1] = { 0.011f, 0, { 28, 0 } },
     [KEI_BC7_MODE_2] = { 0.03f, 0, { 150, 0 } },
-    [KEI_BC7_MODE_3] = { 0.045f, 0, { 7, 0 } },
-    [KEI_BC7_MODE_4] = { 0.06f, 0.014f, { 90, 140 } },
-    [KEI_BC7_MODE_4_SWAPPED] = { 0.015f, 0.055f, { 70, 120 } },
-    [KEI_BC7_MODE_5] = { 0.06f, 0.055f, { 8, 11 } },
-    [KEI_BC7_MODE_6] = { 0.0037f, 0, { 0, 11 } },
-    [KEI_BC7_MODE_6_OPAQUE] = { 0.0037f, 0, { 11, 0 } },
-    [KEI_BC7_MODE_6_CLEAR] = { 0.0037f, 0, { 11, 0 } },
-    [KEI_BC7_MODE_7] = { 0.045f, 0, { 0, 40 } },
+    [KEI_BC7_MODE_3] = { 0.05f, 0, { 8, 0 } },
+    [KEI_BC7_MODE_4] = { 0.06f, 0.014f, { 75, 160 } },
+    [KEI_BC7_MODE_4_SWAPPED] = { 0.015f, 0.05f, { 80, 120 } },
+    [KEI_BC7_MODE_5] = { 0.07f, 0.045f, { 8, 11 } },
+    [KEI_BC7_MODE_6] = { 0.0032f, 0, { 0, 11 } },
+    [KEI_BC7_MODE_6_OPAQUE] = { 0.0032f, 0, { 11, 0 } },
+    [KEI_BC7_MODE_6_CLEAR] = { 0.0032f, 0, { 11, 0 } },
+    [KEI_BC7_MODE_7] = { 0.03f, 0, { 0, 55 } },
 };
 
-static inline void offer(shortlist *list, vfloat estimate, kei_bc7_method method, int variant)
+static inline void offer(candidates *list, vfloat estimate, kei_bc7_method method, int variant)
 {
-    add_to_shortlist(list, estimate, (uint32_t)((int)method << KEI_PLAN_METHOD_SHIFT | variant));
+    add_candidate(list, estimate, (uint32_t)((int)method << KEI_PLAN_METHOD_SHIFT | variant));
 }
 
-static inline void load_shortlist(const kei_bc7_batch *batch, const queued_blocks *group,
-                                  shortlist *list)
+static inline void load_shortlists(const kei_bc7_batch *batch, const uint32_t entries[LANES],
+                                   candidates *list)
 {
-    list->length = batch->effort->plans;
-    for (int rank = 0; rank < list->length; rank++) {
+    list->count = (size_t)batch->effort->plans;
+    for (size_t rank = 0; rank < list->count; rank++) {
         uint32_t plans[LANES];
         for (size_t lane = 0; lane < LANES; lane++)
-            plans[lane] = batch->shortlists[rank][group->blocks[lane]];
+            plans[lane] = batch->shortlists[rank][kei_entry_block(entries[lane])];
         list->plans[rank] = load_lanes(plans);
     }
 }
 
-static inline void store_shortlist(kei_bc7_batch *batch, const queued_blocks *group,
-                                   const shortlist *list)
+static inline void store_shortlists(kei_bc7_batch *batch, const uint32_t entries[LANES],
+                                    const candidates *list)
 {
-    for (int rank = 0; rank < list->length; rank++) {
+    vuint plan = { 0 };
+    for (int rank = 0; rank < batch->effort->plans; rank++) {
         uint32_t plans[LANES];
-        store_lanes(plans, list->plans[rank]);
+        plan = next_best(list, plan);
+        store_lanes(plans, plan);
         for (size_t lane = 0; lane < LANES; lane++)
-            batch->shortlists[rank][group->blocks[lane]] = plans[lane];
+            batch->shortlists[rank][kei_entry_block(entries[lane])] = plans[lane];
     }
 }
 
@@ -80,15 +82,16 @@ static inline vfloat error_of_levels(const pixels *block, int channel, float ste
     return error / square(scale);
 }
 
-SPECIALISED void offer_whole(shortlist *list, const queued_blocks *group, kei_bc7_method mode_6,
-                             int channels)
+SPECIALISED void offer_whole(candidates *list, const kei_bc7_batch *batch,
+                             const uint32_t entries[LANES], kei_bc7_method mode_6, int channels)
 {
     pixels block;
-    cloud points;
+    moments sums = { 0 };
     scatter spreading;
-    load_pixels(group->tiles, channels, &block);
-    gather_cloud(&block, splat_uint(0xffff), channels, &points);
-    scatter_of(&points, channels, &spreading);
+    load_entries(batch, entries, channels, &block);
+    for (int i = 0; i < 16; i++)
+        add_pixel(&sums, block.at[i], channels);
+    scatter_of(&sums, splat(1.0f / 16), channels, &spreading);
 
     const spread whole = spread_of(&spreading, channels, -1);
     offer(list, predict(mode_6, whole, channels), mode_6, 0);
@@ -119,33 +122,33 @@ SPECIALISED void offer_whole(shortlist *list, const queued_blocks *group, kei_bc
 
 static void plan_whole(kei_bc7_batch *batch, const kei_bc7_queue *queue, kei_bc7_alpha alpha)
 {
-    for (size_t first = 0; first < queue->count; first += LANES) {
-        queued_blocks group;
-        shortlist list;
-        take_from_queue(batch, queue, first, &group);
-        start_shortlist(&list, batch->effort->plans);
+    const kei_bc7_method flat_alpha =
+        alpha == KEI_BC7_OPAQUE ? KEI_BC7_MODE_6_OPAQUE : KEI_BC7_MODE_6_CLEAR;
 
+    for (size_t first = 0; first < queue->count; first += LANES) {
+        const uint32_t *entries = &queue->entries[first];
+        candidates list;
+        list.count = 0;
         if (alpha == KEI_BC7_TRANSLUCENT)
-            offer_whole(&list, &group, KEI_BC7_MODE_6, 4);
+            offer_whole(&list, batch, entries, KEI_BC7_MODE_6, 4);
         else
-            offer_whole(&list, &group,
-                        alpha == KEI_BC7_OPAQUE ? KEI_BC7_MODE_6_OPAQUE : KEI_BC7_MODE_6_CLEAR, 3);
-        store_shortlist(batch, &group, &list);
+            offer_whole(&list, batch, entries, flat_alpha, 3);
+        store_shortlists(batch, entries, &list);
     }
 }
 
-SPECIALISED void offer_splits(shortlist *list, const queued_blocks *group,
-                              const kei_bc7_effort *effort, int channels)
+SPECIALISED void offer_splits(candidates *list, const kei_bc7_batch *batch,
+                              const uint32_t entries[LANES], int channels)
 {
     pixels block;
-    moment_table table;
-    load_pixels(group->tiles, channels, &block);
-    table_moments(&block, channels, &table);
+    block_moments sums;
+    load_entries(batch, entries, channels, &block);
+    take_moments(&block, channels, &sums);
 
-    for (int rank = 0; rank < effort->partitions; rank++) {
+    moving_subset second = { 0 };
+    for (int rank = 0; rank < batch->effort->partitions; rank++) {
         const int number = kei_partitions_by_use[rank];
-        const spread lines =
-            spread_of_partition(&table, &kei_partitions_of_two[number], 2, channels);
+        const spread lines = spread_in_two(&sums, number, channels, &second);
         if (channels == 4) {
             offer(list, predict(KEI_BC7_MODE_7, lines, channels), KEI_BC7_MODE_7, number);
         } else {
@@ -153,11 +156,12 @@ SPECIALISED void offer_splits(shortlist *list, const queued_blocks *group,
             offer(list, predict(KEI_BC7_MODE_3, lines, channels), KEI_BC7_MODE_3, number);
         }
     }
-    if (channels == 4 || !effort->three_subsets)
+    if (channels == 4 || !batch->effort->three_subsets)
         return;
+
+    moving_subset thirds[3] = { 0 };
     for (int number = 0; number < 64; number++) {
-        const spread lines =
-            spread_of_partition(&table, &kei_partitions_of_three[number], 3, channels);
+        const spread lines = spread_in_three(&sums, number, thirds);
         offer(list, predict(KEI_BC7_MODE_2, lines, channels), KEI_BC7_MODE_2, number);
         if (number < 16)
             offer(list, predict(KEI_BC7_MODE_0, lines, channels), KEI_BC7_MODE_0, number);
@@ -167,15 +171,14 @@ SPECIALISED void offer_splits(shortlist *list, const queued_blocks *group,
 static void plan_split(kei_bc7_batch *batch, const kei_bc7_queue *queue, kei_bc7_alpha alpha)
 {
     for (size_t first = 0; first < queue->count; first += LANES) {
-        queued_blocks group;
-        shortlist list;
-        take_from_queue(batch, queue, first, &group);
-        load_shortlist(batch, &group, &list);
+        const uint32_t *entries = &queue->entries[first];
+        candidates list;
+        load_shortlists(batch, entries, &list);
         if (alpha == KEI_BC7_OPAQUE)
-            offer_splits(&list, &group, batch->effort, 3);
+            offer_splits(&list, batch, entries, 3);
         else
-            offer_splits(&list, &group, batch->effort, 4);
-        store_shortlist(batch, &group, &list);
+            offer_splits(&list, batch, entries, 4);
+        store_shortlists(batch, entries, &list);
     }
 }
 

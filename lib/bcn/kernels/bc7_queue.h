@@ -4,21 +4,15 @@
 
 #include "bcn/kernels/vector.h"
 
-typedef struct queued_blocks {
-    const uint8_t *tiles[LANES];
-    uint32_t blocks[LANES];
-    uint32_t variants[LANES];
-} queued_blocks;
+_Static_assert(LANES <= KEI_QUEUE_PADDING + 1, "the last vector of a queue must be full");
 
-static inline void take_from_queue(const kei_bc7_batch *batch, const kei_bc7_queue *queue,
-                                   size_t first, queued_blocks *out)
+SPECIALISED void load_entries(const kei_bc7_batch *batch, const uint32_t entries[LANES],
+                              int channels, pixels *out)
 {
-    for (size_t lane = 0; lane < LANES; lane++) {
-        const size_t item = item_in_lane(first, lane, queue->count);
-        out->blocks[lane] = queue->blocks[item];
-        out->variants[lane] = queue->plans[item] & KEI_PLAN_VARIANT_MASK;
-        out->tiles[lane] = batch->tiles[queue->blocks[item]].bytes;
-    }
+    const uint8_t *tiles[LANES];
+    for (size_t lane = 0; lane < LANES; lane++)
+        tiles[lane] = batch->tiles[kei_entry_block(entries[lane])].bytes;
+    load_pixels(tiles, channels, out);
 }
 
 #endif

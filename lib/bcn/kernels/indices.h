@@ -17,10 +17,12 @@ typedef struct lane_partitions {
     vuint anchor[3];
 } lane_partitions;
 
-static inline void look_up_partitions(const uint32_t numbers[LANES], int subsets,
-                                      lane_partitions *out)
+static inline void look_up_partitions(vuint variant, int subsets, lane_partitions *out)
 {
-    *out = (lane_partitions){ .members = { splat_uint(0xffff) } };
+    uint32_t numbers[LANES];
+    store_lanes(numbers, variant);
+    out->members[0] = splat_uint(0xffff);
+    out->anchor[0] = splat_uint(0);
     for (int s = 1; s < subsets; s++) {
         uint32_t found[LANES];
         for (size_t lane = 0; lane < LANES; lane++) {

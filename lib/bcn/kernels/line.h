@@ -1,330 +1,207 @@
-/* Fits a pair of endpoints, and indices between them, to some of the pixels of each block. */
+/* Fits a pair of BC1 or BC7 endpoints, and indices between them, with little or much effort. */
 #ifndef KE_BCN_KERNELS_LINE_H
 #define KE_BCN_KERNELS_LINE_H
 
-#include "bcn/bptc.h"
-#include "bcn/kernels/scatter.h"
-
-typedef struct line_format {
-    int bits[4]; /* of an endpoint's channels, with the parity bit */
-    kei_parity parity;
-    float steps;       /* the highest index */
-    float weight_unit; /* the decoder's weights are whole multiples of one over this */
-    float rounding;    /* what the decoder adds before it drops the fraction */
-} line_format;
-
-typedef struct endpoints {
-    vfloat code[2][4];  /* as stored */
-    vfloat value[2][4]; /* as decoded */
-} endpoints;
+#include "bcn/kernels/cloud.h"
 
 typedef struct line {
-    endpoints ends;
+    endpoints codes;
     vfloat index[16]; /* zero for a pixel that is no member */
-    vfloat error;     /* the sum of squares, or zero if not measured */
+    vfloat error;     /* the sum of squares, or zero after a quick fit */
 } line;
 
-/* The endpoints that are best for given indices. Moving them by d0 and d1 adds an error of
- * stiffness[0] * d0^2 + stiffness[1] * (d1 + coupling * d0)^2. */
-typedef struct ideal_line {
-    vfloat value[2][4];
-    vfloat stiffness[2];
-    vfloat coupling;
-} ideal_line;
-
-/* Least squares: a regression of each channel on the index. */
-SPECIALISED void solve(const cloud *points, const vfloat index[16], float steps, int channels,
-                       ideal_line *out)
+/* One pass and no looking back: spread the pixels over the palette, solve, round, and index. */
+SPECIALISED void fit_quickly(const pixels *block, vuint members, cloud_shape shape,
+                             const line_format *format, line *out)
 {
-    vfloat sum = { 0 };
-    vfloat squares = { 0 };
-    vfloat products[4] = { 0 };
+    cloud points;
+    ideal_line ideal;
+    endpoints ends;
 
+    gather_cloud(&points, shape, block, members);
+    solve_for_span(&points, shape, splat(0), splat(format->steps), format->steps, &ideal);
+
+    snap_with_best_of(allowed_parities(format), &ideal, format, shape.channels, &out->codes);
+    decode_endpoints(&out->codes, format, shape.channels, &ends);
+    choose_indices(&points, shape, &ends, format->steps, out->index);
+    out->error = splat(0);
+}
+
+/* A search for the best line through one cloud. */
+typedef struct line_search {
+    cloud points;
+    const line_format *format;
+    const kei_line_effort *effort;
+    line trial;
+    line *best;
+} line_search;
+
+/* Projection overlooks the decoder's rounding and its uneven weights, so this also tries each
+ * pixel's neighbouring indices. Returns the error. */
+SPECIALISED vfloat perfect_indices(const cloud *points, cloud_shape shape, const endpoints *ends,
+                                   const line_format *format, vfloat index[16])
+{
+    vfloat total = { 0 };
     for (int i = 0; i < 16; i++) {
-        sum += index[i];
-        squares += square(index[i]);
-        for (int c = 0; c < channels; c++)
-            products[c] += index[i] * points->offset[i][c];
-    }
-    const vfloat mean = sum / points->count;
-    const vfloat variance = squares - sum * mean;
-    const vuint has_slope = less(splat(0.25f), variance);
-    const vfloat per_variance = only(has_slope, 1.0f / vmax(variance, splat(TINY)));
-    for (int c = 0; c < channels; c++) {
-        const vfloat slope = products[c] * per_variance;
-        out->value[0][c] = points->mean[c] - slope * mean;
-        out->value[1][c] = out->value[0][c] + slope * steps;
-    }
-
-    /* One colour is best met between two endpoints, where the palette is finer than they are. */
-    const float third = (float)(((int)steps + 1) / 3);
-    const vfloat used_sum = pick(has_slope, sum, points->count * third);
-    const vfloat used_squares = pick(has_slope, squares, used_sum * third);
-    const vfloat mixed = used_sum * steps - used_squares;
-    out->coupling = mixed / used_squares;
-    out->stiffness[0] = (points->count * steps - used_sum) * steps - mixed - mixed * out->coupling;
-    out->stiffness[1] = used_squares;
-}
-
-/* The decoder widens a code to eight bits by repeating its top bits. */
-static inline vfloat widen(vfloat code, int bits)
-{
-    static const float factor[9] = { [4] = 17, 8.25f, 4.0625f, 2.015625f, 1 };
-    return vfloor(code * factor[bits]);
-}
-
-/* The nearest code whose lowest bit, if the format has parity bits, is `parity`. */
-static inline vfloat nearest_code(vfloat value, int bits, bool has_parity, float parity)
-{
-    const int top = (1 << bits) - 1;
-    const vfloat scaled = value * ((float)top / (has_parity ? 510.0f : 255.0f)) - parity * 0.5f;
-    const vfloat upper_bits = clamp_to(vround(scaled), (float)(top >> has_parity));
-    return upper_bits * (has_parity ? 2.0f : 1.0f) + parity;
-}
-
-/* Rounds the endpoints, the second so that it makes up for the first. Bit e of `parities` is that
- * of endpoint e. Returns the error that rounding adds, times the square of the steps. */
-SPECIALISED vfloat snap(const ideal_line *ideal, const line_format *format, int parities,
-                        int channels, endpoints *out)
-{
-    const bool has_parity = format->parity != KEI_PARITY_NONE;
-    vfloat misses[2] = { 0 };
-
-    for (int c = 0; c < channels; c++) {
-        vfloat miss = { 0 };
-        for (int end = 0; end < 2; end++) {
-            const vfloat target = ideal->value[end][c] - miss * ideal->coupling;
-            const float parity = (float)(parities >> end & 1);
-            out->code[end][c] = nearest_code(target, format->bits[c], has_parity, parity);
-            out->value[end][c] = widen(out->code[end][c], format->bits[c]);
-            miss = out->value[end][c] - target;
-            misses[end] += square(miss);
+        const vfloat *pixel = points->block->at[i];
+        const vfloat neighbours[2] = { vmax(index[i] - 1.0f, splat(0)),
+                                       vmin(index[i] + 1.0f, splat(format->steps)) };
+        vfloat least = error_of_pixel(pixel, ends, index[i], format, shape.channels);
+        for (int side = 0; side < 2; side++) {
+            const vfloat error =
+                error_of_pixel(pixel, ends, neighbours[side], format, shape.channels);
+            index[i] =
+                pick(less(error, least), if_member(points, shape, i, neighbours[side]), index[i]);
+            least = vmin(error, least);
         }
+        total += if_member(points, shape, i, least);
     }
-    return dot(misses, ideal->stiffness, 2);
+    return total;
 }
 
-/* Whether a format allows this pair of parity bits. */
-static inline bool allows(const line_format *format, int parities)
+/* Gives the trial's endpoints their indices, and keeps it in the lanes where it is the best yet. */
+SPECIALISED void judge_trial(line_search *search, cloud_shape shape)
 {
-    static const uint8_t allowed[] = {
-        [KEI_PARITY_NONE] = 1, [KEI_PARITY_SHARED] = 9, [KEI_PARITY_EACH] = 15,
-        [KEI_PARITY_ODD] = 8,  [KEI_PARITY_EVEN] = 1,
-    };
-    return allowed[format->parity] >> parities & 1;
-}
+    const line_format format = *search->format;
+    line *trial = &search->trial;
+    line *best = search->best;
+    endpoints ends;
 
-SPECIALISED void take_endpoints(vuint mask, const endpoints *from, int channels, endpoints *to)
-{
-    for (int end = 0; end < 2; end++) {
-        for (int c = 0; c < channels; c++) {
-            to->code[end][c] = pick(mask, from->code[end][c], to->code[end][c]);
-            to->value[end][c] = pick(mask, from->value[end][c], to->value[end][c]);
-        }
-    }
-}
+    decode_endpoints(&trial->codes, &format, shape.channels, &ends);
+    choose_indices(&search->points, shape, &ends, format.steps, trial->index);
+    const vfloat error = search->effort->thorough
+                             ? perfect_indices(&search->points, shape, &ends, &format, trial->index)
+                             : measure(&search->points, shape, &ends, trial->index, &format);
 
-SPECIALISED void snap_with_best_parity(const ideal_line *ideal, const line_format *format,
-                                       int channels, endpoints *out)
-{
-    const int first = format->parity == KEI_PARITY_ODD ? 3 : 0;
-    vfloat least = snap(ideal, format, first, channels, out);
-
-    for (int parities = first + 1; parities < 4; parities++) {
-        if (!allows(format, parities))
-            continue;
-        endpoints other;
-        const vfloat cost = snap(ideal, format, parities, channels, &other);
-        take_endpoints(less(cost, least), &other, channels, out);
-        least = vmin(least, cost);
-    }
-}
-
-/* Gives each pixel the index nearest to its projection on the line between two colours. */
-SPECIALISED void choose_indices(const cloud *points, const endpoints *ends, float steps,
-                                int channels, vfloat index[16])
-{
-    vfloat direction[4];
-    vfloat to_mean[4];
-    for (int c = 0; c < channels; c++) {
-        direction[c] = ends->value[1][c] - ends->value[0][c];
-        to_mean[c] = points->mean[c] - ends->value[0][c];
-    }
-    const vfloat scale = steps / (dot(direction, direction, channels) + TINY);
-    for (int c = 0; c < channels; c++)
-        direction[c] *= scale;
-
-    const vfloat centre = dot(to_mean, direction, channels);
-    for (int i = 0; i < 16; i++) {
-        const vfloat position = centre + dot(points->offset[i], direction, channels);
-        index[i] = only(points->member[i], vround(clamp_to(position, steps)));
-    }
-}
-
-static inline vfloat weight_of(vfloat index, const line_format *format)
-{
-    return vround(index * (format->weight_unit / format->steps)) * (1 / format->weight_unit);
-}
-
-/* What the decoder gives for one channel, less what the pixel has. */
-static inline vfloat miss_of(vfloat pixel, vfloat first, vfloat last, vfloat weight, float rounding)
-{
-    return vfloor((last - first) * weight + (first + rounding)) - pixel;
-}
-
-SPECIALISED void measure(const pixels *from, const cloud *points, const line_format *format,
-                         int channels, line *fit)
-{
-    const endpoints *ends = &fit->ends;
-    vfloat error = { 0 };
-
-    for (int i = 0; i < 16; i++) {
-        const vfloat weight = weight_of(fit->index[i], format);
-        vfloat miss[4];
-        for (int c = 0; c < channels; c++)
-            miss[c] = miss_of(from->at[i][c], ends->value[0][c], ends->value[1][c], weight,
-                              format->rounding);
-        error += only(points->member[i], dot(miss, miss, channels));
-    }
-    fit->error = error;
-}
-
-/* Each pixel's place along the principal axis, from 0 at the lowest to 1 at the highest. */
-SPECIALISED void place_on_axis(const cloud *points, int channels, vfloat place[16])
-{
-    vfloat axis[4] = { splat(1) };
-    if (channels > 1) {
-        scatter spreading;
-        scatter_of(points, channels, &spreading);
-        principal_axis(&spreading, channels, axis);
-    }
-
-    vfloat low = { 0 };
-    vfloat high = { 0 };
-    for (int i = 0; i < 16; i++) {
-        place[i] = dot(points->offset[i], axis, channels);
-        low = vmin(low, place[i]);
-        high = vmax(high, place[i]);
-    }
-    const vfloat scale = 1.0f / (high - low + TINY);
-    for (int i = 0; i < 16; i++)
-        place[i] = (place[i] - low) * scale;
-}
-
-/* The first guess spreads the pixels over the whole palette. Later ones leave some of the palette
- * unused, or let the outermost pixels lie beyond it; these are the margins, in steps. */
-static inline void guess_indices(const cloud *points, const vfloat place[16], float steps,
-                                 int start, vfloat index[16])
-{
-    static const float margins[][2] = {
-        { 0, 0 },       { -0.4f, -0.4f }, { 0.4f, -0.4f }, { -0.4f, 0.4f },
-        { 0.4f, 0.4f }, { 1, 0 },         { 0, 1 },        { 1, 1 },
-    };
-    const float low = margins[start][0];
-    const float range = steps - low - margins[start][1];
-    for (int i = 0; i < 16; i++)
-        index[i] = only(points->member[i], vround(place[i] * range + low));
-}
-
-SPECIALISED void keep_better(const line *trial, int channels, line *best)
-{
-    const vuint is_better = less(trial->error, best->error);
-    take_endpoints(is_better, &trial->ends, channels, &best->ends);
+    const vuint is_better = less(error, best->error);
+    take_endpoints(is_better, &trial->codes, shape.channels, &best->codes);
     for (int i = 0; i < 16; i++)
         best->index[i] = pick(is_better, trial->index[i], best->index[i]);
-    best->error = vmin(trial->error, best->error);
+    best->error = vmin(error, best->error);
 }
 
-/* Moves one channel of both endpoints to whichever neighbouring codes decode best. */
-static void nudge_channel(const pixels *from, const cloud *points, const line_format *format, int c,
-                          line *fit)
+/* Moves one channel of the trial's endpoints to the neighbouring codes that suit the weights best.
+ */
+OUT_OF_LINE void nudge_channel(line_search *search, const vfloat weight[16], int c)
 {
-    const int stride = format->parity == KEI_PARITY_NONE ? 1 : 2;
-    const float top = (float)((1 << format->bits[c]) - 1);
-    const vfloat centre[2] = { fit->ends.code[0][c], fit->ends.code[1][c] };
+    static const float moves[3] = { 0, -1, 1 };
+    const cloud *points = &search->points;
+    const channel_format *format = &search->format->channel[c];
+    const float highest_code = (format->top + 1) * format->stride - 1;
+    endpoints *codes = &search->trial.codes;
+    const vfloat centre[2] = { codes->at[0][c], codes->at[1][c] };
     vfloat least = splat(HUGE_ERROR);
-    vfloat weight[16];
 
-    for (int i = 0; i < 16; i++)
-        weight[i] = weight_of(fit->index[i], format);
     for (int move = 0; move < 9; move++) {
-        static const int by[3] = { 0, -1, 1 };
-        const vfloat code[2] = { centre[0] + (float)(by[move % 3] * stride),
-                                 centre[1] + (float)(by[move / 3] * stride) };
-        const vfloat value[2] = { widen(code[0], format->bits[c]),
-                                  widen(code[1], format->bits[c]) };
+        const vfloat first = centre[0] + moves[move % 3] * format->stride;
+        const vfloat last = centre[1] + moves[move / 3] * format->stride;
+        const vfloat ends[2] = { widen(first, format), widen(last, format) };
         vfloat error = { 0 };
         for (int i = 0; i < 16; i++) {
-            const vfloat miss =
-                miss_of(from->at[i][c], value[0], value[1], weight[i], format->rounding);
-            error += only(points->member[i], square(miss));
+            const vfloat decoded =
+                interpolate(ends[0], ends[1], weight[i], search->format->rounding);
+            error += only(points->member[i], square(decoded - points->block->at[i][c]));
         }
-        const vuint is_invalid =
-            less(vmin(code[0], code[1]), splat(0)) | less(splat(top), vmax(code[0], code[1]));
-        const vuint is_better = less(error, least) & ~is_invalid;
+        const vuint is_out_of_range =
+            less(vmin(first, last), splat(0)) | less(splat(highest_code), vmax(first, last));
+        const vuint is_better = less(error, least) & ~is_out_of_range;
         least = pick(is_better, error, least);
-        for (int end = 0; end < 2; end++) {
-            fit->ends.code[end][c] = pick(is_better, code[end], fit->ends.code[end][c]);
-            fit->ends.value[end][c] = pick(is_better, value[end], fit->ends.value[end][c]);
-        }
+        codes->at[0][c] = pick(is_better, first, codes->at[0][c]);
+        codes->at[1][c] = pick(is_better, last, codes->at[1][c]);
     }
 }
 
-SPECIALISED void fit_line(const pixels *from, vuint members, const line_format *format,
-                          const kei_line_effort *effort, int channels, line *best)
+static inline void nudge_best(line_search *search, int channels)
 {
-    const float steps = format->steps;
-    cloud points;
-    vfloat place[16];
-    gather_cloud(from, members, channels, &points);
-    place_on_axis(&points, channels, place);
+    vfloat weight[16];
+    for (int i = 0; i < 16; i++)
+        weight[i] = weight_of(search->best->index[i], search->format);
+    search->trial.codes = search->best->codes;
+    for (int c = 0; c < channels; c++)
+        nudge_channel(search, weight, c);
+}
 
-    line spare;
-    line *trial = best; /* the first has no rival, and so needs no copy */
-    best->error = splat(0);
-    for (int start = 0; start < effort->starts; start++) {
-        guess_indices(&points, place, steps, start, trial->index);
-        const vfloat *index = trial->index;
-        for (int round = 0; round < effort->rounds; round++) {
-            ideal_line ideal;
-            solve(&points, index, steps, channels, &ideal);
-            snap_with_best_parity(&ideal, format, channels, &trial->ends);
-            choose_indices(&points, &trial->ends, steps, channels, trial->index);
-            index = trial->index;
-            if (!effort->measure)
-                continue;
-            measure(from, &points, format, channels, trial);
-            if (trial != best)
-                keep_better(trial, channels, best);
-            trial = &spare;
+/* The first start spreads the pixels over the whole palette. Later ones leave part of it unused, or
+ * put the outermost pixels beyond it. These are the margins at either end, in steps. */
+static const float start_margins[][2] = {
+    { 0, 0 },       { -0.4f, -0.4f }, { -0.4f, 0.7f }, { 0.7f, -0.4f },
+    { 0.8f, 0.8f }, { 0, 2 },         { 2, 0 },        { 0, 3 },
+    { 3, 0 },       { 0.8f, 2 },      { 2, 0.8f },     { 0.9f, 0.1f },
+    { 0.1f, 0.9f }, { 0.3f, 0.3f },   { 3, 3 },        { 2, 2 },
+};
+
+/* Rounds a line with the parity bits that seem best, or in a thorough search with each in turn. */
+SPECIALISED void try_line(line_search *search, cloud_shape shape, const ideal_line *ideal)
+{
+    uint32_t untried = allowed_parities(search->format);
+    while (untried) {
+        const uint32_t set = search->effort->thorough ? untried & -untried : untried;
+        snap_with_best_of(set, ideal, search->format, shape.channels, &search->trial.codes);
+        judge_trial(search, shape);
+        untried &= ~set;
+    }
+}
+
+SPECIALISED void fit_with_care(const pixels *block, vuint members, int channels,
+                               const line_format *format, const kei_line_effort *effort, line *best)
+{
+    const cloud_shape shape = { channels, false };
+    const float steps = format->steps;
+    line_search search;
+    search.format = format;
+    search.effort = effort;
+    search.best = best;
+    *best = (line){ .error = splat(HUGE_ERROR) };
+    gather_cloud(&search.points, shape, block, members);
+
+    /* Every attempt on a single colour would come to the same line. */
+    const bool has_length = any(less(search.points.lowest, search.points.highest));
+    const int attempts = has_length ? effort->starts + effort->refits : 1;
+    for (int attempt = 0; attempt < attempts; attempt++) {
+        ideal_line ideal;
+        if (attempt < effort->starts) {
+            const float *margin = start_margins[attempt];
+            solve_for_span(&search.points, shape, splat(margin[0]), splat(steps - margin[1]), steps,
+                           &ideal);
+        } else {
+            solve_for_indices(&search.points, shape, best->index, steps, &ideal);
         }
+        try_line(&search, shape, &ideal);
     }
     for (int nudge = 0; nudge < effort->nudges; nudge++) {
-        spare = *best;
-        for (int c = 0; c < channels; c++)
-            nudge_channel(from, &points, format, c, &spare);
-        choose_indices(&points, &spare.ends, steps, channels, spare.index);
-        measure(from, &points, format, channels, &spare);
-        keep_better(&spare, channels, best);
+        nudge_best(&search, channels);
+        judge_trial(&search, shape);
     }
 }
 
-static void fit_channel(const pixels *from, vuint members, const line_format *format,
-                        const kei_line_effort *effort, line *out)
+/* Fits the first channel of whole blocks. */
+OUT_OF_LINE void fit_channel(const pixels *block, const line_format *format,
+                             const kei_line_effort *effort, line *out)
 {
-    fit_line(from, members, format, effort, 1, out);
+    if (effort->starts)
+        fit_with_care(block, splat_uint(0xffff), 1, format, effort, out);
+    else
+        fit_quickly(block, splat_uint(0xffff), (cloud_shape){ 1, true }, format, out);
 }
 
-static void fit_rgb(const pixels *from, vuint members, const line_format *format,
-                    const kei_line_effort *effort, line *out)
+OUT_OF_LINE void fit_rgb(const pixels *block, vuint members, const line_format *format,
+                         const kei_line_effort *effort, line *out)
 {
-    fit_line(from, members, format, effort, 3, out);
+    if (effort->starts)
+        fit_with_care(block, members, 3, format, effort, out);
+    else if (any(~equal(members, splat_uint(0xffff))))
+        fit_quickly(block, members, (cloud_shape){ 3, false }, format, out);
+    else
+        fit_quickly(block, members, (cloud_shape){ 3, true }, format, out);
 }
 
-static void fit_rgba(const pixels *from, vuint members, const line_format *format,
-                     const kei_line_effort *effort, line *out)
+OUT_OF_LINE void fit_rgba(const pixels *block, vuint members, const line_format *format,
+                          const kei_line_effort *effort, line *out)
 {
-    fit_line(from, members, format, effort, 4, out);
+    if (effort->starts)
+        fit_with_care(block, members, 4, format, effort, out);
+    else
+        fit_quickly(block, members, (cloud_shape){ 4, false }, format, out);
 }
 
 #endif

@@ -1,95 +1,79 @@
-/* Judges partitions without fitting them, from sums that are tabled for each row of the block. */
+/* Judges partitions without fitting them. The moments of a subset are carried from one partition
+ * to the next, by adding and taking away the few pixels in which the two differ. */
 #ifndef KE_BCN_KERNELS_PARTITIONS_H
 #define KE_BCN_KERNELS_PARTITIONS_H
 
 #include "bcn/bptc.h"
 #include "bcn/kernels/scatter.h"
 
-/* The sums of the channels, and then of their products in pairs. */
-enum {
-    MOST_MOMENTS = 4 + 10
-};
+typedef struct block_moments {
+    moments of_pixel[16];
+    moments of_all;
+} block_moments;
 
-typedef struct moment_table {
-    vfloat of_row[4][16][MOST_MOMENTS]; /* for each choice of the row's four pixels */
-    vfloat of_block[MOST_MOMENTS];
-} moment_table;
+typedef struct moving_subset {
+    moments sums;
+    uint32_t members;
+    int count;
+} moving_subset;
 
-static inline int moment_count(int channels)
+SPECIALISED void take_moments(const pixels *block, int channels, block_moments *out)
 {
-    return channels + channels * (channels + 1) / 2;
-}
-
-SPECIALISED void sum_moments(const moment_table *table, uint32_t members, int channels, vfloat *out)
-{
-    for (int m = 0; m < moment_count(channels); m++) {
-        out[m] = (table->of_row[0][members & 15][m] + table->of_row[1][members >> 4 & 15][m]) +
-                 (table->of_row[2][members >> 8 & 15][m] + table->of_row[3][members >> 12][m]);
+    moments all = { 0 };
+    for (int i = 0; i < 16; i++) {
+        moments_of_pixel(block->at[i], channels, &out->of_pixel[i]);
+        add_moments(&all, &out->of_pixel[i], channels);
     }
+    for (int m = 0; m < moment_count(channels); m++)
+        out->of_all.sum[m] = all.sum[m];
 }
 
-SPECIALISED void table_moments(const pixels *block, int channels, moment_table *table)
+SPECIALISED void move_subset(moving_subset *subset, uint32_t members, const block_moments *block,
+                             int channels)
 {
-    for (int row = 0; row < 4; row++) {
-        vfloat(*choices)[MOST_MOMENTS] = table->of_row[row];
-        for (int m = 0; m < moment_count(channels); m++)
-            choices[0][m] = splat(0);
-
-        for (int column = 0; column < 4; column++) {
-            const vfloat *pixel = block->at[4 * row + column];
-            vfloat own[MOST_MOMENTS];
-            int count = channels;
-            for (int a = 0; a < channels; a++) {
-                own[a] = pixel[a];
-                for (int b = a; b < channels; b++)
-                    own[count++] = pixel[a] * pixel[b];
-            }
-            for (int others = 0; others < 1 << column; others++) {
-                for (int m = 0; m < count; m++)
-                    choices[others + (1 << column)][m] = choices[others][m] + own[m];
-            }
-        }
+    for (uint32_t joining = members & ~subset->members; joining; joining &= joining - 1) {
+        add_moments(&subset->sums, &block->of_pixel[__builtin_ctz(joining)], channels);
+        subset->count++;
     }
-    sum_moments(table, 0xffff, channels, table->of_block);
+    for (uint32_t leaving = subset->members & ~members; leaving; leaving &= leaving - 1) {
+        subtract_moments(&subset->sums, &block->of_pixel[__builtin_ctz(leaving)], channels,
+                         &subset->sums);
+        subset->count--;
+    }
+    subset->members = members;
 }
 
-SPECIALISED spread spread_of_moments(const vfloat *moments, int count, int channels)
+SPECIALISED spread spread_of_subset(const moments *sums, int count, int channels)
 {
-    const float share = 1.0f / (float)count;
-    const vfloat *product = moments + channels;
     scatter spreading;
-
-    for (int a = 0; a < channels; a++) {
-        const vfloat mean = moments[a] * share;
-        for (int b = a; b < channels; b++)
-            spreading.at[a][b] = *product++ - mean * moments[b];
-    }
+    scatter_of(sums, splat(1.0f / (float)count), channels, &spreading);
     return spread_of(&spreading, channels, -1);
 }
 
-/* What is left when each subset has a line of its own. */
-SPECIALISED spread spread_of_partition(const moment_table *table, const kei_partition *partition,
-                                       int subsets, int channels)
+static inline spread add_spreads(spread a, spread b)
 {
-    vfloat rest[MOST_MOMENTS];
-    int rest_count = 16;
-    spread parts[3];
+    return (spread){ a.along + b.along, a.across + b.across };
+}
 
-    for (int m = 0; m < moment_count(channels); m++)
-        rest[m] = table->of_block[m];
-    for (int s = 1; s < subsets; s++) {
-        vfloat moments[MOST_MOMENTS];
-        const int count = __builtin_popcount(partition->members[s]);
-        sum_moments(table, partition->members[s], channels, moments);
-        parts[s] = spread_of_moments(moments, count, channels);
-        rest_count -= count;
-        for (int m = 0; m < moment_count(channels); m++)
-            rest[m] -= moments[m];
-    }
-    spread total = spread_of_moments(rest, rest_count, channels);
-    for (int s = 1; s < subsets; s++) {
-        total.along += parts[s].along;
-        total.across += parts[s].across;
+/* The spread that is left when each of two subsets has a line of its own. `second` is zeroed, or as
+ * the last call left it. */
+SPECIALISED spread spread_in_two(const block_moments *block, int number, int channels,
+                                 moving_subset *second)
+{
+    moments first;
+    move_subset(second, kei_partitions_of_two[number].members[1], block, channels);
+    subtract_moments(&block->of_all, &second->sums, channels, &first);
+    return add_spreads(spread_of_subset(&second->sums, second->count, channels),
+                       spread_of_subset(&first, 16 - second->count, channels));
+}
+
+/* The same for three subsets, which never have alpha. */
+SPECIALISED spread spread_in_three(const block_moments *block, int number, moving_subset subsets[3])
+{
+    spread total = { 0 };
+    for (int s = 0; s < 3; s++) {
+        move_subset(&subsets[s], kei_partitions_of_three[number].members[s], block, 3);
+        total = add_spreads(total, spread_of_subset(&subsets[s].sums, subsets[s].count, 3));
     }
     return total;
 }

@@ -4,18 +4,16 @@
 
 #include "bcn/kernels/vector.h"
 
+/* Sums over some pixels: of each channel, and then of the channels' products in pairs. For 8-bit
+ * pixels these are whole numbers that a float holds exactly. */
+typedef struct moments {
+    vfloat sum[4 + 10];
+} moments;
+
 /* Sums of products of the pixels' offsets from their mean; only at[a][b] with a <= b is kept. */
 typedef struct scatter {
     vfloat at[4][4];
 } scatter;
-
-/* Some of the pixels of each block, as offsets from their mean. */
-typedef struct cloud {
-    vuint member[16];
-    vfloat offset[16][4]; /* zero for a pixel that is no member, so that sums need no mask */
-    vfloat mean[4];
-    vfloat count;
-} cloud;
 
 /* Squared distances from the mean, summed, and split by the line that fits best. */
 typedef struct spread {
@@ -23,42 +21,49 @@ typedef struct spread {
     vfloat across;
 } spread;
 
-/* `members` has a bit for each pixel. An empty cloud counts as one black pixel. */
-SPECIALISED void gather_cloud(const pixels *from, vuint members, int channels, cloud *out)
+static inline int moment_count(int channels)
 {
-    vfloat sum[4] = { 0 };
-    vuint count = { 0 };
+    return channels + channels * (channels + 1) / 2;
+}
 
-    for (int i = 0; i < 16; i++) {
-        const vuint member = has_bit(members, i);
-        out->member[i] = member;
-        count -= member;
-        for (int c = 0; c < channels; c++)
-            sum[c] += only(member, from->at[i][c]);
-    }
-    out->count = vmax(to_float(count), splat(1));
-
-    vfloat mean[4];
-    for (int c = 0; c < channels; c++)
-        out->mean[c] = mean[c] = sum[c] / out->count;
-    for (int i = 0; i < 16; i++) {
-        for (int c = 0; c < channels; c++)
-            out->offset[i][c] = only(out->member[i], from->at[i][c] - mean[c]);
+SPECIALISED void moments_of_pixel(const vfloat pixel[4], int channels, moments *out)
+{
+    int product = channels;
+    for (int a = 0; a < channels; a++) {
+        out->sum[a] = pixel[a];
+        for (int b = a; b < channels; b++)
+            out->sum[product++] = pixel[a] * pixel[b];
     }
 }
 
-SPECIALISED void scatter_of(const cloud *points, int channels, scatter *out)
+SPECIALISED void add_moments(moments *to, const moments *more, int channels)
 {
-    scatter sums = { 0 };
-    for (int i = 0; i < 16; i++) {
-        for (int a = 0; a < channels; a++) {
-            for (int b = a; b < channels; b++)
-                sums.at[a][b] += points->offset[i][a] * points->offset[i][b];
-        }
-    }
+    for (int m = 0; m < moment_count(channels); m++)
+        to->sum[m] += more->sum[m];
+}
+
+SPECIALISED void subtract_moments(const moments *from, const moments *some, int channels,
+                                  moments *out)
+{
+    for (int m = 0; m < moment_count(channels); m++)
+        out->sum[m] = from->sum[m] - some->sum[m];
+}
+
+SPECIALISED void add_pixel(moments *to, const vfloat pixel[4], int channels)
+{
+    moments own;
+    moments_of_pixel(pixel, channels, &own);
+    add_moments(to, &own, channels);
+}
+
+/* `share` is one over the number of pixels. */
+SPECIALISED void scatter_of(const moments *of, vfloat share, int channels, scatter *out)
+{
+    int product = channels;
     for (int a = 0; a < channels; a++) {
+        const vfloat mean = of->sum[a] * share;
         for (int b = a; b < channels; b++)
-            out->at[a][b] = sums.at[a][b];
+            out->at[a][b] = of->sum[product++] - mean * of->sum[b];
     }
 }
 

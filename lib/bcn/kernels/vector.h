@@ -7,7 +7,7 @@
  *   to_uint, to_float        of whole numbers below 2^31
  *   less, equal              give a mask: all bits set where true
  *   pick, any                take a mask
- *   load_row                 four 32-bit words from each lane's address, one vector for each word
+ *   load_row, store_row      four 32-bit words at each lane's address, one vector for each word
  *
  * Each is exactly rounded, so all instruction sets agree, provided that no kernel makes a NaN and
  * that no lane's result depends on another lane. */
@@ -19,6 +19,9 @@
 
 /* For a function whose loops unroll once its caller has fixed the number of channels. */
 #define SPECIALISED static inline __attribute__((always_inline))
+
+/* For a long function, of which one copy is enough. */
+#define OUT_OF_LINE static __attribute__((noinline))
 
 /* Keeps a divisor from zero. */
 #define TINY 1e-4f
@@ -60,6 +63,13 @@ static inline void store_lanes(uint32_t lanes[LANES], vuint value)
     memcpy(lanes, &value, sizeof value);
 }
 
+static inline uint32_t lane_of(const vuint *value, size_t lane)
+{
+    uint32_t word;
+    memcpy(&word, (const uint8_t *)value + sizeof word * lane, sizeof word);
+    return word;
+}
+
 /* The value where the mask is set, and zero elsewhere. */
 static inline vfloat only(vuint mask, vfloat value)
 {
@@ -99,13 +109,6 @@ typedef struct pixels {
     vfloat at[16][4];
 } pixels;
 
-/* The sixteen 32-bit words of each lane's tile. */
-static inline void load_words(const uint8_t *const tiles[LANES], vuint words[16])
-{
-    for (size_t row = 0; row < 4; row++)
-        load_row(tiles, 16 * row, &words[4 * row]);
-}
-
 static inline vfloat channel_of(vuint word, int channel)
 {
     return to_float(word >> 8 * channel & 255);
@@ -113,37 +116,31 @@ static inline vfloat channel_of(vuint word, int channel)
 
 SPECIALISED void load_pixels(const uint8_t *const tiles[LANES], int channels, pixels *out)
 {
-    vuint words[16];
-    load_words(tiles, words);
-    for (int i = 0; i < 16; i++) {
-        for (int c = 0; c < channels; c++)
-            out->at[i][c] = channel_of(words[i], c);
+    for (size_t row = 0; row < 4; row++) {
+        vuint words[4];
+        load_row(tiles, 16 * row, words);
+        for (size_t column = 0; column < 4; column++) {
+            for (int c = 0; c < channels; c++)
+                out->at[4 * row + column][c] = channel_of(words[column], c);
+        }
     }
 }
 
-/* Lanes past the end of a list repeat its last item, and so write the same result again. */
-static inline size_t item_in_lane(size_t first, size_t lane, size_t count)
-{
-    return KEI_MIN(first + lane, count - 1);
-}
-
-/* The tiles of a run from `first` on, where each block has `per_block` of them. */
+/* The tiles of a run from `first` on, where each block has `per_block` of them. Lanes past the end
+ * repeat the last block. */
 static inline void tiles_of_run(const kei_bcn_run *run, size_t first, size_t per_block,
                                 const uint8_t *tiles[LANES])
 {
     for (size_t lane = 0; lane < LANES; lane++)
-        tiles[lane] = run->tiles[item_in_lane(first, lane, run->count) * per_block].bytes;
+        tiles[lane] = run->tiles[KEI_MIN(first + lane, run->count - 1) * per_block].bytes;
 }
 
 /* Writes eight bytes to each block of a run from `first` on. */
 static inline void store_halves(const kei_bcn_run *run, size_t first, vuint low, vuint high)
 {
-    uint32_t words[2][LANES];
-    store_lanes(words[0], low);
-    store_lanes(words[1], high);
     for (size_t lane = 0; lane < KEI_MIN(LANES, run->count - first); lane++) {
         uint8_t *block = run->blocks + (first + lane) * run->block_size;
-        kei_store_u64(block, words[0][lane] | (uint64_t)words[1][lane] << 32);
+        kei_store_u64(block, lane_of(&low, lane) | (uint64_t)lane_of(&high, lane) << 32);
     }
 }
 
