@@ -7,17 +7,26 @@
 #include <float.h>
 
 static const kei_bc7_effort efforts[] = {
-    [KEI_BCN_FAST] = { .plans = 1, .split_above = 1000, .partitions = 6 },
-    [KEI_BCN_DEFAULT] = { .plans = 1, .split_above = 60, .partitions = 12 },
-    [KEI_BCN_BEST] = { .plans = 10, .partitions = 64, .three_subsets = true, .retry_below = 3,
-                       .trial = { .starts = 1 },
-                       .polish = { .starts = 16, .refits = 1, .nudges = 1, .thorough = true }, },
+    [KEI_BCN_FAST] = {
+        .searches = { { .above = 1000, .end = 6 } },
+        .plans = 1,
+    },
+    [KEI_BCN_DEFAULT] = {
+        .searches = { { .above = 60, .end = 12 },
+                      { .above = 2500, .first = 12, .end = 64, .three_subsets = true } },
+        .plans = 1,
+    },
+    [KEI_BCN_BEST] = {
+        .searches = { { .end = 64, .three_subsets = true } },
+        .plans = KEI_MOST_PLANS,
+        .trial = { .starts = 1 },
+        .polish = { .starts = 13, .refits = 1, .nudges = 1, .thorough = true },
+    },
 };
 
-static void enqueue(kei_bc7_queue *queue, size_t block, uint32_t plan, bool wanted)
+static void enqueue(kei_bc7_queue *queue, size_t block, uint32_t plan)
 {
-    queue->entries[queue->count] = kei_entry(block, plan);
-    queue->count += wanted; /* a branch here would be hard to predict */
+    queue->entries[queue->count++] = kei_entry(block, plan);
 }
 
 static const kei_bc7_queue *padded(kei_bc7_queue *queue)
@@ -70,12 +79,22 @@ static void classify(kei_bc7_batch *batch, size_t count, kei_bc7_queue queues[KE
             write_solid(pixels, batch->blocks + 16 * block);
             batch->errors[block] = 0;
         } else if (set_in_all >> 24 == 255) {
-            enqueue(&queues[KEI_BC7_OPAQUE], block, 0, true);
+            enqueue(&queues[KEI_BC7_OPAQUE], block, 0);
         } else {
-            enqueue(&queues[set_in_any >> 24 ? KEI_BC7_TRANSLUCENT : KEI_BC7_CLEAR], block, 0,
-                    true);
+            enqueue(&queues[set_in_any >> 24 ? KEI_BC7_TRANSLUCENT : KEI_BC7_CLEAR], block, 0);
         }
     }
+}
+
+static void keep_worse_than(float limit, const kei_bc7_batch *batch, kei_bc7_queue *queue)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < queue->count; i++) {
+        const uint32_t entry = queue->entries[i];
+        queue->entries[kept] = entry;
+        kept += estimate_of(batch->shortlists[0][kei_entry_block(entry)]) > limit; /* no branch */
+    }
+    queue->count = kept;
 }
 
 static void make_shortlists(const kei_bcn_kernels *kernels, kei_bc7_batch *batch, size_t count)
@@ -86,25 +105,22 @@ static void make_shortlists(const kei_bcn_kernels *kernels, kei_bc7_batch *batch
     classify(batch, count, queues);
 
     for (kei_bc7_alpha alpha = 0; alpha < KEI_BC7_ALPHA_KINDS; alpha++) {
-        kei_bc7_queue *queue = &queues[alpha];
-        kernels->bc7_plan_whole(batch, padded(queue), alpha);
-        if (alpha == KEI_BC7_CLEAR || batch->effort->partitions == 0)
-            continue;
+        kernels->bc7_plan_whole(batch, padded(&queues[alpha]), alpha);
 
-        const size_t planned = queue->count;
-        queue->count = 0;
-        for (size_t i = 0; i < planned; i++) {
-            const size_t block = kei_entry_block(queue->entries[i]);
-            const float estimate = estimate_of(batch->shortlists[0][block]);
-            enqueue(queue, block, 0, estimate > batch->effort->split_above);
+        /* No mode with partitions can promise an alpha of exactly zero. */
+        for (size_t s = 0; s < KEI_COUNT(batch->effort->searches) && alpha != KEI_BC7_CLEAR; s++) {
+            const kei_bc7_search *search = &batch->effort->searches[s];
+            if (search->end == 0)
+                break;
+            keep_worse_than(search->above, batch, &queues[alpha]);
+            kernels->bc7_plan_split(batch, padded(&queues[alpha]), alpha, search);
         }
-        kernels->bc7_plan_split(batch, padded(queue), alpha);
     }
 }
 
-static void enqueue_by_method(kei_bc7_queue *queues, size_t block, uint32_t plan, bool wanted)
+static void enqueue_by_method(kei_bc7_queue *queues, size_t block, uint32_t plan)
 {
-    enqueue(&queues[(plan & KEI_PLAN_MASK) >> KEI_PLAN_METHOD_SHIFT], block, plan, wanted);
+    enqueue(&queues[(plan & KEI_PLAN_MASK) >> KEI_PLAN_METHOD_SHIFT], block, plan);
 }
 
 static void drain(const kei_bcn_kernels *kernels, kei_bc7_batch *batch, kei_bc7_queue *queues,
@@ -125,11 +141,8 @@ static void carry_out(const kei_bcn_kernels *kernels, kei_bc7_batch *batch, size
 
     for (int rank = 0; rank < effort->plans; rank++) {
         for (size_t block = 0; block < count; block++) {
-            if (batch->errors[block] == 0)
-                continue;
-            const uint32_t plan = batch->shortlists[rank][block];
-            const float limit = batch->errors[block] * effort->retry_below;
-            enqueue_by_method(queues, block, plan, rank == 0 || estimate_of(plan) < limit);
+            if (batch->errors[block] > 0 && batch->shortlists[rank][block] < KEI_PLAN_NONE)
+                enqueue_by_method(queues, block, batch->shortlists[rank][block]);
         }
         drain(kernels, batch, queues, &effort->trial);
     }
@@ -137,7 +150,7 @@ static void carry_out(const kei_bcn_kernels *kernels, kei_bc7_batch *batch, size
         return;
     for (size_t block = 0; block < count; block++) {
         if (batch->errors[block] > 0)
-            enqueue_by_method(queues, block, batch->winners[block], true);
+            enqueue_by_method(queues, block, batch->winners[block]);
     }
     drain(kernels, batch, queues, &effort->polish);
 }

@@ -45,27 +45,30 @@ enum {
 
 /* How hard to work on one pair of endpoints. All zero is a quick fit, whose error stays unknown. */
 typedef struct kei_line_effort {
-    int starts;    /* first guesses, at most 16 */
+    int starts;    /* first guesses, at most 13 */
     int refits;    /* of the best line so far, to its own indices */
     int nudges;    /* passes over the best line that try its endpoints' neighbours */
     bool thorough; /* parity bits and indices are tried out, not predicted */
 } kei_line_effort;
 
-typedef struct kei_bc7_effort {
-    int plans;         /* the length of the shortlists */
-    float split_above; /* the estimate from which partitions are worth searching */
-    int partitions;    /* how many of the 64 are searched */
+/* A search through some partitions, for the blocks that still promise to lose too much. */
+typedef struct kei_bc7_search {
+    float above; /* the estimated error from which it pays */
+    int first;   /* places in kei_partitions_by_use */
+    int end;     /* zero for no search */
     bool three_subsets;
-    float retry_below; /* a further plan is tried if it promises less than this times the error */
+} kei_bc7_search;
+
+typedef struct kei_bc7_effort {
+    kei_bc7_search searches[2];
+    int plans; /* how many are tried; more than one needs a trial that measures its error */
     kei_line_effort trial;
     kei_line_effort polish; /* spent on the winning plan, if it has any starts */
 } kei_bc7_effort;
 
 /* An entry is a block's number above a plan's method and variant. The last one is repeated, so that
  * kernels can take whole vectors. */
-enum {
-    KEI_QUEUE_PADDING = 7
-};
+#define KEI_QUEUE_PADDING 7
 typedef struct kei_bc7_queue {
     size_t count;
     uint32_t entries[KEI_BCN_BATCH + KEI_QUEUE_PADDING];

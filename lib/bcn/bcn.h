@@ -11,7 +11,7 @@
 #include <stdint.h>
 
 /* Goes up whenever an encoder's output changes; part of the cache key. */
-#define KEI_BCN_VERSION 1
+#define KEI_BCN_VERSION 2
 
 /* Pixels are RGBA8, except for BC6H, whose pixels are four half floats. */
 typedef enum kei_bcn_format {

@@ -15,7 +15,8 @@ extern const kei_partition kei_whole_block;
 extern const kei_partition kei_partitions_of_two[64];
 extern const kei_partition kei_partitions_of_three[64];
 
-/* The numbers of the partitions of two, from the one that pictures need most often. */
+/* The numbers of the partitions of two, for a search that stops early: the six straight cuts, then
+ * ten that add most to those, then the rest. Where it can, each differs little from the last. */
 extern const uint8_t kei_partitions_by_use[64];
 
 static inline const kei_partition *kei_partition_of(int subsets, uint32_t number)
@@ -69,9 +70,7 @@ typedef struct kei_bc6h_mode {
 } kei_bc6h_mode;
 
 /* Those of one subset, then those of two, each from the finest endpoints to the coarsest. */
-enum {
-    KEI_BC6H_MODES = 14
-};
+#define KEI_BC6H_MODES 14
 extern const kei_bc6h_mode kei_bc6h_modes[KEI_BC6H_MODES];
 
 static inline int kei_bc6h_number_bits(uint32_t number)

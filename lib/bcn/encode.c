@@ -81,7 +81,7 @@ static void encode_run(const kei_bcn_kernels *kernels, kei_bcn_format format,
         kei_bc7_encode(kernels, run);
         break;
     default:
-        assert(!"this format can only be decoded");
+        assert(false && "this format can only be decoded");
     }
 }
 

@@ -27,7 +27,8 @@ typedef struct kei_bcn_kernels {
     /* Starts the blocks' shortlists with the plans that have one subset. */
     void (*bc7_plan_whole)(kei_bc7_batch *batch, const kei_bc7_queue *queue, kei_bc7_alpha alpha);
     /* Adds the plans that have more. */
-    void (*bc7_plan_split)(kei_bc7_batch *batch, const kei_bc7_queue *queue, kei_bc7_alpha alpha);
+    void (*bc7_plan_split)(kei_bc7_batch *batch, const kei_bc7_queue *queue, kei_bc7_alpha alpha,
+                           const kei_bc7_search *search);
     /* Carries out the blocks' plans, all of one method, and keeps what lowers a block's error. */
     void (*bc7_encode)(kei_bc7_batch *batch, const kei_bc7_queue *queue, kei_bc7_method method,
                        const kei_line_effort *effort);

@@ -5,9 +5,7 @@
 #include <stdint.h>
 
 /* The most tiles that are encoded together. */
-enum {
-    KEI_BCN_BATCH = 512
-};
+#define KEI_BCN_BATCH 512
 
 typedef struct kei_bcn_tile {
     _Alignas(64) uint8_t bytes[64];

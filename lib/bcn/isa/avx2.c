@@ -3,9 +3,9 @@
 
 #include <immintrin.h>
 
-enum {
-    LANES = 8
-};
+#define KERNELS kei_bcn_avx2
+#define LANES 8
+
 typedef float vfloat __attribute__((vector_size(32)));
 typedef uint32_t vuint __attribute__((vector_size(32)));
 
@@ -27,11 +27,6 @@ static inline vfloat vround(vfloat a)
 static inline vfloat vfloor(vfloat a)
 {
     return _mm256_floor_ps(a);
-}
-
-static inline vfloat vsqrt(vfloat a)
-{
-    return _mm256_sqrt_ps(a);
 }
 
 static inline vuint to_uint(vfloat a)
@@ -105,5 +100,3 @@ static inline void store_row(uint8_t *const lanes[LANES], const vuint words[4])
 }
 
 #include "bcn/kernels/all.h"
-
-const kei_bcn_kernels kei_bcn_avx2 = ALL_KERNELS;

@@ -4,9 +4,9 @@
 #include <arm_neon.h>
 #include <string.h>
 
-enum {
-    LANES = 4
-};
+#define KERNELS kei_bcn_neon
+#define LANES 4
+
 typedef float vfloat __attribute__((vector_size(16)));
 typedef uint32_t vuint __attribute__((vector_size(16)));
 
@@ -28,11 +28,6 @@ static inline vfloat vround(vfloat a)
 static inline vfloat vfloor(vfloat a)
 {
     return vrndmq_f32(a);
-}
-
-static inline vfloat vsqrt(vfloat a)
-{
-    return vsqrtq_f32(a);
 }
 
 static inline vuint to_uint(vfloat a)
@@ -96,5 +91,3 @@ static inline void store_row(uint8_t *const lanes[LANES], const vuint words[4])
 }
 
 #include "bcn/kernels/all.h"
-
-const kei_bcn_kernels kei_bcn_neon = ALL_KERNELS;

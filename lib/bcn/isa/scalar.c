@@ -2,11 +2,9 @@
 #include "bcn/kernels.h"
 #include "runtime/bytes.h"
 
-#include <math.h>
+#define KERNELS kei_bcn_scalar
+#define LANES 1
 
-enum {
-    LANES = 1
-};
 typedef float vfloat;
 typedef uint32_t vuint;
 
@@ -31,11 +29,6 @@ static inline vfloat vfloor(vfloat a)
 {
     const float nearest = vround(a);
     return nearest - (float)(nearest > a);
-}
-
-static inline vfloat vsqrt(vfloat a)
-{
-    return sqrtf(a);
 }
 
 static inline vuint to_uint(vfloat a)
@@ -91,5 +84,3 @@ static inline void store_row(uint8_t *const lanes[LANES], const vuint words[4])
 }
 
 #include "bcn/kernels/all.h"
-
-const kei_bcn_kernels kei_bcn_scalar = ALL_KERNELS;

@@ -3,9 +3,9 @@
 
 #include <smmintrin.h>
 
-enum {
-    LANES = 4
-};
+#define KERNELS kei_bcn_sse4
+#define LANES 4
+
 typedef float vfloat __attribute__((vector_size(16)));
 typedef uint32_t vuint __attribute__((vector_size(16)));
 
@@ -27,11 +27,6 @@ static inline vfloat vround(vfloat a)
 static inline vfloat vfloor(vfloat a)
 {
     return _mm_floor_ps(a);
-}
-
-static inline vfloat vsqrt(vfloat a)
-{
-    return _mm_sqrt_ps(a);
 }
 
 static inline vuint to_uint(vfloat a)
@@ -103,5 +98,3 @@ static inline void store_row(uint8_t *const lanes[LANES], const vuint words[4])
 }
 
 #include "bcn/kernels/all.h"
-
-const kei_bcn_kernels kei_bcn_sse4 = ALL_KERNELS;

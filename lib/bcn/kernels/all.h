@@ -1,12 +1,15 @@
-/* Every kernel, for a file in isa/ to include once it has defined the primitives. */
+/* Defines the table named by KERNELS. A file in isa/ includes this after its primitives. */
 #include "bcn/kernels/bc1.h"
 #include "bcn/kernels/bc4.h"
 #include "bcn/kernels/bc6h.h"
 #include "bcn/kernels/bc7_encode.h"
 #include "bcn/kernels/bc7_plan.h"
 
-#define ALL_KERNELS                                                                              \
-    {                                                                                            \
-        .bc1 = encode_bc1, .bc4 = encode_bc4, .bc6h = encode_bc6h, .bc7_plan_whole = plan_whole, \
-        .bc7_plan_split = plan_split, .bc7_encode = encode_bc7,                                  \
-    }
+const kei_bcn_kernels KERNELS = {
+    .bc1 = encode_bc1,
+    .bc4 = encode_bc4,
+    .bc6h = encode_bc6h,
+    .bc7_plan_whole = plan_whole,
+    .bc7_plan_split = plan_split,
+    .bc7_encode = encode_bc7,
+};

@@ -5,15 +5,6 @@
 #include "bcn/kernels/indices.h"
 #include "bcn/kernels/line.h"
 
-/* The decoder rounds down; the hundredth keeps a float's thirds from falling short. */
-#define RGB565                                                           \
-    {                                                                    \
-        CHANNEL_FORMAT(5, 0), CHANNEL_FORMAT(6, 0), CHANNEL_FORMAT(5, 0) \
-    }
-static const line_format four_colours = { RGB565, .steps = 3, .weight_unit = 3, .rounding = 0.01f };
-static const line_format three_colours = { RGB565, .steps = 2, .weight_unit = 2,
-                                           .rounding = 0.01f };
-
 static const kei_line_effort bc1_efforts[] = {
     [KEI_BCN_FAST] = { 0 },
     [KEI_BCN_DEFAULT] = { .starts = 2, .refits = 1 },
@@ -24,6 +15,16 @@ typedef struct bc1_block {
     vuint colours;
     vuint indices;
 } bc1_block;
+
+static inline line_format bc1_line_format(int colours)
+{
+    return (line_format){
+        .channel = { channel_format_of(5, 0), channel_format_of(6, 0), channel_format_of(5, 0) },
+        .steps = (float)(colours - 1),
+        .weight_unit = (float)(colours - 1),
+        .rounding = 0.01f, /* it rounds down; this only keeps a float's thirds from falling short */
+    };
+}
 
 static inline vuint rgb565(const vfloat code[4])
 {
@@ -37,8 +38,7 @@ static inline vuint positions_of(const line *fit)
     return packed.upper | packed.lower << 16;
 }
 
-/* The greater endpoint comes first. Equal ones would mean three colours, so they use index 0 alone.
- */
+/* The greater endpoint comes first. Equal ones mean three colours, so they use only index 0. */
 static inline bc1_block pack_four_colours(const line *fit)
 {
     const vuint first = rgb565(fit->codes.at[0]);
@@ -70,6 +70,8 @@ static void encode_bc1(const kei_bcn_run *run, kei_bcn_format format)
 {
     const kei_line_effort *effort = &bc1_efforts[run->quality];
     const bool tries_both = run->quality == KEI_BCN_BEST && format != KEI_BC3;
+    const line_format four_colours = bc1_line_format(4);
+    const line_format three_colours = bc1_line_format(3);
 
     for (size_t first = 0; first < run->count; first += LANES) {
         const uint8_t *tiles[LANES];

@@ -215,9 +215,9 @@ static void try_hdr_partitions(hdr_blocks *blocks, int count, int rounds)
         add_candidate(&list, lines.across + vmax(lines.along, splat(1)) * lost_along,
                       (uint32_t)number);
     }
-    vuint plan = { 0 };
     for (int rank = 0; rank < count; rank++) {
-        plan = next_best(&list, plan);
+        const vuint plan = best_candidate(&list);
+        remove_candidate(&list, plan, 0);
         try_hdr_partition(blocks, 2, plan & KEI_PLAN_MASK, rounds);
     }
 }

@@ -23,6 +23,11 @@ static inline void put(bit_writer *out, vuint bits, int count)
     out->used = (out->used + count) % 32;
 }
 
+static inline void put_pair(bit_writer *out, vuint first, vuint last, int bits)
+{
+    put(out, first | last << bits, 2 * bits);
+}
+
 static inline bit_writer start_block(int mode, vuint variant, vuint words[4])
 {
     bit_writer out = { .word = words };
@@ -39,10 +44,21 @@ static inline void put_indices(bit_writer *out, packed_indices indices, int bits
     put(out, indices.lower, 8 * bits - squeezed);
 }
 
-static inline line_format bc7_line_format(int bits, kei_parity parity, int index_bits)
+/* What a method stores. The second line is that of a channel with its own indices. */
+typedef struct recipe {
+    int number;
+    const kei_bc7_mode *mode;
+    int swapped;  /* 1 if the first line has the second set of indices */
+    int channels; /* that the first line is fitted to */
+    float alpha;  /* of its endpoints, where alpha is not fitted */
+    int index_bits[2];
+    line_format lines[2];
+    const kei_line_effort *effort;
+} recipe;
+
+static line_format bc7_line_format(int bits, kei_parity parity, int index_bits)
 {
-    const int parity_bits = parity != KEI_PARITY_NONE;
-    const channel_format channel = CHANNEL_FORMAT(bits + parity_bits, parity_bits);
+    const channel_format channel = channel_format_of(bits, parity != KEI_PARITY_NONE);
     return (line_format){
         .channel = { channel, channel, channel, channel },
         .parity = parity,
@@ -50,6 +66,26 @@ static inline line_format bc7_line_format(int bits, kei_parity parity, int index
         .weight_unit = 64,
         .rounding = 0.5f,
     };
+}
+
+static recipe recipe_for(kei_bc7_method method, const kei_line_effort *effort)
+{
+    const bool has_flat_alpha = method == KEI_BC7_MODE_6_OPAQUE || method == KEI_BC7_MODE_6_CLEAR;
+    recipe out = { .swapped = method == KEI_BC7_MODE_4_SWAPPED, .effort = effort };
+    out.number = has_flat_alpha ? 6 : (int)method;
+    if (out.swapped)
+        out.number = 4;
+    out.mode = &kei_bc7_modes[out.number];
+    out.channels = method == KEI_BC7_MODE_6 || method == KEI_BC7_MODE_7 ? 4 : 3;
+    out.alpha = method == KEI_BC7_MODE_6_CLEAR ? 0 : 255;
+    out.index_bits[out.swapped] = out.mode->index_bits;
+    out.index_bits[!out.swapped] = out.mode->second_index_bits;
+
+    out.lines[0] = bc7_line_format(out.mode->colour_bits, out.mode->parity, out.index_bits[0]);
+    out.lines[1] = bc7_line_format(out.mode->alpha_bits, out.mode->parity, out.index_bits[1]);
+    if (has_flat_alpha)
+        out.lines[0].parity = method == KEI_BC7_MODE_6_OPAQUE ? KEI_PARITY_ODD : KEI_PARITY_EVEN;
+    return out;
 }
 
 /* A line as the block stores it. */
@@ -82,7 +118,7 @@ SPECIALISED void pack_subsets(int number, vuint variant, const stored_line *line
         for (int s = 0; s < mode->subsets; s++) {
             const vuint first = lines[s].code[0][c] >> parity_bits;
             const vuint last = lines[s].code[1][c] >> parity_bits;
-            put(&out, first | last << mode->colour_bits, 2 * mode->colour_bits);
+            put_pair(&out, first, last, mode->colour_bits);
         }
     }
     packed_indices indices = { 0 };
@@ -102,42 +138,26 @@ SPECIALISED void pack_subsets(int number, vuint variant, const stored_line *line
 }
 
 /* The modes in which one index serves all of a pixel's channels. Returns the error. */
-SPECIALISED vfloat encode_subsets(const kei_bc7_batch *batch, const uint32_t entries[LANES],
-                                  kei_bc7_method method, const kei_line_effort *effort,
-                                  vuint words[4])
+static inline vfloat encode_subsets(const recipe *how, const pixels *block, vuint partition,
+                                    vuint words[4])
 {
-    const bool fixed_alpha = method == KEI_BC7_MODE_6_OPAQUE || method == KEI_BC7_MODE_6_CLEAR;
-    const int number = fixed_alpha ? 6 : (int)method;
-    const kei_bc7_mode *mode = &kei_bc7_modes[number];
-    const bool fits_alpha = mode->alpha_bits && !fixed_alpha;
-    line_format format = bc7_line_format(mode->colour_bits, mode->parity, mode->index_bits);
-    if (fixed_alpha)
-        format.parity = method == KEI_BC7_MODE_6_OPAQUE ? KEI_PARITY_ODD : KEI_PARITY_EVEN;
-
-    pixels block;
     lane_partitions split;
-    if (fits_alpha)
-        load_entries(batch, entries, 4, &block);
-    else
-        load_entries(batch, entries, 3, &block);
-    const vuint variant = load_lanes(entries) & KEI_PLAN_VARIANT_MASK;
-    look_up_partitions(variant, mode->subsets, &split);
-
     stored_line lines[3];
     vfloat error = { 0 };
-    for (int s = 0; s < mode->subsets; s++) {
+
+    look_up_partitions(partition, how->mode->subsets, &split);
+    for (int s = 0; s < how->mode->subsets; s++) {
         line fit;
-        if (fits_alpha) {
-            fit_rgba(&block, split.members[s], &format, effort, &fit);
+        if (how->channels == 4) {
+            fit_rgba(block, split.members[s], &how->lines[0], how->effort, &fit);
         } else {
-            fit_rgb(&block, split.members[s], &format, effort, &fit);
-            fit.codes.at[0][3] = fit.codes.at[1][3] =
-                splat(method == KEI_BC7_MODE_6_CLEAR ? 0 : 255);
+            fit_rgb(block, split.members[s], &how->lines[0], how->effort, &fit);
+            fit.codes.at[0][3] = fit.codes.at[1][3] = splat(how->alpha);
         }
-        store_line(&fit, split.members[s], split.anchor[s], mode->index_bits, 4, &lines[s]);
+        store_line(&fit, split.members[s], split.anchor[s], how->index_bits[0], 4, &lines[s]);
         error += fit.error;
     }
-    pack_subsets(number, variant, lines, &split, words);
+    pack_subsets(how->number, partition, lines, &split, words);
     return error;
 }
 
@@ -157,38 +177,27 @@ static inline void rotate(pixels *block, vuint rotation, pixels *apart)
 }
 
 /* Modes 4 and 5, in which one channel has indices of its own. Returns the error. */
-SPECIALISED vfloat encode_two_planes(const kei_bc7_batch *batch, const uint32_t entries[LANES],
-                                     kei_bc7_method method, const kei_line_effort *effort,
-                                     vuint words[4])
+static inline vfloat encode_two_planes(const recipe *how, pixels *block, vuint rotation,
+                                       vuint words[4])
 {
-    const int number = method == KEI_BC7_MODE_5 ? 5 : 4;
-    const kei_bc7_mode *mode = &kei_bc7_modes[number];
-    const int swapped = method == KEI_BC7_MODE_4_SWAPPED;
-    const int index_bits[2] = { mode->index_bits, mode->second_index_bits };
-    const line_format formats[2] = {
-        bc7_line_format(mode->colour_bits, KEI_PARITY_NONE, index_bits[swapped]),
-        bc7_line_format(mode->alpha_bits, KEI_PARITY_NONE, index_bits[!swapped]),
-    };
-    const vuint rotation = load_lanes(entries) & KEI_PLAN_VARIANT_MASK;
+    const kei_bc7_mode *mode = how->mode;
     const vuint everyone = splat_uint(0xffff);
-
-    pixels planes[2];
+    pixels apart;
     line fits[2];
     stored_line lines[2];
-    load_entries(batch, entries, 4, &planes[0]);
-    rotate(&planes[0], rotation, &planes[1]);
-    fit_rgb(&planes[0], everyone, &formats[0], effort, &fits[0]);
-    fit_channel(&planes[1], &formats[1], effort, &fits[1]);
-    store_line(&fits[0], everyone, splat_uint(0), index_bits[swapped], 3, &lines[0]);
-    store_line(&fits[1], everyone, splat_uint(0), index_bits[!swapped], 1, &lines[1]);
 
-    bit_writer out = start_block(number, rotation | (uint32_t)swapped << 2, words);
+    rotate(block, rotation, &apart);
+    fit_rgb(block, everyone, &how->lines[0], how->effort, &fits[0]);
+    fit_channel(&apart, &how->lines[1], how->effort, &fits[1]);
+    store_line(&fits[0], everyone, splat_uint(0), how->index_bits[0], 3, &lines[0]);
+    store_line(&fits[1], everyone, splat_uint(0), how->index_bits[1], 1, &lines[1]);
+
+    bit_writer out = start_block(how->number, rotation | (uint32_t)how->swapped << 2, words);
     for (int c = 0; c < 3; c++)
-        put(&out, lines[0].code[0][c] | lines[0].code[1][c] << mode->colour_bits,
-            2 * mode->colour_bits);
-    put(&out, lines[1].code[0][0] | lines[1].code[1][0] << mode->alpha_bits, 2 * mode->alpha_bits);
-    put_indices(&out, lines[swapped].indices, index_bits[0], 0);
-    put_indices(&out, lines[!swapped].indices, index_bits[1], 0);
+        put_pair(&out, lines[0].code[0][c], lines[0].code[1][c], mode->colour_bits);
+    put_pair(&out, lines[1].code[0][0], lines[1].code[1][0], mode->alpha_bits);
+    put_indices(&out, lines[how->swapped].indices, mode->index_bits, 0);
+    put_indices(&out, lines[!how->swapped].indices, mode->second_index_bits, 0);
     return fits[0].error + fits[1].error;
 }
 
@@ -216,14 +225,23 @@ static inline void keep_better_blocks(kei_bc7_batch *batch, const uint32_t entri
 static void encode_bc7(kei_bc7_batch *batch, const kei_bc7_queue *queue, kei_bc7_method method,
                        const kei_line_effort *effort)
 {
-    const bool two_planes =
-        method == KEI_BC7_MODE_4 || method == KEI_BC7_MODE_4_SWAPPED || method == KEI_BC7_MODE_5;
+    if (queue->count == 0)
+        return;
+    const recipe how = recipe_for(method, effort);
+    const bool has_two_planes = how.mode->second_index_bits > 0;
 
     for (size_t first = 0; first < queue->count; first += LANES) {
         const uint32_t *entries = &queue->entries[first];
+        const vuint variant = load_lanes(entries) & KEI_PLAN_VARIANT_MASK;
+        pixels block;
+        if (has_two_planes || how.channels == 4)
+            load_entries(batch, entries, 4, &block);
+        else
+            load_entries(batch, entries, 3, &block);
+
         vuint words[4];
-        const vfloat error = two_planes ? encode_two_planes(batch, entries, method, effort, words)
-                                        : encode_subsets(batch, entries, method, effort, words);
+        const vfloat error = has_two_planes ? encode_two_planes(&how, &block, variant, words)
+                                            : encode_subsets(&how, &block, variant, words);
         keep_better_blocks(batch, entries, words, error);
     }
 }

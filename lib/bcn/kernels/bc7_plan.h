@@ -28,9 +28,19 @@ static const loss losses[KEI_BC7_METHODS] = {
     [KEI_BC7_MODE_7] = { 0.03f, 0, { 0, 55 } },
 };
 
-static inline void offer(candidates *list, vfloat estimate, kei_bc7_method method, int variant)
+static inline void offer(candidates *list, kei_bc7_method method, int variant, spread lines,
+                         int channels)
 {
+    const loss *lost = &losses[method];
+    const vfloat estimate =
+        lines.across + lines.along * lost->along + lost->endpoints[channels - 3];
     add_candidate(list, estimate, (uint32_t)((int)method << KEI_PLAN_METHOD_SHIFT | variant));
+}
+
+/* The error of a channel that has its own indices is lost whole, like the spread across a line. */
+static inline spread plus_error(spread others, vfloat error)
+{
+    return (spread){ others.along, others.across + error };
 }
 
 static inline void load_shortlists(const kei_bc7_batch *batch, const uint32_t entries[LANES],
@@ -45,23 +55,17 @@ static inline void load_shortlists(const kei_bc7_batch *batch, const uint32_t en
     }
 }
 
+/* A method's plans tend to be misjudged alike, so each one drawn counts against the others. */
 static inline void store_shortlists(kei_bc7_batch *batch, const uint32_t entries[LANES],
-                                    const candidates *list)
+                                    candidates *list)
 {
-    vuint plan = { 0 };
     for (int rank = 0; rank < batch->effort->plans; rank++) {
-        uint32_t plans[LANES];
-        plan = next_best(list, plan);
-        store_lanes(plans, plan);
+        const vuint plan = best_candidate(list);
         for (size_t lane = 0; lane < LANES; lane++)
-            batch->shortlists[rank][kei_entry_block(entries[lane])] = plans[lane];
+            batch->shortlists[rank][kei_entry_block(entries[lane])] = lane_of(&plan, lane);
+        if (rank + 1 < batch->effort->plans)
+            remove_candidate(list, plan, DOUBLED_ESTIMATE);
     }
-}
-
-static inline vfloat predict(kei_bc7_method method, spread lines, int channels)
-{
-    return lines.across + lines.along * losses[method].along +
-           losses[method].endpoints[channels - 3];
 }
 
 /* The error of one channel on evenly spaced levels between its extremes. */
@@ -82,6 +86,17 @@ static inline vfloat error_of_levels(const pixels *block, int channel, float ste
     return error / square(scale);
 }
 
+/* Alpha often has just two levels, and then its spread says nothing of its error. So its levels
+ * are tried, less the share that least squares will win back. */
+static inline void offer_alpha_apart(candidates *list, const pixels *block, spread colour)
+{
+    const vfloat coarse = error_of_levels(block, 3, 3) * 0.75f;
+    const vfloat fine = error_of_levels(block, 3, 7) * 0.85f;
+    offer(list, KEI_BC7_MODE_4, 0, plus_error(colour, fine), 4);
+    offer(list, KEI_BC7_MODE_4_SWAPPED, 0, plus_error(colour, coarse), 4);
+    offer(list, KEI_BC7_MODE_5, 0, plus_error(colour, coarse), 4);
+}
+
 SPECIALISED void offer_whole(candidates *list, const kei_bc7_batch *batch,
                              const uint32_t entries[LANES], kei_bc7_method mode_6, int channels)
 {
@@ -94,7 +109,7 @@ SPECIALISED void offer_whole(candidates *list, const kei_bc7_batch *batch,
     scatter_of(&sums, splat(1.0f / 16), channels, &spreading);
 
     const spread whole = spread_of(&spreading, channels, -1);
-    offer(list, predict(mode_6, whole, channels), mode_6, 0);
+    offer(list, mode_6, 0, whole, channels);
 
     static const kei_bc7_method two_planes[] = { KEI_BC7_MODE_4, KEI_BC7_MODE_4_SWAPPED,
                                                  KEI_BC7_MODE_5 };
@@ -102,22 +117,13 @@ SPECIALISED void offer_whole(candidates *list, const kei_bc7_batch *batch,
         const spread others = spread_of(&spreading, channels, c);
         for (size_t m = 0; m < KEI_COUNT(two_planes); m++) {
             const vfloat apart = spreading.at[c][c] * losses[two_planes[m]].apart;
-            offer(list, predict(two_planes[m], others, channels) + apart, two_planes[m], c + 1);
+            offer(list, two_planes[m], c + 1, plus_error(others, apart), channels);
         }
     }
-    if (channels == 3) {
-        offer(list, predict(KEI_BC7_MODE_5, whole, channels), KEI_BC7_MODE_5, 0);
-        return;
-    }
-
-    /* Alpha often has just two levels, and then its spread says nothing of its error. */
-    const spread colour = spread_of(&spreading, channels, 3);
-    const vfloat coarse = error_of_levels(&block, 3, 3) * 0.75f;
-    const vfloat fine = error_of_levels(&block, 3, 7) * 0.85f;
-    offer(list, predict(KEI_BC7_MODE_4, colour, channels) + fine, KEI_BC7_MODE_4, 0);
-    offer(list, predict(KEI_BC7_MODE_4_SWAPPED, colour, channels) + coarse, KEI_BC7_MODE_4_SWAPPED,
-          0);
-    offer(list, predict(KEI_BC7_MODE_5, colour, channels) + coarse, KEI_BC7_MODE_5, 0);
+    if (channels == 3)
+        offer(list, KEI_BC7_MODE_5, 0, whole, channels);
+    else
+        offer_alpha_apart(list, &block, spread_of(&spreading, 4, 3));
 }
 
 static void plan_whole(kei_bc7_batch *batch, const kei_bc7_queue *queue, kei_bc7_alpha alpha)
@@ -138,7 +144,8 @@ static void plan_whole(kei_bc7_batch *batch, const kei_bc7_queue *queue, kei_bc7
 }
 
 SPECIALISED void offer_splits(candidates *list, const kei_bc7_batch *batch,
-                              const uint32_t entries[LANES], int channels)
+                              const uint32_t entries[LANES], const kei_bc7_search *search,
+                              int channels)
 {
     pixels block;
     block_moments sums;
@@ -146,38 +153,39 @@ SPECIALISED void offer_splits(candidates *list, const kei_bc7_batch *batch,
     take_moments(&block, channels, &sums);
 
     moving_subset second = { 0 };
-    for (int rank = 0; rank < batch->effort->partitions; rank++) {
+    for (int rank = search->first; rank < search->end; rank++) {
         const int number = kei_partitions_by_use[rank];
         const spread lines = spread_in_two(&sums, number, channels, &second);
         if (channels == 4) {
-            offer(list, predict(KEI_BC7_MODE_7, lines, channels), KEI_BC7_MODE_7, number);
+            offer(list, KEI_BC7_MODE_7, number, lines, channels);
         } else {
-            offer(list, predict(KEI_BC7_MODE_1, lines, channels), KEI_BC7_MODE_1, number);
-            offer(list, predict(KEI_BC7_MODE_3, lines, channels), KEI_BC7_MODE_3, number);
+            offer(list, KEI_BC7_MODE_1, number, lines, channels);
+            offer(list, KEI_BC7_MODE_3, number, lines, channels);
         }
     }
-    if (channels == 4 || !batch->effort->three_subsets)
+    if (channels == 4 || !search->three_subsets)
         return;
 
     moving_subset thirds[3] = { 0 };
     for (int number = 0; number < 64; number++) {
         const spread lines = spread_in_three(&sums, number, thirds);
-        offer(list, predict(KEI_BC7_MODE_2, lines, channels), KEI_BC7_MODE_2, number);
+        offer(list, KEI_BC7_MODE_2, number, lines, channels);
         if (number < 16)
-            offer(list, predict(KEI_BC7_MODE_0, lines, channels), KEI_BC7_MODE_0, number);
+            offer(list, KEI_BC7_MODE_0, number, lines, channels);
     }
 }
 
-static void plan_split(kei_bc7_batch *batch, const kei_bc7_queue *queue, kei_bc7_alpha alpha)
+static void plan_split(kei_bc7_batch *batch, const kei_bc7_queue *queue, kei_bc7_alpha alpha,
+                       const kei_bc7_search *search)
 {
     for (size_t first = 0; first < queue->count; first += LANES) {
         const uint32_t *entries = &queue->entries[first];
         candidates list;
         load_shortlists(batch, entries, &list);
         if (alpha == KEI_BC7_OPAQUE)
-            offer_splits(&list, batch, entries, 3);
+            offer_splits(&list, batch, entries, search, 3);
         else
-            offer_splits(&list, batch, entries, 4);
+            offer_splits(&list, batch, entries, search, 4);
         store_shortlists(batch, entries, &list);
     }
 }

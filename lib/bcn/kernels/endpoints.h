@@ -13,14 +13,6 @@ typedef struct channel_format {
     float widening;  /* the decoder repeats the top bits, which is to multiply by this and floor */
 } channel_format;
 
-/* `bits` includes the parity bit. */
-#define CHANNEL_FORMAT(bits, parity_bits)                                              \
-    {                                                                                  \
-        (float)((1 << (bits)) - 1) / (float)(255 << (parity_bits)),                    \
-            (float)((1 << ((bits) - (parity_bits))) - 1), (float)(1 << (parity_bits)), \
-            (float)((1 << (bits)) + 1) * 256 / (float)(1 << 2 * (bits))                \
-    }
-
 typedef struct line_format {
     channel_format channel[4];
     kei_parity parity;
@@ -42,6 +34,17 @@ typedef struct endpoints {
     vfloat at[2][4];
 } endpoints;
 
+static inline channel_format channel_format_of(int bits, int parity_bits)
+{
+    const int codes = 1 << (bits + parity_bits);
+    return (channel_format){
+        .per_value = (float)(codes - 1) / (float)(255 << parity_bits),
+        .top = (float)((1 << bits) - 1),
+        .stride = (float)(1 << parity_bits),
+        .widening = (float)(256 * (codes + 1)) / (float)(codes * codes),
+    };
+}
+
 static inline vfloat widen(vfloat code, const channel_format *format)
 {
     return vfloor(code * format->widening);
@@ -56,10 +59,16 @@ SPECIALISED void decode_endpoints(const endpoints *codes, const line_format *for
     }
 }
 
-static inline vfloat nearest_code(vfloat value, const channel_format *format, float parity)
+static inline vfloat nearest_code(vfloat value, const channel_format *format, vfloat parity)
 {
     const vfloat upper_bits = vround(value * format->per_value - parity * 0.5f);
     return clamp_to(upper_bits, format->top) * format->stride + parity;
+}
+
+/* The edge of a sprite stays wholly opaque or wholly clear, whatever the colours would prefer. */
+static inline vfloat parity_for_alpha(vfloat alpha, vfloat otherwise)
+{
+    return only(less(splat(0.5f), alpha), pick(less(splat(254.5f), alpha), splat(1), otherwise));
 }
 
 /* Rounds the endpoints, the second so that it makes up for the first. Bit e of `parities` is that
@@ -68,12 +77,17 @@ SPECIALISED vfloat snap(const ideal_line *ideal, const line_format *format, int 
                         int channels, endpoints *codes)
 {
     vfloat misses[2] = { 0 };
+    vfloat parity[2];
+    for (int end = 0; end < 2; end++) {
+        parity[end] = splat((float)(parities >> end & 1));
+        if (channels == 4)
+            parity[end] = parity_for_alpha(ideal->value[end][3], parity[end]);
+    }
 
     for (int c = 0; c < channels; c++) {
         vfloat target = ideal->value[0][c];
         for (int end = 0; end < 2; end++) {
-            codes->at[end][c] =
-                nearest_code(target, &format->channel[c], (float)(parities >> end & 1));
+            codes->at[end][c] = nearest_code(target, &format->channel[c], parity[end]);
             const vfloat miss = widen(codes->at[end][c], &format->channel[c]) - target;
             misses[end] += square(miss);
             target = ideal->value[1][c] - miss * ideal->coupling;

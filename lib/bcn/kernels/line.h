@@ -20,7 +20,6 @@ SPECIALISED void fit_quickly(const pixels *block, vuint members, cloud_shape sha
 
     gather_cloud(&points, shape, block, members);
     solve_for_span(&points, shape, splat(0), splat(format->steps), format->steps, &ideal);
-
     snap_with_best_of(allowed_parities(format), &ideal, format, shape.channels, &out->codes);
     decode_endpoints(&out->codes, format, shape.channels, &ends);
     choose_indices(&points, shape, &ends, format->steps, out->index);
@@ -48,10 +47,9 @@ SPECIALISED vfloat perfect_indices(const cloud *points, cloud_shape shape, const
                                        vmin(index[i] + 1.0f, splat(format->steps)) };
         vfloat least = error_of_pixel(pixel, ends, index[i], format, shape.channels);
         for (int side = 0; side < 2; side++) {
-            const vfloat error =
-                error_of_pixel(pixel, ends, neighbours[side], format, shape.channels);
-            index[i] =
-                pick(less(error, least), if_member(points, shape, i, neighbours[side]), index[i]);
+            const vfloat other = if_member(points, shape, i, neighbours[side]);
+            const vfloat error = error_of_pixel(pixel, ends, other, format, shape.channels);
+            index[i] = pick(less(error, least), other, index[i]);
             least = vmin(error, least);
         }
         total += if_member(points, shape, i, least);
@@ -69,9 +67,11 @@ SPECIALISED void judge_trial(line_search *search, cloud_shape shape)
 
     decode_endpoints(&trial->codes, &format, shape.channels, &ends);
     choose_indices(&search->points, shape, &ends, format.steps, trial->index);
-    const vfloat error = search->effort->thorough
-                             ? perfect_indices(&search->points, shape, &ends, &format, trial->index)
-                             : measure(&search->points, shape, &ends, trial->index, &format);
+    vfloat error;
+    if (search->effort->thorough)
+        error = perfect_indices(&search->points, shape, &ends, &format, trial->index);
+    else
+        error = measure(&search->points, shape, &ends, trial->index, &format);
 
     const vuint is_better = less(error, best->error);
     take_endpoints(is_better, &trial->codes, shape.channels, &best->codes);
@@ -80,8 +80,7 @@ SPECIALISED void judge_trial(line_search *search, cloud_shape shape)
     best->error = vmin(error, best->error);
 }
 
-/* Moves one channel of the trial's endpoints to the neighbouring codes that suit the weights best.
- */
+/* Moves one channel of the trial's endpoints to the nearby codes that suit the weights best. */
 OUT_OF_LINE void nudge_channel(line_search *search, const vfloat weight[16], int c)
 {
     static const float moves[3] = { 0, -1, 1 };
@@ -123,12 +122,14 @@ static inline void nudge_best(line_search *search, int channels)
 
 /* The first start spreads the pixels over the whole palette. Later ones leave part of it unused, or
  * put the outermost pixels beyond it. These are the margins at either end, in steps. */
+/* clang-format off */
 static const float start_margins[][2] = {
-    { 0, 0 },       { -0.4f, -0.4f }, { -0.4f, 0.7f }, { 0.7f, -0.4f },
-    { 0.8f, 0.8f }, { 0, 2 },         { 2, 0 },        { 0, 3 },
-    { 3, 0 },       { 0.8f, 2 },      { 2, 0.8f },     { 0.9f, 0.1f },
-    { 0.1f, 0.9f }, { 0.3f, 0.3f },   { 3, 3 },        { 2, 2 },
+    { 0, 0 },
+    { -0.4f, -0.4f }, { -0.4f, 0.7f }, { 0.7f, -0.4f }, { 0.8f, 0.8f },
+    { 0, 2 }, { 2, 0 }, { 0, 3 }, { 3, 0 },
+    { 0.8f, 2 }, { 2, 0.8f }, { 0.9f, 0.1f }, { 0.1f, 0.9f },
 };
+/* clang-format on */
 
 /* Rounds a line with the parity bits that seem best, or in a thorough search with each in turn. */
 SPECIALISED void try_line(line_search *search, cloud_shape shape, const ideal_line *ideal)
@@ -184,6 +185,7 @@ OUT_OF_LINE void fit_channel(const pixels *block, const line_format *format,
         fit_quickly(block, splat_uint(0xffff), (cloud_shape){ 1, true }, format, out);
 }
 
+/* The fit for whole blocks is quicker, and gives them the same result as the other. */
 OUT_OF_LINE void fit_rgb(const pixels *block, vuint members, const line_format *format,
                          const kei_line_effort *effort, line *out)
 {

@@ -3,7 +3,7 @@
  * A file in isa/ defines vfloat and vuint, on which C's operators work, and these primitives:
  *
  *   vmin, vmax, umin, umax   of two vfloats, or two vuints
- *   vround, vfloor, vsqrt    vround goes to the nearest even; both need a magnitude below 2^22
+ *   vround, vfloor           vround goes to the nearest even; both need a magnitude below 2^22
  *   to_uint, to_float        of whole numbers below 2^31
  *   less, equal              give a mask: all bits set where true
  *   pick, any                take a mask
