@@ -315,7 +315,14 @@ static void every_instruction_set_gives_the_pinned_bytes(void **state)
     assert_int_equal(hash, 0x545a06d90d9086ae);
 }
 
-/* The image and the blocks lie unaligned at the very end of their allocations. */
+/* Ends with its allocation, so that a sanitizer sees any overrun. Free it from one byte before. */
+static uint8_t *allocate_unaligned(size_t size)
+{
+    uint8_t *allocation = calloc(1, 1 + size);
+    assert_non_null(allocation);
+    return allocation + 1;
+}
+
 static void check_rectangle(kei_bcn_options options, uint32_t width, uint32_t height,
                             const image *source)
 {
@@ -323,9 +330,9 @@ static void check_rectangle(kei_bcn_options options, uint32_t width, uint32_t he
     const size_t block_size = kei_bcn_block_size(options.format);
     const size_t stride = width * size + 3;
     const size_t length = stride * height - 3;
-    uint8_t *pixels = (uint8_t *)malloc(1 + length) + 1;
-    uint8_t *decoded = (uint8_t *)calloc(1, 1 + length) + 1;
-    uint8_t *encoded = (uint8_t *)malloc(1 + kei_bcn_size(options.format, width, height)) + 1;
+    uint8_t *pixels = allocate_unaligned(length);
+    uint8_t *decoded = allocate_unaligned(length);
+    uint8_t *encoded = allocate_unaligned(kei_bcn_size(options.format, width, height));
     for (size_t y = 0; y < height; y++)
         memcpy(pixels + y * stride, (const uint8_t *)source + y * width * size, width * size);
     kei_bcn_encode(&options, pixels, stride, width, height, encoded);

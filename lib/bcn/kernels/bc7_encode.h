@@ -28,12 +28,10 @@ static inline void put_pair(bit_writer *out, vuint first, vuint last, int bits)
     put(out, first | last << bits, 2 * bits);
 }
 
-static inline bit_writer start_block(int mode, vuint variant, vuint words[4])
+static inline void put_header(bit_writer *out, int mode, vuint variant)
 {
-    bit_writer out = { .word = words };
-    put(&out, splat_uint(1u << mode) | variant << (mode + 1),
-        mode + 1 + kei_bc7_modes[mode].variant_bits);
-    return out;
+    put(out, splat_uint(1u << mode), mode + 1);
+    put(out, variant, kei_bc7_modes[mode].variant_bits);
 }
 
 /* `squeezed` counts the anchors, besides pixel 0, whose top bits are gone already. */
@@ -108,25 +106,26 @@ SPECIALISED void store_line(const line *fit, vuint members, vuint anchor, int in
 }
 
 SPECIALISED void pack_subsets(int number, vuint variant, const stored_line *lines,
-                              const lane_partitions *split, vuint words[4])
+                              const lane_partitions *split, bit_writer *out)
 {
     const kei_bc7_mode *mode = &kei_bc7_modes[number];
     const int parity_bits = mode->parity != KEI_PARITY_NONE;
-    bit_writer out = start_block(number, variant, words);
+
+    put_header(out, number, variant);
 
     for (int c = 0; c < (mode->alpha_bits ? 4 : 3); c++) {
         for (int s = 0; s < mode->subsets; s++) {
             const vuint first = lines[s].code[0][c] >> parity_bits;
             const vuint last = lines[s].code[1][c] >> parity_bits;
-            put_pair(&out, first, last, mode->colour_bits);
+            put_pair(out, first, last, mode->colour_bits);
         }
     }
     packed_indices indices = { 0 };
     for (int s = 0; s < mode->subsets; s++) {
         if (mode->parity != KEI_PARITY_NONE)
-            put(&out, lines[s].code[0][0] & 1, 1);
+            put(out, lines[s].code[0][0] & 1, 1);
         if (mode->parity == KEI_PARITY_EACH)
-            put(&out, lines[s].code[1][0] & 1, 1);
+            put(out, lines[s].code[1][0] & 1, 1);
         merge_indices(&indices, lines[s].indices);
     }
     if (mode->subsets == 3)
@@ -134,12 +133,12 @@ SPECIALISED void pack_subsets(int number, vuint variant, const stored_line *line
     if (mode->subsets > 1)
         squeeze_anchor(&indices, umin(split->anchor[1], split->anchor[mode->subsets - 1]),
                        mode->index_bits);
-    put_indices(&out, indices, mode->index_bits, mode->subsets - 1);
+    put_indices(out, indices, mode->index_bits, mode->subsets - 1);
 }
 
 /* The modes in which one index serves all of a pixel's channels. Returns the error. */
 static inline vfloat encode_subsets(const recipe *how, const pixels *block, vuint partition,
-                                    vuint words[4])
+                                    bit_writer *out)
 {
     lane_partitions split;
     stored_line lines[3];
@@ -157,7 +156,7 @@ static inline vfloat encode_subsets(const recipe *how, const pixels *block, vuin
         store_line(&fit, split.members[s], split.anchor[s], how->index_bits[0], 4, &lines[s]);
         error += fit.error;
     }
-    pack_subsets(how->number, partition, lines, &split, words);
+    pack_subsets(how->number, partition, lines, &split, out);
     return error;
 }
 
@@ -178,7 +177,7 @@ static inline void rotate(pixels *block, vuint rotation, pixels *apart)
 
 /* Modes 4 and 5, in which one channel has indices of its own. Returns the error. */
 static inline vfloat encode_two_planes(const recipe *how, pixels *block, vuint rotation,
-                                       vuint words[4])
+                                       bit_writer *out)
 {
     const kei_bc7_mode *mode = how->mode;
     const vuint everyone = splat_uint(0xffff);
@@ -192,12 +191,12 @@ static inline vfloat encode_two_planes(const recipe *how, pixels *block, vuint r
     store_line(&fits[0], everyone, splat_uint(0), how->index_bits[0], 3, &lines[0]);
     store_line(&fits[1], everyone, splat_uint(0), how->index_bits[1], 1, &lines[1]);
 
-    bit_writer out = start_block(how->number, rotation | (uint32_t)how->swapped << 2, words);
+    put_header(out, how->number, rotation | (uint32_t)how->swapped << 2);
     for (int c = 0; c < 3; c++)
-        put_pair(&out, lines[0].code[0][c], lines[0].code[1][c], mode->colour_bits);
-    put_pair(&out, lines[1].code[0][0], lines[1].code[1][0], mode->alpha_bits);
-    put_indices(&out, lines[how->swapped].indices, mode->index_bits, 0);
-    put_indices(&out, lines[!how->swapped].indices, mode->second_index_bits, 0);
+        put_pair(out, lines[0].code[0][c], lines[0].code[1][c], mode->colour_bits);
+    put_pair(out, lines[1].code[0][0], lines[1].code[1][0], mode->alpha_bits);
+    put_indices(out, lines[how->swapped].indices, mode->index_bits, 0);
+    put_indices(out, lines[!how->swapped].indices, mode->second_index_bits, 0);
     return fits[0].error + fits[1].error;
 }
 
@@ -240,8 +239,9 @@ static void encode_bc7(kei_bc7_batch *batch, const kei_bc7_queue *queue, kei_bc7
             load_entries(batch, entries, 3, &block);
 
         vuint words[4];
-        const vfloat error = has_two_planes ? encode_two_planes(&how, &block, variant, words)
-                                            : encode_subsets(&how, &block, variant, words);
+        bit_writer writer = { .word = words };
+        const vfloat error = has_two_planes ? encode_two_planes(&how, &block, variant, &writer)
+                                            : encode_subsets(&how, &block, variant, &writer);
         keep_better_blocks(batch, entries, words, error);
     }
 }

@@ -17,8 +17,13 @@
 #include "bcn/kernels.h"
 #include "runtime/bytes.h"
 
-/* For a function whose loops unroll once its caller has fixed the number of channels. */
+/* For a function whose loops unroll once its caller has fixed the number of channels. With a
+ * sanitizer's checks in each copy, the copies would take too long to compile. */
+#ifdef __SANITIZE_ADDRESS__
+#define SPECIALISED static inline
+#else
 #define SPECIALISED static inline __attribute__((always_inline))
+#endif
 
 /* For a long function, of which one copy is enough. */
 #define OUT_OF_LINE static __attribute__((noinline))
