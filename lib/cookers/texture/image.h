@@ -11,7 +11,7 @@
 typedef enum kei_pixel_type {
     KEI_RGBA8,
     KEI_RGBA16,  /* in the machine's byte order */
-    KEI_RGBA32F, /* linear light */
+    KEI_RGBA16F, /* half floats, in linear light */
 } kei_pixel_type;
 
 /* Rows run from the top, with no gaps. */
@@ -24,7 +24,7 @@ typedef struct kei_image {
 
 static inline size_t kei_pixel_size(kei_pixel_type type)
 {
-    return (size_t)4 << type;
+    return type == KEI_RGBA8 ? 4 : 8;
 }
 
 static inline size_t kei_image_stride(const kei_image *image)

@@ -1,0 +1,74 @@
+/* What each image format provides, and what the formats share. */
+#ifndef KE_COOKERS_TEXTURE_READ_FORMAT_H
+#define KE_COOKERS_TEXTURE_READ_FORMAT_H
+
+#include "cookers/texture/reader.h"
+#include "runtime/bytes.h"
+#include "runtime/error.h"
+
+typedef struct kei_image_format {
+    ke_status (*probe)(ke_bytes file, kei_image_header *header, ke_error *err);
+    /* Called only after `probe` has passed, and the size has been checked. */
+    ke_status (*read)(ke_bytes file, kei_image_sink *sink, ke_error *err);
+} kei_image_format;
+
+extern const kei_image_format kei_bmp_format, kei_exr_format, kei_gif_format, kei_hdr_format,
+    kei_jpeg_format, kei_png_format, kei_psd_format, kei_tga_format, kei_webp_format;
+
+/* TGA has no signature, so this asks whether the header makes sense. */
+bool kei_looks_like_tga(ke_bytes file);
+
+/* Where to put row `y`, as pixels of the header's type, before calling kei_sink_commit. An 8-bit
+ * format whose rows are not final at once writes to the sink's image instead. */
+uint8_t *kei_sink_row(kei_image_sink *sink, uint32_t y);
+void kei_sink_commit(kei_image_sink *sink, uint32_t y);
+
+/* Stores a value as a half float, and warns where it is too large for one. */
+uint16_t kei_sink_half(kei_image_sink *sink, float value);
+
+/* For formats whose fourth byte may be alpha or padding. Makes the image opaque unless the header
+ * `declared` alpha and some pixel has any. */
+void kei_sink_settle_alpha(kei_image_sink *sink, bool declared);
+
+/* Little-endian pixels of 1 to 4 bytes, with a mask for each of red, green, blue and alpha. */
+typedef struct kei_packing {
+    uint32_t pixel_size;
+    uint32_t masks[4]; /* zero for a channel that is absent: black, or opaque */
+} kei_packing;
+
+void kei_unpack_pixels(const kei_packing *packing, const uint8_t *packed, size_t count,
+                       uint8_t *rgba);
+
+/* The orientation in EXIF data, with or without its "Exif" prefix; 1 where there is none. */
+unsigned kei_exif_orientation(ke_bytes exif);
+
+#define kei_fail_cut(err) kei_fail((err), KE_ERR_CORRUPT, "the file is cut short")
+
+static inline uint16_t kei_load_be16(const uint8_t *at)
+{
+    return (uint16_t)(at[0] << 8 | at[1]);
+}
+
+static inline uint32_t kei_load_be32(const uint8_t *at)
+{
+    return (uint32_t)kei_load_be16(at) << 16 | kei_load_be16(at + 2);
+}
+
+static inline uint16_t kei_read_be16(kei_reader *in)
+{
+    return __builtin_bswap16(kei_read_u16(in));
+}
+
+static inline uint32_t kei_read_be32(kei_reader *in)
+{
+    return __builtin_bswap32(kei_read_u32(in));
+}
+
+/* Sample `index` of a row of 1, 2, 4 or 8-bit samples, the first in the highest bits. */
+static inline unsigned kei_packed_sample(const uint8_t *row, size_t index, unsigned depth)
+{
+    const size_t bit = index * depth;
+    return row[bit / 8] >> (8 - depth - bit % 8) & ((1u << depth) - 1);
+}
+
+#endif

@@ -1,0 +1,128 @@
+/* JPEG, through libjpeg-turbo. It would paint over damage with a warning; here that is an error. */
+#include "cookers/texture/read/format.h"
+
+#include <setjmp.h>
+#include <stdio.h>
+
+#include <jpeglib.h>
+
+#include <jerror.h>
+
+typedef struct session {
+    struct jpeg_decompress_struct jpeg;
+    struct jpeg_error_mgr errors;
+    jmp_buf escape;
+} session;
+
+static void give_up(j_common_ptr jpeg)
+{
+    session *s = jpeg->client_data;
+    longjmp(s->escape, 1);
+}
+
+static void on_message(j_common_ptr jpeg, int level)
+{
+    const session *s = jpeg->client_data;
+    const int code = jpeg->err->msg_code;
+    const bool is_harmless = code == JWRN_JFIF_MAJOR || code == JWRN_NOT_SEQUENTIAL ||
+                             (code == JWRN_EXTRANEOUS_DATA && s->jpeg.input_scan_number == 0);
+    if (level < 0 && !is_harmless)
+        give_up(jpeg);
+}
+
+static ke_status explain(session *s, ke_error *err)
+{
+    char text[JMSG_LENGTH_MAX];
+    s->errors.format_message((j_common_ptr)&s->jpeg, text);
+    switch (s->errors.msg_code) {
+    case JWRN_JPEG_EOF:
+        return kei_fail_cut(err);
+    case JERR_OUT_OF_MEMORY:
+        return kei_fail_memory(err);
+    case JERR_BAD_PRECISION:
+    case JERR_SOF_UNSUPPORTED:
+        return kei_fail(err, KE_ERR_UNSUPPORTED, "%s", text);
+    default:
+        return kei_fail(err, KE_ERR_CORRUPT, "%s", text);
+    }
+}
+
+/* Reads the header and calls `work`, either of which may jump back here. */
+static ke_status run_guarded(session *s, ke_bytes file, void (*work)(j_decompress_ptr, void *),
+                             void *context, ke_error *err)
+{
+    s->jpeg.err = jpeg_std_error(&s->errors);
+    s->jpeg.client_data = s;
+    s->errors.error_exit = give_up;
+    s->errors.emit_message = on_message;
+    if (setjmp(s->escape) != 0)
+        return explain(s, err);
+
+    jpeg_create_decompress(&s->jpeg);
+    jpeg_mem_src(&s->jpeg, file.data, file.size);
+    jpeg_save_markers(&s->jpeg, JPEG_APP0 + 1, UINT16_MAX);
+    jpeg_read_header(&s->jpeg, TRUE);
+    work(&s->jpeg, context);
+    return KE_OK;
+}
+
+static ke_status run(ke_bytes file, void (*work)(j_decompress_ptr, void *), void *context,
+                     ke_error *err)
+{
+    session s = { 0 };
+    const ke_status status = run_guarded(&s, file, work, context, err);
+    jpeg_destroy_decompress(&s.jpeg);
+    return status;
+}
+
+static void describe(j_decompress_ptr jpeg, void *context)
+{
+    kei_image_header *header = context;
+    header->width = jpeg->image_width;
+    header->height = jpeg->image_height;
+    header->grey = jpeg->num_components == 1;
+    for (jpeg_saved_marker_ptr it = jpeg->marker_list; it && header->orientation == 1;
+         it = it->next)
+        header->orientation = kei_exif_orientation((ke_bytes){ it->data, it->data_length });
+}
+
+/* Adobe's files hold the light that each ink lets through; others hold the ink. */
+static void rgba_from_cmyk(uint8_t *row, size_t width, bool is_adobe)
+{
+    const unsigned flip = is_adobe ? 0 : 255;
+    for (uint8_t *pixel = row; pixel < row + 4 * width; pixel += 4) {
+        for (int c = 0; c < 3; c++)
+            pixel[c] = (uint8_t)(((pixel[c] ^ flip) * (pixel[3] ^ flip) + 127) / 255);
+        pixel[3] = 255;
+    }
+}
+
+static void decode(j_decompress_ptr jpeg, void *context)
+{
+    kei_image_sink *sink = context;
+    const bool is_cmyk = jpeg->num_components == 4;
+    jpeg->out_color_space = is_cmyk ? JCS_CMYK : JCS_EXT_RGBA;
+    jpeg->dct_method = JDCT_ISLOW;
+
+    jpeg_start_decompress(jpeg);
+    for (uint32_t y = 0; y < sink->image.height; y++) {
+        uint8_t *row = kei_sink_row(sink, y);
+        jpeg_read_scanlines(jpeg, &row, 1);
+        if (is_cmyk)
+            rgba_from_cmyk(row, sink->image.width, jpeg->saw_Adobe_marker);
+        kei_sink_commit(sink, y);
+    }
+    jpeg_finish_decompress(jpeg);
+}
+
+static ke_status probe_jpeg(ke_bytes file, kei_image_header *header, ke_error *err)
+{
+    return run(file, describe, header, err);
+}
+
+static ke_status read_jpeg(ke_bytes file, kei_image_sink *sink, ke_error *err)
+{
+    return run(file, decode, sink, err);
+}
+
+const kei_image_format kei_jpeg_format = { probe_jpeg, read_jpeg };

@@ -1,0 +1,201 @@
+/* Photoshop: the merged image of a grey, RGB or CMYK document of 8 or 16 bits. */
+#include "cookers/texture/read/format.h"
+
+enum {
+    MODE_GREY = 1,
+    MODE_RGB = 3,
+    MODE_CMYK = 4,
+    VERSION_RESOURCE = 1057,
+    MOST_CHANNELS = 5, /* that are used: CMYK and alpha */
+};
+
+typedef struct psd {
+    uint32_t width;
+    uint32_t height;
+    unsigned stored_channels;
+    unsigned colours; /* the channels before alpha */
+    size_t sample_size;
+    bool on_white; /* alpha is the layers' transparency, and colour was blended with white */
+    bool run_length;
+    kei_reader data;
+} psd;
+
+/* Each channel is stored whole, after a table of the sizes of all compressed rows. */
+typedef struct plane {
+    kei_reader sizes;
+    kei_reader rows;
+    uint8_t *row;
+} plane;
+
+static ke_bytes read_section(kei_reader *in)
+{
+    const uint32_t size = kei_read_be32(in);
+    const uint8_t *data = kei_read_bytes(in, size);
+    return (ke_bytes){ data, data ? size : 0 };
+}
+
+static bool has_merged_image(ke_bytes resources)
+{
+    kei_reader in = kei_reader_from(resources);
+    while (kei_read_bytes(&in, 4)) {
+        const unsigned id = kei_read_be16(&in);
+        kei_read_bytes(&in, kei_read_u8(&in) | 1);
+        const ke_bytes resource = read_section(&in);
+        if (id == VERSION_RESOURCE && resource.size > 4)
+            return resource.data[4] != 0;
+        kei_read_bytes(&in, resource.size % 2);
+    }
+    return true;
+}
+
+/* An 8-bit document says so with a negative count of layers, a 16-bit one with a block. */
+static bool has_transparency(ke_bytes layers)
+{
+    if (layers.size < 6)
+        return false;
+    if (kei_load_be32(layers.data) != 0)
+        return layers.data[4] & 0x80;
+    return memmem(layers.data, layers.size, "8BIMMt16", 8) != NULL;
+}
+
+static ke_status parse(ke_bytes file, psd *p, ke_error *err)
+{
+    kei_reader in = kei_reader_from(file);
+    kei_read_bytes(&in, 4);
+    const unsigned version = kei_read_be16(&in);
+    kei_read_bytes(&in, 6);
+    *p = (psd){ .stored_channels = kei_read_be16(&in) };
+    p->height = kei_read_be32(&in);
+    p->width = kei_read_be32(&in);
+    const unsigned depth = kei_read_be16(&in);
+    const unsigned mode = kei_read_be16(&in);
+    if (!in.failed && (version != 1 || (depth != 8 && depth != 16) ||
+                       (mode != MODE_GREY && mode != MODE_RGB && mode != MODE_CMYK)))
+        return kei_fail(err, KE_ERR_UNSUPPORTED,
+                        "save it as a grey, RGB or CMYK document of 8 or 16 bits, and not as PSB");
+    p->colours = mode;
+    p->sample_size = depth / 8;
+
+    read_section(&in);
+    const ke_bytes resources = read_section(&in);
+    p->on_white = has_transparency(read_section(&in));
+    const unsigned compression = kei_read_be16(&in);
+    p->run_length = compression == 1;
+    p->data = in;
+    if (in.failed)
+        return kei_fail_cut(err);
+    if (!has_merged_image(resources))
+        return kei_fail(err, KE_ERR_UNSUPPORTED,
+                        "it has no merged image; save it with \"Maximize Compatibility\"");
+    if (compression > 1 || p->stored_channels < p->colours)
+        return kei_fail(err, KE_ERR_CORRUPT, "its compression or count of channels is wrong");
+    return KE_OK;
+}
+
+static bool find_planes(psd *p, plane planes[MOST_CHANNELS])
+{
+    kei_reader sizes = p->data;
+    if (p->run_length)
+        kei_read_bytes(&p->data, (size_t)2 * p->height * p->stored_channels);
+    for (unsigned c = 0; c < p->stored_channels && !p->data.failed; c++) {
+        if (c < MOST_CHANNELS)
+            planes[c] = (plane){ sizes, p->data, NULL };
+        for (uint32_t y = 0; y < p->height; y++)
+            kei_read_bytes(&p->data,
+                           p->run_length ? kei_read_be16(&sizes) : p->width * p->sample_size);
+    }
+    return !p->data.failed;
+}
+
+/* PackBits: a code up to 127 starts a copy, and one above 128 a run. */
+static bool read_row(const psd *p, plane *it)
+{
+    const size_t size = p->width * p->sample_size;
+    const size_t stored = p->run_length ? kei_read_be16(&it->sizes) : size;
+    kei_reader in = { .at = kei_read_bytes(&it->rows, stored), .left = stored };
+    for (size_t at = 0; at < size;) {
+        const unsigned code = p->run_length ? kei_read_u8(&in) : 0;
+        if (code == 128)
+            continue;
+        const bool is_run = code > 128;
+        const size_t count = !p->run_length ? size : is_run ? 257 - code : code + 1;
+        const uint8_t *bytes = kei_read_bytes(&in, is_run ? 1 : count);
+        if (!bytes || count > size - at)
+            return false;
+        if (is_run)
+            memset(it->row + at, *bytes, count);
+        else
+            memcpy(it->row + at, bytes, count);
+        at += count;
+    }
+    return true;
+}
+
+static void merge_pixel(const psd *p, const plane *planes, size_t x, uint16_t pixel[4])
+{
+    const uint32_t white = p->sample_size == 2 ? UINT16_MAX : UINT8_MAX;
+    uint32_t samples[MOST_CHANNELS];
+    for (unsigned c = 0; c < MOST_CHANNELS; c++) {
+        const uint8_t *row = planes[c].row;
+        samples[c] = !row ? white : p->sample_size == 2 ? kei_load_be16(row + 2 * x) : row[x];
+    }
+
+    const uint32_t alpha = samples[p->colours];
+    for (unsigned c = 0; c < p->colours && p->on_white && alpha > 0 && alpha < white; c++) {
+        const uint32_t darkness = ((white - samples[c]) * white + alpha / 2) / alpha;
+        samples[c] = white - KEI_MIN(darkness, white);
+    }
+    for (unsigned c = 0; c < 3; c++) {
+        uint32_t value = samples[p->colours == MODE_GREY ? 0 : c];
+        if (p->colours == MODE_CMYK)
+            value = (value * samples[3] + white / 2) / white;
+        pixel[c] = (uint16_t)value;
+    }
+    pixel[3] = (uint16_t)alpha;
+}
+
+static ke_status read_psd(ke_bytes file, kei_image_sink *sink, ke_error *err)
+{
+    psd p;
+    plane planes[MOST_CHANNELS] = { 0 };
+    const ke_status status = parse(file, &p, err);
+    if (status != KE_OK)
+        return status;
+    if (!find_planes(&p, planes))
+        return kei_fail_cut(err);
+    const unsigned used = KEI_MIN(p.stored_channels, p.colours + 1);
+    for (unsigned c = 0; c < used; c++)
+        planes[c].row = kei_arena_alloc(&sink->scratch, p.width, p.sample_size);
+    if (sink->scratch.failed)
+        return kei_fail_memory(err);
+
+    for (uint32_t y = 0; y < p.height; y++) {
+        for (unsigned c = 0; c < used; c++)
+            if (!read_row(&p, &planes[c]))
+                return kei_fail(err, KE_ERR_CORRUPT, "row %u has a wrong length", y);
+        uint8_t *out = kei_sink_row(sink, y);
+        for (size_t x = 0; x < p.width; x++) {
+            uint16_t pixel[4];
+            merge_pixel(&p, planes, x, pixel);
+            if (p.sample_size == 2)
+                memcpy(out + 8 * x, pixel, sizeof pixel);
+            for (size_t c = 0; c < 4 && p.sample_size == 1; c++)
+                out[4 * x + c] = (uint8_t)pixel[c];
+        }
+        kei_sink_commit(sink, y);
+    }
+    return KE_OK;
+}
+
+static ke_status probe_psd(ke_bytes file, kei_image_header *header, ke_error *err)
+{
+    psd p;
+    const ke_status status = parse(file, &p, err);
+    header->width = p.width;
+    header->height = p.height;
+    header->type = p.sample_size == 2 ? KEI_RGBA16 : KEI_RGBA8;
+    header->grey = p.colours == MODE_GREY;
+    return status;
+}
+
+const kei_image_format kei_psd_format = { probe_psd, read_psd };

@@ -1,0 +1,47 @@
+/* Reading an image in two steps, for a caller that acts on the header or on the first rows. */
+#ifndef KE_COOKERS_TEXTURE_READER_H
+#define KE_COOKERS_TEXTURE_READER_H
+
+#include "cookers/texture/image.h"
+
+typedef struct kei_image_header {
+    uint32_t width;
+    uint32_t height;
+    kei_pixel_type type;  /* the one that loses nothing */
+    bool grey;            /* the file has one channel of colour */
+    bool animated;        /* only the first frame is read */
+    unsigned orientation; /* as in EXIF: 2 to 8 turn or mirror the stored pixels */
+} kei_image_header;
+
+/* Where decoded rows go. Set the first three fields, and zero the rest. */
+typedef struct kei_image_sink {
+    kei_image image; /* zeroed, of the header's size, and of its type or KEI_RGBA8 */
+    /* Optional. The first `rows` rows are final. Some formats never say so. */
+    void (*on_rows)(void *context, uint32_t rows);
+    void *context;
+
+    const char *warning; /* something that the user should hear of, or NULL */
+
+    kei_pixel_type decoded_type;
+    uint8_t *deep_row;
+    uint32_t rows_done;
+    kei_arena scratch;
+} kei_image_sink;
+
+/* Reads the header, and refuses an image that is empty or past KEI_IMAGE_SIDE_LIMIT. */
+ke_status kei_image_probe(ke_bytes file, kei_image_header *out, ke_error *err);
+
+/* Decodes the pixels as they are stored. May be called on any thread. */
+ke_status kei_image_read(ke_bytes file, const kei_image_header *header, kei_image_sink *sink,
+                         ke_error *err);
+
+/* Turns `image` upright, as a copy in `arena` where that is needed. False without memory. */
+bool kei_image_orient(kei_arena *arena, kei_image *image, unsigned orientation);
+
+/* Pixels for `image`, whose other fields are set. False without memory. */
+bool kei_image_allocate(kei_arena *arena, kei_image *image);
+
+/* Appends the versions of the libraries that decode images to a string of `size` bytes. */
+void kei_image_describe_libraries(char *text, size_t size);
+
+#endif
