@@ -13,7 +13,7 @@
 
 enum {
     MOST_CLASSES = 8,
-    CLASS_NAME_SIZE = 12,
+    CLASS_NAME_SIZE = 9,
     REPEATS = 3
 };
 

@@ -7,6 +7,6 @@ if [[ ! -d $folder ]]; then
     echo "encoders: skipped, because there is no folder $folder; name one with DIR="
     exit 0
 fi
-mapfile -d '' images < <(find "$folder" -type f -regextype posix-extended \
+mapfile -d '' images < <(find -L "$folder" -type f -regextype posix-extended \
     -iregex '.*\.(png|jpe?g|tga|bmp)' -print0 | sort -z)
 "$KE_BUILD/tests/bench/encoders" "${images[@]}"

@@ -200,6 +200,7 @@ static void kinds_of_block_stay_within_bounds(void **state)
         { "opaque BC7", opaque_mixture, KEI_BC7, A, { 0, 0 } },
         { "opaque BC3", opaque_mixture, KEI_BC3, A, { 0, 0 } },
         { "opaque BC1", opaque_mixture, KEI_BC1_ALPHA, A, { 0, 0 } },
+        { "clear BC3", clear_mixture, KEI_BC3, A, { 0, 0 } },
         { "clear BC7", clear_mixture, KEI_BC7, A, { 0, 0 } },
     };
     int failures = 0;

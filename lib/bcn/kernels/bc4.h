@@ -13,8 +13,8 @@ enum {
     COARSE_STEPS = 5
 };
 
-/* How far the low and the high endpoint lie inside the extremes, in 28ths of the range. Each entry
- * is the one that adds most to those before it. */
+/* How far the low and the high endpoint lie inside the extremes, in 28ths of the range. Those that
+ * help most often come first. */
 static const int8_t bc4_insets[][2] = {
     { 0, 0 },  { 0, 1 },  { 1, 0 },   { -4, 1 }, { 1, 1 },  { 1, -1 }, { 0, -4 }, { -1, 1 },
     { -3, 0 }, { 0, -2 }, { 2, 0 },   { 0, 2 },  { 0, -1 }, { -1, 0 }, { 1, -3 }, { -4, -4 },
