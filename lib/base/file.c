@@ -1,5 +1,6 @@
 #include "base/file.h"
 
+#include "base/hash.h"
 #include "base/system.h"
 #include "base/text.h"
 #include "runtime/bytes.h"
@@ -68,6 +69,14 @@ ke_status kei_fail_errno(ke_error *err, const char *path, const char *action)
                     strerror_r(code, cause, sizeof cause));
 }
 
+const char *kei_error_cause(const ke_error *err, const char *path)
+{
+    const size_t length = strlen(path);
+    const bool named =
+        kei_starts_with(err->message, path) && kei_starts_with(err->message + length, ": ");
+    return err->message + (named ? length + 2 : 0);
+}
+
 static int64_t nanoseconds(struct timespec time)
 {
     return (int64_t)((uint64_t)time.tv_sec * KEI_SECOND + (uint64_t)time.tv_nsec);
@@ -108,6 +117,14 @@ bool kei_stamp_equal(const kei_stamp *a, const kei_stamp *b)
 {
     return a->size == b->size && a->modified == b->modified && a->changed == b->changed &&
            a->inode == b->inode;
+}
+
+bool kei_file_has_stamp(const char *folder, const char *name, const kei_stamp *expected)
+{
+    kei_path path;
+    kei_stamp found;
+    kei_file_stat(kei_path_join(&path, folder, name), &found);
+    return kei_stamp_equal(&found, expected);
 }
 
 bool kei_stamp_settle(const kei_stamp *stamp)
@@ -156,6 +173,14 @@ ke_status kei_file_create(kei_file *file, const char *path, ke_error *err)
 {
     return adopt(file, open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666), path, "create it",
                  err);
+}
+
+ke_status kei_file_create_at(kei_file *file, const kei_file *folder, const char *name,
+                             ke_error *err)
+{
+    const int descriptor =
+        openat(folder->descriptor, name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    return adopt(file, descriptor, folder->path, "create a file there", err);
 }
 
 ke_status kei_file_create_in_memory(kei_file *file, ke_error *err)
@@ -217,6 +242,30 @@ ke_status kei_file_stamp(const kei_file *file, kei_stamp *stamp, ke_error *err)
     if (describe(fstat(file->descriptor, &status), &status, stamp) != KEI_FILE_REGULAR)
         return kei_fail_errno(err, file->path, "examine it");
     return KE_OK;
+}
+
+ke_status kei_file_sync(const kei_file *file, ke_error *err)
+{
+    if (fdatasync(file->descriptor) != 0 && errno != EINVAL)
+        return kei_fail_errno(err, file->path, "flush it to the disk");
+    return KE_OK;
+}
+
+void kei_file_start_writeback(const kei_file *file, uint64_t offset, uint64_t size)
+{
+    sync_file_range(file->descriptor, (off_t)offset, (off_t)size, SYNC_FILE_RANGE_WRITE);
+}
+
+void kei_file_touch(const char *path)
+{
+    utimensat(AT_FDCWD, path, NULL, 0);
+}
+
+void kei_file_mark_used(const kei_file *file, const kei_stamp *stamp)
+{
+    const int64_t recent = 10 * 60;
+    if (stamp->modified / KEI_SECOND < time(NULL) - recent)
+        futimens(file->descriptor, NULL);
 }
 
 ke_status kei_file_close(kei_file *file, ke_error *err)
@@ -287,6 +336,33 @@ bool kei_file_holds(const char *path, ke_bytes bytes)
     }
     kei_file_close(&file, NULL);
     return same;
+}
+
+bool kei_files_are_equal(const char *a, const char *b)
+{
+    ke_bytes mapping;
+    const bool same = kei_file_map(a, &mapping, NULL) == KE_OK && kei_file_holds(b, mapping);
+    kei_file_unmap(&mapping);
+    return same;
+}
+
+ke_status kei_file_hash(const kei_file *file, uint64_t size, const kei_file *copy, ke_hash *out,
+                        ke_error *err)
+{
+    kei_hasher hasher;
+    kei_hasher_start(&hasher);
+    uint8_t piece[128 << 10];
+    ke_status status = KE_OK;
+    for (uint64_t at = 0; status == KE_OK && at < size; at += sizeof piece) {
+        const size_t count = KEI_MIN(sizeof piece, size - at);
+        status = kei_file_read_at(file, at, piece, count, err);
+        if (status == KE_OK)
+            kei_hasher_add(&hasher, piece, count);
+        if (status == KE_OK && copy)
+            status = kei_file_write(copy, piece, count, err);
+    }
+    *out = kei_hasher_result(&hasher);
+    return status;
 }
 
 ke_status kei_file_save(const char *path, ke_bytes bytes, ke_error *err)

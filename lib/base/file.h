@@ -3,6 +3,7 @@
 #define KE_BASE_FILE_H
 
 #include "base/arena.h"
+#include "formats/stamp.h"
 
 #define KEI_PATH_LIMIT 4096
 
@@ -25,6 +26,9 @@ bool kei_path_is_within(const char *path, const char *folder);
 /* Fails with errno's cause: "<path>: cannot <action>: <cause>". */
 ke_status kei_fail_errno(ke_error *err, const char *path, const char *action);
 
+/* An error's message without the "<path>: " at its start. */
+const char *kei_error_cause(const ke_error *err, const char *path);
+
 /* Stamps -------------------------------------------------------------------------------------- */
 
 typedef enum kei_file_kind {
@@ -36,14 +40,6 @@ typedef enum kei_file_kind {
     KEI_FILE_UNKNOWN, /* a listing did not say, or the system refused to */
 } kei_file_kind;
 
-/* What changes when a file does. Times are nanoseconds since 1970. */
-typedef struct kei_stamp {
-    uint64_t size;
-    int64_t modified;
-    int64_t changed;
-    uint64_t inode;
-} kei_stamp;
-
 /* Follows links. `stamp` may be NULL. */
 kei_file_kind kei_file_stat(const char *path, kei_stamp *stamp);
 
@@ -51,6 +47,7 @@ kei_file_kind kei_file_stat(const char *path, kei_stamp *stamp);
 kei_file_kind kei_file_stat_at(int folder, const char *path, kei_stamp *stamp);
 
 bool kei_stamp_equal(const kei_stamp *a, const kei_stamp *b);
+bool kei_file_has_stamp(const char *folder, const char *name, const kei_stamp *expected);
 
 /* Whether any later change to the file must give another stamp. That is not so within the clock
  * tick of its last change; where ticks are short, this waits one out. Call it before reading. */
@@ -69,6 +66,10 @@ ke_status kei_file_open(kei_file *file, const char *path, kei_stamp *stamp, ke_e
 /* Creates a file to read and write. KE_ERR_BUSY where something has that name. */
 ke_status kei_file_create(kei_file *file, const char *path, ke_error *err);
 
+/* Likewise, for `name` in an open folder. Messages name the folder. */
+ke_status kei_file_create_at(kei_file *file, const kei_file *folder, const char *name,
+                             ke_error *err);
+
 /* A nameless file in memory, which can be handed to another process. */
 ke_status kei_file_create_in_memory(kei_file *file, ke_error *err);
 
@@ -83,6 +84,16 @@ ke_status kei_file_write_at(const kei_file *file, uint64_t offset, const void *d
 bool kei_file_clone(const kei_file *to, const kei_file *from);
 
 ke_status kei_file_stamp(const kei_file *file, kei_stamp *stamp, ke_error *err);
+
+/* Makes one file's bytes durable; and starts on a range of them early, without waiting. */
+ke_status kei_file_sync(const kei_file *file, ke_error *err);
+void kei_file_start_writeback(const kei_file *file, uint64_t offset, uint64_t size);
+
+/* Sets a file's time to now. */
+void kei_file_touch(const char *path);
+
+/* Sets a cache file's time to now, unless it is recent, so that the least used can go first. */
+void kei_file_mark_used(const kei_file *file, const kei_stamp *stamp);
 
 /* Harmless on a closed or zeroed file. Some file systems report a failed write only here. */
 ke_status kei_file_close(kei_file *file, ke_error *err);
@@ -104,6 +115,13 @@ bool kei_file_holds(const char *path, ke_bytes bytes);
 
 /* Replaces a file in one step, and leaves it alone where it already holds `bytes`. No sync. */
 ke_status kei_file_save(const char *path, ke_bytes bytes, ke_error *err);
+
+/* Whether two files exist and hold the same bytes. */
+bool kei_files_are_equal(const char *a, const char *b);
+
+/* The hash of the first `size` bytes. Where `copy` is not NULL, they are also written to it. */
+ke_status kei_file_hash(const kei_file *file, uint64_t size, const kei_file *copy, ke_hash *out,
+                        ke_error *err);
 
 ke_status kei_file_rename(const char *from, const char *to, ke_error *err);
 

@@ -144,6 +144,17 @@ void kei_nearest_offer(kei_nearest *nearest, const char *candidate)
     }
 }
 
+const char *kei_nearest_word(kei_arena *arena, const char *words, const char *wanted)
+{
+    kei_nearest nearest = { .wanted = wanted };
+    for (size_t length; (length = kei_word_length(&words)) > 0; words += length) {
+        const char *word = kei_arena_copy(arena, words, length);
+        if (word)
+            kei_nearest_offer(&nearest, word);
+    }
+    return nearest.best;
+}
+
 size_t kei_utf8_valid_length(const void *data, size_t size)
 {
     const uint8_t *text = data;

@@ -43,6 +43,9 @@ typedef struct kei_nearest {
 
 void kei_nearest_offer(kei_nearest *nearest, const char *candidate);
 
+/* The nearest of some space-separated words, or NULL. */
+const char *kei_nearest_word(kei_arena *arena, const char *words, const char *wanted);
+
 /* How many of the first bytes are valid UTF-8. */
 size_t kei_utf8_valid_length(const void *data, size_t size);
 
