@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <utf8proc.h>
 
-static bool is_ascii(const char *text)
+bool kei_name_is_ascii(const char *text)
 {
     for (; *text; text++) {
         if (*text & 0x80)
@@ -30,7 +30,7 @@ static char *compose(const char *text)
 
 char *kei_name_fold(kei_arena *arena, const char *text)
 {
-    if (is_ascii(text)) {
+    if (kei_name_is_ascii(text)) {
         char *copy = kei_arena_string(arena, text);
         if (copy)
             lower_ascii(copy);
@@ -82,6 +82,26 @@ char *kei_name_join(kei_arena *arena, const char *folder, const char *path)
     return end > name ? name : NULL;
 }
 
+const char *kei_name_labelled(kei_arena *arena, const char *name, const char *label)
+{
+    return *label ? kei_arena_format(arena, "%s#%s", name, label) : name;
+}
+
+const char *kei_label_join(kei_arena *arena, const char *outer, const char *inner)
+{
+    if (*outer && *inner)
+        return kei_arena_format(arena, "%s/%s", outer, inner);
+    return *outer ? outer : inner;
+}
+
+const char *kei_name_label_part(const char *name)
+{
+    bool has_extension = false;
+    for (; *name && !(*name == '#' && has_extension); name++)
+        has_extension = *name == '.' || (has_extension && *name != '/');
+    return name;
+}
+
 ke_id kei_name_id(const char *name)
 {
     return XXH64(name, strlen(name), 0);
@@ -89,7 +109,7 @@ ke_id kei_name_id(const char *name)
 
 uint64_t kei_name_caseless_key(const char *name)
 {
-    if (is_ascii(name))
+    if (kei_name_is_ascii(name))
         return kei_name_id(name);
     /* Letter for letter, as file systems compare: full folding would equate "ß" with "ss". */
     XXH64_state_t state;

@@ -11,6 +11,16 @@ char *kei_name_fold(kei_arena *arena, const char *text);
  * Takes either kind of slash. NULL also where it is absolute, empty or leaves the root. */
 char *kei_name_join(kei_arena *arena, const char *folder, const char *path);
 
+/* "name#label", and "outer/inner". Where the other is empty, each gives its argument itself. */
+const char *kei_name_labelled(kei_arena *arena, const char *name, const char *label);
+const char *kei_label_join(kei_arena *arena, const char *outer, const char *inner);
+
+/* The "#label" that a name seems to end with, or "": a guess, for a name whose source has gone.
+ * A '#' starts a label only after an extension, so "piano/a#4.wav" has none. */
+const char *kei_name_label_part(const char *name);
+
+bool kei_name_is_ascii(const char *text);
+
 /* A key that names share where they differ only by case, in any script. */
 uint64_t kei_name_caseless_key(const char *name);
 

@@ -1,0 +1,290 @@
+#include "project/declarations.h"
+
+#include "base/text.h"
+#include "project/name.h"
+
+#include <string.h>
+
+enum {
+    VALUE_LIMIT = 32
+};
+
+#define SPACES " \t"
+
+typedef struct value {
+    const char *text;
+    bool is_setting; /* KEY=VALUE */
+} value;
+
+typedef struct line {
+    const char *name;
+    value values[VALUE_LIMIT];
+    size_t value_count;
+} line;
+
+typedef struct parser {
+    const kei_declarations_reader *reader;
+    kei_table by_file_name; /* the first file with each last part */
+    kei_table repeated;     /* the second, where there is one */
+    kei_table lines;        /* of each declared name */
+    ke_error err;
+} parser;
+
+#define fail(p, ...) kei_fail(&(p)->err, KE_ERR_CONFIG, __VA_ARGS__)
+
+/* Syntax -------------------------------------------------------------------------------------- */
+
+static char *trimmed(char *text)
+{
+    text += strspn(text, SPACES);
+    for (size_t length = strlen(text); length > 0 && strchr(SPACES, text[length - 1]);)
+        text[--length] = '\0';
+    return text;
+}
+
+/* Ends `text` at the first `separator` outside double quotes, and gives what follows, or NULL. */
+static char *cut_at(char *text, const char *separator)
+{
+    bool quoted = false;
+    for (char *at = text; *at; at++) {
+        quoted ^= *at == '"';
+        if (!quoted && kei_starts_with(at, separator)) {
+            *at = '\0';
+            return at + strlen(separator);
+        }
+    }
+    return NULL;
+}
+
+static ke_status unquote(parser *p, char *text, const char **out)
+{
+    *out = text = trimmed(text);
+    const size_t length = strlen(text);
+    if (*text != '"')
+        return KE_OK;
+    if (length < 2 || text[length - 1] != '"')
+        return fail(p, "%s has no closing quote", text);
+    text[length - 1] = '\0';
+    *out = text + 1;
+    return KE_OK;
+}
+
+static ke_status parse_value(parser *p, char *text, value *out)
+{
+    char *assigned = cut_at(text, "=");
+    out->is_setting = assigned != NULL;
+    const ke_status status = unquote(p, assigned ? assigned : text, &out->text);
+    if (status != KE_OK)
+        return status;
+    if (assigned)
+        out->text = kei_arena_format(p->reader->arena, "%s=%s", trimmed(text), out->text);
+    if (!out->text)
+        return kei_fail_memory(&p->err);
+    return *out->text ? KE_OK : fail(p, "a value is missing; write - for none");
+}
+
+static ke_status parse_line(parser *p, char *text, line *out)
+{
+    char *rest = cut_at(text, ":");
+    if (!rest)
+        return fail(p, "expected \"name: file\"");
+    out->name = kei_name_fold(p->reader->arena, trimmed(text));
+    if (!out->name)
+        return kei_fail_memory(&p->err);
+    if (!*out->name || out->name[strcspn(out->name, SPACES "\\#,\"")])
+        return fail(p, "\"%s\" cannot be a name; leave out spaces, commas, quotes, # and \\",
+                    out->name);
+
+    ke_status status = KE_OK;
+    while (status == KE_OK && rest && *trimmed(rest)) {
+        if (out->value_count == VALUE_LIMIT)
+            return fail(p, "more than %d values", VALUE_LIMIT);
+        char *next = cut_at(rest, ",");
+        status = parse_value(p, rest, &out->values[out->value_count++]);
+        rest = next;
+    }
+    return status;
+}
+
+/* Meaning ------------------------------------------------------------------------------------- */
+
+static const char *last_part(const kei_tree *tree, const kei_tree_file *file)
+{
+    return kei_path_file_name(file->name + strlen(tree->config->roots[file->root].prefix));
+}
+
+static void index_file_names(parser *p)
+{
+    const kei_tree *tree = p->reader->tree;
+    for (uint32_t i = 0; i < tree->file_count; i++) {
+        const ke_id key = kei_name_id(last_part(tree, &tree->files[i]));
+        if (tree->files[i].role <= KEI_ROLE_WORKING &&
+            kei_table_add(&p->by_file_name, key, i) != KEI_ABSENT)
+            kei_table_add(&p->repeated, key, i);
+    }
+}
+
+static ke_status no_such_file(parser *p, const char *text, const char *name, bool bare)
+{
+    const kei_tree *tree = p->reader->tree;
+    kei_nearest nearest = { .wanted = name };
+    for (const kei_tree_file *file = tree->files; file < tree->files + tree->file_count; file++) {
+        if (file->role <= KEI_ROLE_WORKING)
+            kei_nearest_offer(&nearest, bare ? last_part(tree, file) : file->name);
+    }
+    if (nearest.best)
+        return fail(p, "there is no file \"%s\"; did you mean \"%s\"?", text, nearest.best);
+    return fail(p, "there is no file \"%s\"", text);
+}
+
+/* A bare file name is looked for everywhere. Files come by root, so the game's own win over a
+ * pool's. */
+static ke_status find_file(parser *p, const char *text, const kei_tree_file **out)
+{
+    const kei_tree *tree = p->reader->tree;
+    const char *name = kei_name_join(p->reader->arena, "", text);
+    if (!name)
+        return fail(p, "\"%s\" is outside the source tree", text);
+    const bool bare = !strpbrk(text, "/\\:");
+    const uint32_t first = bare ? kei_table_get(&p->by_file_name, kei_name_id(name)) : KEI_ABSENT;
+    *out = first == KEI_ABSENT ? kei_tree_find(tree, name) : &tree->files[first];
+    if (!*out || (*out)->role > KEI_ROLE_WORKING)
+        return no_such_file(p, text, name, bare);
+
+    const uint32_t second = bare ? kei_table_get(&p->repeated, kei_name_id(name)) : KEI_ABSENT;
+    if (second != KEI_ABSENT && ((*out)->root > 0 || tree->files[second].root == 0))
+        return fail(p, "\"%s\" could be ./%s or ./%s; write the path", text, (*out)->path,
+                    tree->files[second].path);
+    return KE_OK;
+}
+
+static bool names_a_file(const value *item)
+{
+    double number;
+    return !item->is_setting && *kei_path_extension(item->text) &&
+           !kei_parse_number(item->text, &number);
+}
+
+/* Gives the values that are not KEY=VALUE to the settings that the cooker lists for them. */
+static ke_status assign_arguments(parser *p, const line *parsed, const value *source,
+                                  kei_declaration *out)
+{
+    const kei_registry *registry = p->reader->tree->config->registry;
+    const ke_cooker *cooker = &out->cooker->desc;
+    const char *keys = cooker->arguments ? cooker->arguments : "-";
+    ke_status status = KE_OK;
+    for (const value *item = parsed->values; !status && item < parsed->values + parsed->value_count;
+         item++) {
+        if (item->is_setting)
+            continue;
+        const size_t length = kei_word_length(&keys);
+        const char *key = kei_arena_copy(p->reader->arena, keys, length);
+        keys += length;
+        if (!key)
+            return kei_fail_memory(&p->err);
+        const bool unused = length == 0 || strcmp(key, "-") == 0;
+        if (unused && item != source)
+            return fail(p, "a %s has no use for \"%s\"; give settings as KEY=VALUE", cooker->name,
+                        item->text);
+        const kei_tree_file *file = NULL;
+        if (!unused && names_a_file(item))
+            status = find_file(p, item->text, &file);
+        if (!unused && status == KE_OK)
+            status = kei_assign(registry, p->reader->arena, key, file ? file->name : item->text,
+                                &out->settings, &p->err);
+    }
+    return status;
+}
+
+static ke_status declare(parser *p, const line *parsed, kei_declaration *out)
+{
+    const kei_declarations_reader *reader = p->reader;
+    const kei_registry *registry = reader->tree->config->registry;
+    const value *source = NULL;
+    ke_status status = KE_OK;
+    for (const value *item = parsed->values; !status && item < parsed->values + parsed->value_count;
+         item++) {
+        if (item->is_setting)
+            status = kei_assign_pair(registry, reader->arena, item->text, &out->settings, &p->err);
+        else if (!source && strcmp(item->text, "-") != 0)
+            source = item;
+    }
+    if (status == KE_OK)
+        status = source ? find_file(p, source->text, &out->file)
+                        : fail(p, "\"%s\" names no file", parsed->name);
+    if (status != KE_OK)
+        return status;
+
+    out->cooker = reader->cooker_of(reader->user, out->file);
+    for (size_t i = 0; i < out->settings.count; i++) {
+        const kei_assignment *setting = &out->settings.items[i];
+        if (strcmp(setting->key, "type") == 0 && strcmp(setting->value, "auto") != 0)
+            out->cooker = kei_registry_find(registry, setting->value);
+    }
+    out->name = kei_arena_format(reader->arena, "%s:%s", out->cooker->desc.name, parsed->name);
+    if (!out->name)
+        return kei_fail_memory(&p->err);
+    const uint32_t earlier = kei_table_add(&p->lines, kei_name_id(out->name), out->line);
+    if (earlier != KEI_ABSENT)
+        return fail(p, "%s is already declared on line %u", out->name, earlier);
+    return assign_arguments(p, parsed, source, out);
+}
+
+static ke_status read_line(parser *p, char *text, uint32_t number, kei_declarations *out)
+{
+    cut_at(text, "//");
+    if (!*trimmed(text))
+        return KE_OK;
+    line parsed = { 0 };
+    kei_declaration declaration = { .line = number };
+    ke_status status = parse_line(p, text, &parsed);
+    if (status == KE_OK)
+        status = declare(p, &parsed, &declaration);
+    if (status != KE_OK)
+        return status;
+    kei_declaration *items =
+        kei_arena_grow(p->reader->arena, out->items, out->count, sizeof *items);
+    if (!items || p->by_file_name.failed || p->repeated.failed || p->lines.failed)
+        return kei_fail_memory(&p->err);
+    items[out->count++] = declaration;
+    out->items = items;
+    return KE_OK;
+}
+
+/* The file as one string. */
+static ke_status decode(parser *p, ke_bytes file, char **out)
+{
+    ke_bytes text;
+    if (kei_text_decode(p->reader->arena, file, &text, &p->err) != KE_OK)
+        return KE_ERR_CONFIG;
+    *out = kei_arena_copy(p->reader->arena, text.data, text.size);
+    if (!*out)
+        return kei_fail_memory(&p->err);
+    return strlen(*out) == text.size ? KE_OK : fail(p, "this is not a text file");
+}
+
+void kei_declarations_parse(const kei_declarations_reader *reader, ke_bytes file,
+                            kei_declarations *out)
+{
+    *out = (kei_declarations){ 0 };
+    parser p = { .reader = reader };
+    char *text;
+    if (decode(&p, file, &text) != KE_OK) {
+        reader->on_error(reader->user, &p.err);
+        return;
+    }
+    index_file_names(&p);
+    for (uint32_t number = 1; *text; number++) {
+        char *end = text + strcspn(text, "\r\n");
+        char *next = end + (*end != '\0') + (end[0] == '\r' && end[1] == '\n');
+        *end = '\0';
+        if (read_line(&p, text, number, out) != KE_OK) {
+            p.err.line = number;
+            reader->on_error(reader->user, &p.err);
+        }
+        text = next;
+    }
+    kei_table_free(&p.by_file_name);
+    kei_table_free(&p.repeated);
+    kei_table_free(&p.lines);
+}

@@ -1,0 +1,33 @@
+/* assets.ad: short names for assets. formats/declarations.md has the syntax. */
+#ifndef KE_PROJECT_DECLARATIONS_H
+#define KE_PROJECT_DECLARATIONS_H
+
+#include "project/tree.h"
+
+typedef struct kei_declaration {
+    const char *name; /* "font:main_menu" */
+    const kei_tree_file *file;
+    const kei_cooker *cooker;
+    kei_assignments settings;
+    uint32_t line;
+} kei_declaration;
+
+typedef struct kei_declarations {
+    kei_declaration *items;
+    size_t count;
+} kei_declarations;
+
+typedef struct kei_declarations_reader {
+    const kei_tree *tree;
+    kei_arena *arena;
+    /* The cooker of a file, as its rules and its sidecar decide. */
+    const kei_cooker *(*cooker_of)(void *user, const kei_tree_file *file);
+    /* Called for each faulty line, which is then left out. */
+    void (*on_error)(void *user, const ke_error *err);
+    void *user;
+} kei_declarations_reader;
+
+void kei_declarations_parse(const kei_declarations_reader *reader, ke_bytes file,
+                            kei_declarations *out);
+
+#endif

@@ -1,0 +1,43 @@
+/* A JSON file that a person edits, and complaints about it that give the path and the line. */
+#ifndef KE_PROJECT_DOCUMENT_H
+#define KE_PROJECT_DOCUMENT_H
+
+#include "project/glob.h"
+#include "project/settings.h"
+#include "runtime/error.h"
+
+typedef struct kei_document {
+    const char *path;
+    ke_bytes text;
+    const kei_json *root; /* an object */
+    kei_arena *arena;
+    ke_error *err; /* where the functions below report; all fail with KE_ERR_CONFIG */
+} kei_document;
+
+/* Set `path`, `arena` and `err` first. A file with nothing but spaces is an empty object. */
+ke_status kei_document_parse(kei_document *document, ke_bytes file);
+
+/* Gives the error that `err` holds the path, and the place of a value or of its key. */
+void kei_document_locate(const kei_document *document, const kei_json *at);
+
+#define kei_document_fail(document, at, ...)                     \
+    (kei_error_set((document)->err, KE_ERR_CONFIG, __VA_ARGS__), \
+     kei_document_locate((document), (at)), KE_ERR_CONFIG)
+
+/* These accept NULL, which stands for a member that was left out. */
+ke_status kei_document_expect(const kei_document *document, const kei_json *value,
+                              kei_json_kind kind);
+
+/* An object with no key twice, and only the space-separated `keys`, or any where that is NULL. */
+ke_status kei_document_expect_object(const kei_document *document, const kei_json *object,
+                                     const char *keys);
+
+/* An object of settings. */
+ke_status kei_document_settings(const kei_document *document, const kei_registry *registry,
+                                const kei_json *object, kei_assignments *list);
+
+/* One glob, or an array of them. */
+ke_status kei_document_globs(const kei_document *document, const kei_json *value, kei_glob **globs,
+                             size_t *count);
+
+#endif

@@ -1,0 +1,45 @@
+#include "project/file_role.h"
+
+#include "base/text.h"
+#include "project/config.h"
+#include "project/sidecar.h"
+
+#include <string.h>
+
+#define LITTER_NAMES "__macosx thumbs.db ehthumbs.db desktop.ini icon\r $recycle.bin 4913"
+#define LITTER_EXTENSIONS "swp swo swx bak orig tmp crdownload blend1 blend2 blend@ kate-swp"
+#define WORKING_EXTENSIONS "blend kra xcf aseprite ase meta import uid"
+
+bool kei_is_litter(const char *entry_name)
+{
+    const size_t length = strlen(entry_name);
+    if (length == 0 || entry_name[0] == '.' || entry_name[length - 1] == '~')
+        return true;
+    char lower[256] = { 0 };
+    for (size_t i = 0; i < length && i + 1 < sizeof lower; i++)
+        lower[i] = kei_ascii_lower(entry_name[i]);
+    const bool emacs = lower[0] == '#' && entry_name[length - 1] == '#';
+    const bool office = lower[0] == '~' && lower[1] == '$';
+    const bool jetbrains = length > 12 && strstr(lower, "___jb_") && kei_ends_with(lower, "___");
+    return emacs || office || jetbrains || kei_word_index(LITTER_NAMES, lower) >= 0 ||
+           kei_word_index(LITTER_EXTENSIONS, kei_path_extension(lower)) >= 0;
+}
+
+kei_file_role kei_role_of(const char *name)
+{
+    if (strcmp(name, KEI_CONFIG_FILE) == 0 || strcmp(name, KEI_DECLARATIONS_FILE) == 0)
+        return KEI_ROLE_PROJECT;
+    if (kei_ends_with(name, KEI_SIDECAR_SUFFIX))
+        return KEI_ROLE_SIDECAR;
+    const bool working = kei_word_index(WORKING_EXTENSIONS, kei_path_extension(name)) >= 0;
+    return working ? KEI_ROLE_WORKING : KEI_ROLE_SOURCE;
+}
+
+bool kei_is_lfs_pointer(ke_bytes start)
+{
+    static const char first_line[] = "version https://git-lfs.github.com/spec/";
+    const size_t length = sizeof first_line - 1;
+    return start.size > length && start.size < 1024 &&
+           memcmp(start.data, first_line, length) == 0 &&
+           memmem(start.data, start.size, "\noid ", 5);
+}

@@ -1,0 +1,30 @@
+/* What a file in a source tree is for, as far as its name tells. */
+#ifndef KE_PROJECT_FILE_ROLE_H
+#define KE_PROJECT_FILE_ROLE_H
+
+#include <ke/core.h>
+
+#define KEI_DECLARATIONS_FILE "assets.ad"
+
+/* A folder that holds this file is a cooked folder or a cache, and is never scanned. */
+#define KEI_MARKER_FILE ".ke-assets-generated"
+
+typedef enum kei_file_role {
+    KEI_ROLE_SOURCE,
+    KEI_ROLE_WORKING, /* an editor's own document or another engine's sidecar: needs a rule */
+    KEI_ROLE_SIDECAR,
+    KEI_ROLE_PROJECT, /* ke-assets.json, assets.ad */
+} kei_file_role;
+
+/* Whether a file or folder is hidden, or an operating system's or an editor's litter. */
+bool kei_is_litter(const char *entry_name);
+
+/* `name` is canonical, without any pool. */
+kei_file_role kei_role_of(const char *name);
+
+/* Whether these first bytes of a file are what Git LFS leaves in place of the real ones. */
+bool kei_is_lfs_pointer(ke_bytes start);
+
+#define KEI_LFS_ADVICE "this is a Git LFS pointer, not the real file; run `git lfs pull`"
+
+#endif

@@ -1,0 +1,123 @@
+#include "project/locale.h"
+
+#include "base/text.h"
+
+#include <string.h>
+
+enum {
+    LONGEST_TAG = 31
+};
+
+/* Tags are equal in any case, and with _ for -. */
+static char tag_character(char c)
+{
+    return c == '_' ? '-' : kei_ascii_lower(c);
+}
+
+static kei_locale *find_locale(const kei_locales *locales, const char *tag, size_t length)
+{
+    for (size_t i = 0; i < locales->count; i++) {
+        const char *known = locales->items[i].tag;
+        size_t same = 0;
+        while (same < length && tag_character(known[same]) == tag_character(tag[same]))
+            same++;
+        if (same == length && !known[length])
+            return &locales->items[i];
+    }
+    return NULL;
+}
+
+static bool is_tag(const char *text)
+{
+    size_t length = 0;
+    for (; text[length]; length++) {
+        if (!strchr("abcdefghijklmnopqrstuvwxyz0123456789-", tag_character(text[length])))
+            return false;
+    }
+    return length >= 2 && length <= LONGEST_TAG;
+}
+
+static ke_status read_list(kei_locales *locales, const kei_document *document, const kei_json *list)
+{
+    if (kei_document_expect(document, list, KEI_JSON_ARRAY) != KE_OK)
+        return KE_ERR_CONFIG;
+    locales->items = KEI_NEW(document->arena, kei_locale, list->count);
+    if (!locales->items)
+        return kei_fail_memory(document->err);
+    KEI_JSON_EACH(item, list) {
+        if (item->kind != KEI_JSON_STRING || !is_tag(item->text))
+            return kei_document_fail(document, item,
+                                     "expected a locale such as \"de\" or \"pt-BR\"");
+        if (find_locale(locales, item->text, item->count))
+            return kei_document_fail(document, item, "\"%s\" is listed twice", item->text);
+        locales->items[locales->count++].tag = item->text;
+    }
+    locales->default_tag = locales->count > 0 ? locales->items[0].tag : NULL;
+    return KE_OK;
+}
+
+static kei_locale *listed(const kei_locales *locales, const kei_document *document,
+                          const kei_json *at, const char *tag)
+{
+    kei_locale *locale = tag ? find_locale(locales, tag, strlen(tag)) : NULL;
+    if (!locale)
+        (void)kei_document_fail(document, at, "\"%s\" must name a locale of the list", at->key);
+    return locale;
+}
+
+static ke_status read_fallbacks(kei_locales *locales, const kei_document *document,
+                                const kei_json *object)
+{
+    const kei_json *chosen = kei_json_member(object, "default");
+    if (chosen) {
+        const kei_locale *locale = listed(locales, document, chosen, kei_json_string(chosen));
+        if (!locale)
+            return KE_ERR_CONFIG;
+        locales->default_tag = locale->tag;
+    }
+    const kei_json *fallbacks = kei_json_member(object, "fallback");
+    if (kei_document_expect_object(document, fallbacks, NULL) != KE_OK)
+        return KE_ERR_CONFIG;
+    KEI_JSON_EACH(entry, fallbacks) {
+        kei_locale *from = listed(locales, document, entry, entry->key);
+        const kei_locale *to = listed(locales, document, entry, kei_json_string(entry));
+        if (!from || !to)
+            return KE_ERR_CONFIG;
+        from->fallback = to->tag;
+    }
+    return KE_OK;
+}
+
+ke_status kei_locales_read(kei_locales *locales, const kei_document *document)
+{
+    const kei_json *section = kei_json_member(document->root, "locales");
+    if (!section)
+        return KE_OK;
+    if (section->kind != KEI_JSON_OBJECT)
+        return read_list(locales, document, section);
+
+    const kei_json *list = kei_json_member(section, "list");
+    ke_status status = kei_document_expect_object(document, section, "list default fallback");
+    if (status == KE_OK && !list)
+        return kei_document_fail(document, section, "\"locales\" needs a \"list\"");
+    if (status == KE_OK)
+        status = read_list(locales, document, list);
+    return status == KE_OK ? read_fallbacks(locales, document, section) : status;
+}
+
+const kei_locale *kei_locale_of_name(const kei_locales *locales, const char *name)
+{
+    if (locales->count == 0)
+        return NULL;
+    const char *file_name = kei_path_file_name(name);
+    const char *last = strrchr(file_name, '.');
+    const char *before = last ? memrchr(file_name, '.', (size_t)(last - file_name)) : NULL;
+    return before ? find_locale(locales, before + 1, (size_t)(last - before - 1)) : NULL;
+}
+
+char *kei_locale_base_name(kei_arena *arena, const kei_locale *locale, const char *name)
+{
+    const char *extension = kei_path_extension(name);
+    const size_t stem = (size_t)(extension - name) - strlen(locale->tag) - 1;
+    return kei_arena_format(arena, "%.*s%s", (int)stem, name, extension);
+}

@@ -1,0 +1,26 @@
+/* The config's locales, and the file names that make a source a variant for one. */
+#ifndef KE_PROJECT_LOCALE_H
+#define KE_PROJECT_LOCALE_H
+
+#include "project/document.h"
+
+typedef struct kei_locale {
+    const char *tag;      /* "pt-BR" */
+    const char *fallback; /* the configured override, or NULL */
+} kei_locale;
+
+typedef struct kei_locales {
+    kei_locale *items;
+    size_t count;
+    const char *default_tag; /* or NULL */
+} kei_locales;
+
+ke_status kei_locales_read(kei_locales *locales, const kei_document *document);
+
+/* The locale of a canonical name such as "title.pt-br.png", or NULL. */
+const kei_locale *kei_locale_of_name(const kei_locales *locales, const char *name);
+
+/* "title.png" for that name. */
+char *kei_locale_base_name(kei_arena *arena, const kei_locale *locale, const char *name);
+
+#endif

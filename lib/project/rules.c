@@ -1,0 +1,60 @@
+#include "project/rules.h"
+
+#include <string.h>
+
+typedef struct sheet {
+    const ke_setting *table;
+    size_t count;
+    const char **values;
+} sheet;
+
+static void apply(const sheet *to, const kei_assignments *assignments)
+{
+    for (size_t a = 0; assignments && a < assignments->count; a++) {
+        for (size_t i = 0; i < to->count; i++) {
+            if (strcmp(to->table[i].key, assignments->items[a].key) == 0)
+                to->values[i] = assignments->items[a].value;
+        }
+    }
+}
+
+static bool matches(const kei_rule *rule, const kei_subject *subject)
+{
+    const size_t prefix = strlen(subject->root->prefix);
+    if (kei_globs_match(rule->globs, rule->glob_count, subject->source + prefix))
+        return true;
+    const bool same_root =
+        subject->product && strncmp(subject->product, subject->root->prefix, prefix) == 0;
+    return same_root && kei_globs_match(rule->globs, rule->glob_count, subject->product + prefix);
+}
+
+void kei_rules_apply(const kei_config *config, const kei_subject *subject, const kei_cooker *cooker,
+                     const char **values)
+{
+    const sheet to = {
+        .table = cooker ? cooker->desc.settings : kei_general_settings,
+        .count = cooker ? cooker->desc.setting_count : KEI_GENERAL_SETTING_COUNT,
+        .values = values,
+    };
+    if (to.count == 0)
+        return;
+    memcpy(values, config->defaults[cooker ? cooker->index : KEI_COOKER_LIMIT],
+           to.count * sizeof *values);
+    apply(&to, &config->profile_settings);
+    apply(&to, subject->given);
+    for (size_t i = 0; i < subject->root->rule_count; i++) {
+        if (matches(&subject->root->rules[i], subject))
+            apply(&to, &subject->root->rules[i].settings);
+    }
+    apply(&to, subject->sidecar);
+    apply(&to, subject->declared);
+    apply(&to, &config->overrides);
+}
+
+const char *kei_rules_project_value(const kei_config *config, kei_general_setting setting)
+{
+    const kei_root no_rules = { 0 };
+    const char *values[KEI_GENERAL_SETTING_COUNT];
+    kei_rules_apply(config, &(kei_subject){ .root = &no_rules }, NULL, values);
+    return values[setting];
+}

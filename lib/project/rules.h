@@ -1,0 +1,25 @@
+/* The settings that hold for one asset. Later wins: the built-in default, the profile, what other
+ * sources say of it, the matching rules in order, its sidecar, its line in assets.ad, and --set. */
+#ifndef KE_PROJECT_RULES_H
+#define KE_PROJECT_RULES_H
+
+#include "project/config.h"
+
+/* All but `root` and `source` are optional. */
+typedef struct kei_subject {
+    const kei_root *root;
+    const char *source;  /* its source's canonical name */
+    const char *product; /* "name#label", which rules may match too */
+    const kei_assignments *given;
+    const kei_assignments *sidecar;
+    const kei_assignments *declared;
+} kei_subject;
+
+/* Fills `values` in the order of the cooker's table, or of kei_general_settings for NULL. */
+void kei_rules_apply(const kei_config *config, const kei_subject *subject, const kei_cooker *cooker,
+                     const char **values);
+
+/* A general setting for the project as a whole: from the profile and --set alone. */
+const char *kei_rules_project_value(const kei_config *config, kei_general_setting setting);
+
+#endif

@@ -1,0 +1,348 @@
+/* Walks the roots a level at a time, listing each level's folders in parallel. */
+#include "project/tree.h"
+
+#include "base/folder.h"
+#include "base/system.h"
+#include "base/text.h"
+#include "project/name.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    FILE_LIMIT = 16 << 20,
+    FOLDER_LIMIT = 4 << 20, /* links to links can multiply a small tree without end */
+};
+
+typedef struct folder {
+    const struct folder *parent;
+    const char *real_path;
+    const char *path; /* from the root; "" for the root itself */
+    const char *name; /* likewise, canonical */
+    uint8_t root;
+    bool marked;
+    kei_stamp stamp;
+    unsigned lister; /* whose `files` holds this folder's */
+    size_t first_file;
+    size_t file_count;
+} folder;
+
+/* What one thread has found. */
+typedef struct lister {
+    const kei_config *config;
+    kei_arena arena;
+    kei_buffer entries; /* of the folder in hand: a kind and a zero-ended name each */
+    kei_buffer files;
+    kei_buffer subfolders; /* pointers */
+    kei_buffer problems;
+    bool unsettled;
+    folder *folder;
+} lister;
+
+typedef struct scan {
+    lister *listers;
+    kei_buffer folders; /* pointers */
+    size_t level_start;
+} scan;
+
+static void complain(lister *self, const char *entry, bool is_error, const char *text)
+{
+    kei_path path;
+    kei_path shown;
+    kei_path_join(&path, self->folder->path, entry);
+    kei_root_shown_path(&self->config->roots[self->folder->root], path.text, &shown);
+    const kei_tree_problem problem = {
+        .path = kei_arena_string(&self->arena, shown.text),
+        .text = kei_arena_string(&self->arena, text),
+        .is_error = is_error,
+    };
+    KEI_PUSH(&self->problems, problem);
+}
+
+static const kei_root *root_holding(const kei_config *config, const char *real_path)
+{
+    for (size_t i = 0; i < config->root_count; i++) {
+        if (kei_path_is_within(real_path, config->roots[i].real_path))
+            return &config->roots[i];
+    }
+    return NULL;
+}
+
+static bool lies_in_marked_folder(const kei_root *root, const char *real_path)
+{
+    kei_path above;
+    kei_path marker;
+    for (kei_path_parent(&above, real_path); strlen(above.text) > strlen(root->real_path);
+         kei_path_parent(&above, above.text)) {
+        if (kei_file_stat(kei_path_join(&marker, above.text, KEI_MARKER_FILE), NULL))
+            return true;
+    }
+    return false;
+}
+
+/* Why a link may not be followed to `target`, or NULL. */
+static const char *link_fault(const lister *self, const char *entry, kei_path *target)
+{
+    kei_path link;
+    ke_error err;
+    if (kei_path_resolve(target, kei_path_join(&link, self->folder->real_path, entry), &err))
+        return err.status == KE_ERR_NOT_FOUND ? "skipped a link that points to nothing"
+                                              : "skipped a link that loops or cannot be followed";
+    const kei_root *root = root_holding(self->config, target->text);
+    if (!root)
+        return "skipped a link that leaves the source tree; add its target as a pool";
+    if (lies_in_marked_folder(root, target->text))
+        return "skipped a link into a cooked folder or a cache";
+    for (const folder *above = self->folder; above; above = above->parent) {
+        if (kei_path_is_within(above->real_path, target->text))
+            return "skipped a link that loops";
+    }
+    return NULL;
+}
+
+static bool is_another_root(const lister *self, const char *real_path)
+{
+    for (size_t i = 0; i < self->config->root_count; i++) {
+        if (strcmp(real_path, self->config->roots[i].real_path) == 0)
+            return true;
+    }
+    return false;
+}
+
+static void add_subfolder(lister *self, const char *path, const char *name, const char *real_path)
+{
+    folder *added = KEI_NEW(&self->arena, folder, 1);
+    if (!added)
+        return;
+    *added = (folder){
+        .parent = self->folder,
+        .real_path = kei_arena_string(&self->arena, real_path),
+        .path = kei_arena_string(&self->arena, path),
+        .name = name,
+        .root = self->folder->root,
+    };
+    KEI_PUSH(&self->subfolders, added);
+}
+
+static void add_file(lister *self, const char *path, const char *name, const kei_stamp *stamp)
+{
+    const char *prefix = self->config->roots[self->folder->root].prefix;
+    kei_tree_file file = {
+        .name = *prefix ? kei_arena_format(&self->arena, "%s%s", prefix, name) : name,
+        .stamp = *stamp,
+        .root = self->folder->root,
+        .role = (uint8_t)kei_role_of(name),
+    };
+    if (strcmp(path, name) == 0)
+        file.path = file.name;
+    else if (*prefix)
+        file.path = kei_arena_format(&self->arena, "%s%s", prefix, path);
+    else
+        file.path = kei_arena_string(&self->arena, path);
+    if (!file.name || !file.path)
+        return;
+    file.id = kei_name_id(file.name);
+    KEI_PUSH(&self->files, file);
+}
+
+/* A sidecar shares its source's fate, and the project's own files are never ignored. */
+static bool is_ignored(lister *self, const char *name, bool is_folder)
+{
+    const kei_root *root = &self->config->roots[self->folder->root];
+    if (root->ignored_count == 0)
+        return false;
+    const kei_file_role role = is_folder ? KEI_ROLE_SOURCE : kei_role_of(name);
+    if (role == KEI_ROLE_SIDECAR)
+        name = kei_arena_copy(&self->arena, name, (size_t)(kei_path_extension(name) - 1 - name));
+    return name && role != KEI_ROLE_PROJECT &&
+           kei_globs_ignore(root->ignored, root->ignored_count, name, is_folder);
+}
+
+static void examine(lister *self, int descriptor, const char *entry, kei_file_kind kind)
+{
+    kei_stamp stamp = { 0 };
+    if (kind != KEI_FILE_FOLDER)
+        kind = kei_file_stat_at(descriptor, entry, &stamp);
+    const char *name = kei_name_join(&self->arena, self->folder->name, entry);
+    if (!name) {
+        complain(self, entry, true, "the name is not valid UTF-8, or not a plain path; rename it");
+        return;
+    }
+
+    kei_path real;
+    const char *fault = NULL;
+    const bool linked = kind == KEI_FILE_LINK;
+    if (linked && !(fault = link_fault(self, entry, &real)))
+        kind = kei_file_stat(real.text, &stamp);
+    else if (kind == KEI_FILE_FOLDER)
+        kei_path_join(&real, self->folder->real_path, entry);
+    self->unsettled |= linked;
+    if (kind == KEI_FILE_MISSING || is_ignored(self, name, kind == KEI_FILE_FOLDER || fault))
+        return;
+
+    kei_path path;
+    kei_path_join(&path, self->folder->path, entry);
+    if (fault)
+        complain(self, entry, false, fault);
+    else if (kind == KEI_FILE_REGULAR)
+        add_file(self, path.text, name, &stamp);
+    else if (kind == KEI_FILE_SPECIAL)
+        complain(self, entry, false, "skipped a FIFO, socket or device");
+    else if (kind != KEI_FILE_FOLDER)
+        complain(self, entry, true, "cannot examine it; check the folder's permissions");
+    else if (linked || !is_another_root(self, real.text))
+        add_subfolder(self, path.text, name, real.text);
+}
+
+static void note_entry(void *context, const char *entry, kei_file_kind kind)
+{
+    lister *self = context;
+    if (strcmp(entry, KEI_MARKER_FILE) == 0)
+        self->folder->marked = true;
+    if (kei_is_litter(entry))
+        return;
+    kei_buffer_u8(&self->entries, (uint8_t)kind);
+    kei_buffer_append(&self->entries, entry, strlen(entry) + 1);
+}
+
+static ke_status list_folder(lister *self, ke_error *err)
+{
+    folder *listed = self->folder;
+    kei_file handle;
+    ke_status status = kei_folder_open(&handle, listed->real_path, err);
+    if (status != KE_OK)
+        return status;
+    kei_file_stat_at(handle.descriptor, ".", &listed->stamp);
+    /* File systems that keep whole seconds may also fail to stamp a folder when it changes. */
+    const bool settled =
+        listed->stamp.changed % KEI_SECOND != 0 && kei_stamp_settle(&listed->stamp);
+
+    self->entries.size = 0;
+    status = kei_folder_list_open(&handle, note_entry, self, err);
+    self->unsettled |= !settled && !listed->marked;
+    for (size_t at = 0; !listed->marked && !self->entries.failed && at < self->entries.size;) {
+        const char *entry = (const char *)self->entries.data + at + 1;
+        examine(self, handle.descriptor, entry, (kei_file_kind)self->entries.data[at]);
+        at += strlen(entry) + 2;
+    }
+    kei_file_close(&handle, NULL);
+    return status;
+}
+
+static void visit_folder(void *context, size_t index, unsigned thread)
+{
+    scan *walk = context;
+    lister *self = &walk->listers[thread];
+    folder *listed = self->folder = KEI_ITEMS(&walk->folders, folder *)[walk->level_start + index];
+    listed->lister = thread;
+    listed->first_file = KEI_LENGTH(&self->files, kei_tree_file);
+
+    ke_error err;
+    const ke_status status = list_folder(self, &err);
+    self->unsettled |= status != KE_OK;
+    if (status != KE_OK && status != KE_ERR_NOT_FOUND)
+        complain(self, "", true, kei_error_cause(&err, listed->real_path));
+    if (listed->marked && !listed->parent)
+        complain(self, "", true, "this is a cooked folder or a cache, not a source tree");
+    listed->file_count = KEI_LENGTH(&self->files, kei_tree_file) - listed->first_file;
+}
+
+static bool has_failed(const lister *self)
+{
+    return self->arena.failed || self->entries.failed || self->files.failed ||
+           self->subfolders.failed || self->problems.failed;
+}
+
+static ke_status walk_levels(scan *walk, unsigned threads, size_t *file_count, ke_error *err)
+{
+    for (size_t end; (end = KEI_LENGTH(&walk->folders, folder *)) > walk->level_start;) {
+        kei_parallel(threads, end - walk->level_start, visit_folder, walk);
+        walk->level_start = end;
+        *file_count = 0;
+        for (lister *self = walk->listers; self < walk->listers + threads; self++) {
+            kei_buffer_append(&walk->folders, self->subfolders.data, self->subfolders.size);
+            self->subfolders.size = 0;
+            *file_count += KEI_LENGTH(&self->files, kei_tree_file);
+            if (has_failed(self) || walk->folders.failed)
+                return kei_fail_memory(err);
+        }
+        if (*file_count > FILE_LIMIT || KEI_LENGTH(&walk->folders, folder *) > FOLDER_LIMIT)
+            return kei_fail(err, KE_ERR_LIMIT, "the tree has more than %d files or %d folders",
+                            FILE_LIMIT, FOLDER_LIMIT);
+    }
+    return KE_OK;
+}
+
+static int compare_folders(const void *first, const void *second)
+{
+    const folder *a = *(const folder *const *)first;
+    const folder *b = *(const folder *const *)second;
+    return a->root != b->root ? a->root - b->root : strcmp(a->path, b->path);
+}
+
+/* Puts the threads' findings in an order that does not depend on which thread found what. */
+static bool gather(kei_tree *tree, scan *walk, size_t file_count)
+{
+    folder **folders = KEI_ITEMS(&walk->folders, folder *);
+    tree->folder_count = KEI_LENGTH(&walk->folders, folder *);
+    kei_sort(folders, tree->folder_count, sizeof *folders, compare_folders);
+    tree->folders = KEI_NEW(&tree->arena, kei_tree_folder, tree->folder_count);
+    tree->files = KEI_NEW(&tree->arena, kei_tree_file, file_count);
+    if (!tree->folders || !tree->files)
+        return false;
+    for (size_t i = 0; i < tree->folder_count; i++) {
+        const folder *listed = folders[i];
+        tree->folders[i] = (kei_tree_folder){
+            .real_path = listed->real_path,
+            .stamp = listed->marked ? (kei_stamp){ 0 } : listed->stamp,
+            .first_file = (uint32_t)tree->file_count,
+            .file_count = (uint32_t)listed->file_count,
+            .marked = listed->marked,
+        };
+        const kei_tree_file *files = KEI_ITEMS(&walk->listers[listed->lister].files, kei_tree_file);
+        for (size_t f = 0; f < listed->file_count; f++)
+            tree->files[tree->file_count++] = files[listed->first_file + f];
+    }
+    return true;
+}
+
+static void retire(kei_tree *tree, lister *self)
+{
+    for (size_t i = 0; i < KEI_LENGTH(&self->problems, kei_tree_problem); i++)
+        kei_tree_add_problem(tree, KEI_ITEMS(&self->problems, kei_tree_problem)[i]);
+    tree->settled &= !self->unsettled;
+    kei_arena_adopt(&tree->arena, &self->arena);
+    kei_buffer_free(&self->entries);
+    kei_buffer_free(&self->files);
+    kei_buffer_free(&self->subfolders);
+    kei_buffer_free(&self->problems);
+}
+
+ke_status kei_tree_scan(kei_tree *tree, const kei_config *config, unsigned threads, ke_error *err)
+{
+    *tree = (kei_tree){ .config = config, .settled = true };
+    scan walk = { .listers = KEI_NEW(&tree->arena, lister, threads) };
+    folder *roots = KEI_NEW(&tree->arena, folder, config->root_count);
+    if (!walk.listers || !roots)
+        return kei_fail_memory(err);
+    for (unsigned i = 0; i < threads; i++)
+        walk.listers[i].config = config;
+    for (size_t i = 0; i < config->root_count; i++) {
+        folder *root = &roots[i];
+        *root = (folder){
+            .real_path = config->roots[i].real_path, .path = "", .name = "", .root = (uint8_t)i
+        };
+        KEI_PUSH(&walk.folders, root);
+    }
+
+    size_t file_count = 0;
+    ke_status status = walk_levels(&walk, threads, &file_count, err);
+    if (status == KE_OK && (walk.folders.failed || !gather(tree, &walk, file_count)))
+        status = kei_fail_memory(err);
+    for (unsigned i = 0; i < threads; i++)
+        retire(tree, &walk.listers[i]);
+    kei_buffer_free(&walk.folders);
+    if (status == KE_OK && !kei_tree_index(tree))
+        status = kei_fail_memory(err);
+    return status;
+}

@@ -1,0 +1,306 @@
+#include "project/settings.h"
+
+#include "base/hash.h"
+#include "base/text.h"
+#include "runtime/bytes.h"
+#include "runtime/error.h"
+
+#include <math.h>
+#include <stdio.h>
+
+const ke_setting kei_general_settings[KEI_GENERAL_SETTING_COUNT] = {
+    [KEI_SETTING_TYPE] = {
+        .key = "type",
+        .initial = "auto",
+        .help = "The cooker: `auto` goes by the extension, and `raw` ships the bytes untouched.",
+    },
+    [KEI_SETTING_CRITICAL] = {
+        .key = "critical",
+        .kind = KE_SETTING_FLAG,
+        .initial = "false",
+        .help = "Cook this, and all that it needs, before the rest.",
+    },
+    [KEI_SETTING_CPU_SECONDS] = {
+        .key = "limit.cpu_seconds",
+        .kind = KE_SETTING_INTEGER,
+        .initial = "600",
+        .minimum = 1,
+        .maximum = 1e6,
+        .help = "The processor time that one job may use, on all cores together.",
+    },
+    [KEI_SETTING_WALL_SECONDS] = {
+        .key = "limit.wall_seconds",
+        .kind = KE_SETTING_INTEGER,
+        .initial = "3600",
+        .minimum = 1,
+        .maximum = 1e6,
+        .help = "The time after which a job counts as hung.",
+    },
+    [KEI_SETTING_MEMORY_MIB] = {
+        .key = "limit.memory_mib",
+        .kind = KE_SETTING_INTEGER,
+        .initial = "16384",
+        .minimum = 64,
+        .maximum = 1e8,
+        .help = "The memory that one job may use, in MiB.",
+    },
+    [KEI_SETTING_BUNDLE_LEVEL] = {
+        .key = "bundle.level",
+        .kind = KE_SETTING_CHOICE,
+        .initial = "default",
+        .choices = "fast default best",
+        .help = "How hard bundles are compressed. Set it in a profile or with --set.",
+    },
+};
+
+ke_status kei_registry_add(kei_registry *registry, const ke_cooker *desc, ke_error *err)
+{
+    if (!desc || desc->struct_size < sizeof *desc || !desc->name)
+        return kei_fail(err, KE_ERR_ARGUMENT, "a cooker needs its struct_size and a name");
+    const size_t length = strspn(desc->name, "abcdefghijklmnopqrstuvwxyz0123456789_");
+    if (length == 0 || desc->name[length] || strcmp(desc->name, "auto") == 0)
+        return kei_fail(err, KE_ERR_ARGUMENT, "\"%s\" is no name for a cooker; use a-z, 0-9 and _",
+                        desc->name);
+    if (registry->count == KEI_COOKER_LIMIT || desc->setting_count > KEI_SETTING_LIMIT)
+        return kei_fail(err, KE_ERR_LIMIT, "at most %d cookers of %d settings each are allowed",
+                        KEI_COOKER_LIMIT, KEI_SETTING_LIMIT);
+
+    kei_cooker *cooker = &registry->cookers[registry->count];
+    *cooker = (kei_cooker){ .desc = *desc, .index = (uint32_t)registry->count++ };
+    if (desc->describe_libraries)
+        desc->describe_libraries(cooker->libraries, sizeof cooker->libraries);
+    char text[512];
+    snprintf(text, sizeof text, "%.200s %u %s", desc->name, desc->version, cooker->libraries);
+    cooker->fingerprint = kei_hash_of(text, strlen(text));
+    return KE_OK;
+}
+
+const kei_cooker *kei_registry_find(const kei_registry *registry, const char *name)
+{
+    for (size_t i = registry->count; i-- > 0;) {
+        if (strcmp(registry->cookers[i].desc.name, name) == 0)
+            return &registry->cookers[i];
+    }
+    return NULL;
+}
+
+const kei_cooker *kei_registry_for_extension(const kei_registry *registry, const char *extension)
+{
+    for (size_t i = registry->count; i-- > 0;) {
+        if (kei_word_index(registry->cookers[i].desc.extensions, extension) >= 0)
+            return kei_registry_find(registry, registry->cookers[i].desc.name);
+    }
+    return NULL;
+}
+
+ke_hash kei_registry_fingerprint(const kei_registry *registry)
+{
+    ke_hash hash = kei_hash_of(KE_VERSION, strlen(KE_VERSION));
+    for (size_t i = 0; i < registry->count; i++)
+        hash = kei_hash_chain(hash, &registry->cookers[i].fingerprint, sizeof(ke_hash));
+    return hash;
+}
+
+/* Values -------------------------------------------------------------------------------------- */
+
+static ke_status keep(const char *text, const char **out, ke_error *err)
+{
+    *out = text;
+    return text ? KE_OK : kei_fail_memory(err);
+}
+
+static ke_status parse_choice(const char *key, const char *choices, kei_arena *arena,
+                              const char *text, const char **out, ke_error *err)
+{
+    if (kei_word_index(choices, text) >= 0)
+        return keep(kei_arena_string(arena, text), out, err);
+    const char *nearest = kei_nearest_word(arena, choices, text);
+    if (nearest)
+        return kei_fail(err, KE_ERR_CONFIG, "%s cannot be \"%s\"; did you mean \"%s\"? (one of %s)",
+                        key, text, nearest, choices);
+    return kei_fail(err, KE_ERR_CONFIG, "%s cannot be \"%s\"; it is one of %s", key, text, choices);
+}
+
+static ke_status parse_number(const ke_setting *setting, kei_arena *arena, const char *text,
+                              const char **out, ke_error *err)
+{
+    const bool whole = setting->kind == KE_SETTING_INTEGER;
+    double value;
+    if (!kei_parse_number(text, &value) ||
+        (whole && (value != floor(value) || fabs(value) > 0x1p53)))
+        return kei_fail(err, KE_ERR_CONFIG, "%s must be %s, not \"%s\"", setting->key,
+                        whole ? "a whole number" : "a number", text);
+    const bool limited = setting->minimum != 0 || setting->maximum != 0;
+    if (limited && (value < setting->minimum || value > setting->maximum))
+        return kei_fail(err, KE_ERR_CONFIG, "%s must be from %.10g to %.10g, not %s", setting->key,
+                        setting->minimum, setting->maximum, text);
+
+    char *canonical = kei_arena_format(arena, "%.17g", value + 0.0);
+    char *comma = canonical ? strchr(canonical, ',') : NULL; /* the program may have set a locale */
+    if (comma)
+        *comma = '.';
+    return keep(canonical, out, err);
+}
+
+static ke_status parse_json_list(const ke_setting *setting, kei_arena *arena, const kei_json *array,
+                                 const char **out, ke_error *err)
+{
+    const char *text = "";
+    KEI_JSON_EACH(item, array) {
+        const bool scalar = item->kind == KEI_JSON_STRING || item->kind == KEI_JSON_NUMBER;
+        if (!scalar || strchr(item->text, KEI_LIST_ITEM_END))
+            return kei_fail(err, KE_ERR_CONFIG, "%s must be a list of strings", setting->key);
+        if (text)
+            text = kei_arena_format(arena, "%s%s%c", text, item->text, KEI_LIST_ITEM_END);
+    }
+    return keep(text, out, err);
+}
+
+static ke_status parse_list(const ke_setting *setting, kei_arena *arena, const char *text,
+                            const char **out, ke_error *err)
+{
+    kei_json *array;
+    const ke_bytes bytes = { (const uint8_t *)text, strlen(text) };
+    if (*text == '[' && kei_json_parse(arena, bytes, &array, NULL) == KE_OK)
+        return parse_json_list(setting, arena, array, out, err);
+
+    char *list = kei_arena_alloc(arena, bytes.size + 2, 1);
+    for (char *end = list; list && *text;) {
+        text += strspn(text, " ");
+        const size_t length = strcspn(text, ",");
+        end = mempcpy(end, text, length);
+        *end++ = KEI_LIST_ITEM_END;
+        text += length + (text[length] == ',');
+    }
+    return keep(list, out, err);
+}
+
+ke_status kei_setting_parse(const ke_setting *setting, kei_arena *arena, const char *text,
+                            const char **out, ke_error *err)
+{
+    switch (setting->kind) {
+    case KE_SETTING_FLAG:
+        return parse_choice(setting->key, "true false", arena, text, out, err);
+    case KE_SETTING_CHOICE:
+        return parse_choice(setting->key, setting->choices, arena, text, out, err);
+    case KE_SETTING_INTEGER:
+    case KE_SETTING_NUMBER:
+        return parse_number(setting, arena, text, out, err);
+    case KE_SETTING_LIST:
+        return parse_list(setting, arena, text, out, err);
+    default:
+        return keep(kei_arena_string(arena, text), out, err);
+    }
+}
+
+static ke_status parse_type(const kei_registry *registry, kei_arena *arena, const char *text,
+                            const char **out, ke_error *err)
+{
+    const char *choices = "auto";
+    for (size_t i = 0; choices && i < registry->count; i++)
+        choices = kei_arena_format(arena, "%s %s", choices, registry->cookers[i].desc.name);
+    return choices ? parse_choice("type", choices, arena, text, out, err) : kei_fail_memory(err);
+}
+
+/* Keys ---------------------------------------------------------------------------------------- */
+
+/* Every setting that there is, in some order; NULL past the last. */
+static const ke_setting *setting_at(const kei_registry *registry, size_t index)
+{
+    for (size_t i = registry->count; i-- > 0;) {
+        const ke_cooker *cooker = &registry->cookers[i].desc;
+        if (index < cooker->setting_count)
+            return &cooker->settings[index];
+        index -= cooker->setting_count;
+    }
+    return index < KEI_GENERAL_SETTING_COUNT ? &kei_general_settings[index] : NULL;
+}
+
+static const ke_setting *find_setting(const kei_registry *registry, const char *key, ke_error *err)
+{
+    const ke_setting *setting;
+    for (size_t i = 0; (setting = setting_at(registry, i)); i++) {
+        if (strcmp(setting->key, key) == 0)
+            return setting;
+    }
+    kei_nearest nearest = { .wanted = key };
+    for (size_t i = 0; (setting = setting_at(registry, i)); i++) {
+        if (strcmp(kei_path_extension(setting->key), key) == 0)
+            nearest = (kei_nearest){ .wanted = key, .best = setting->key };
+        kei_nearest_offer(&nearest, setting->key);
+    }
+    if (nearest.best)
+        kei_error_set(err, KE_ERR_CONFIG, "unknown setting \"%s\"; did you mean \"%s\"?", key,
+                      nearest.best);
+    else
+        kei_error_set(err, KE_ERR_CONFIG,
+                      "unknown setting \"%s\"; 'ke-assets --help-settings' lists them", key);
+    return NULL;
+}
+
+ke_status kei_assignments_add(kei_arena *arena, kei_assignment added, kei_assignments *list,
+                              ke_error *err)
+{
+    kei_assignment *items = kei_arena_grow(arena, list->items, list->count, sizeof *items);
+    if (!items)
+        return kei_fail_memory(err);
+    items[list->count++] = added;
+    list->items = items;
+    return KE_OK;
+}
+
+ke_status kei_assign(const kei_registry *registry, kei_arena *arena, const char *key,
+                     const char *value, kei_assignments *list, ke_error *err)
+{
+    const ke_setting *setting = find_setting(registry, key, err);
+    if (!setting)
+        return KE_ERR_CONFIG;
+    kei_assignment added = { .key = setting->key };
+    const ke_status status = setting == &kei_general_settings[KEI_SETTING_TYPE]
+                                 ? parse_type(registry, arena, value, &added.value, err)
+                                 : kei_setting_parse(setting, arena, value, &added.value, err);
+    return status == KE_OK ? kei_assignments_add(arena, added, list, err) : status;
+}
+
+ke_status kei_assign_pair(const kei_registry *registry, kei_arena *arena, const char *key_is_value,
+                          kei_assignments *list, ke_error *err)
+{
+    const char *equals = strchr(key_is_value, '=');
+    if (!equals)
+        return kei_fail(err, KE_ERR_CONFIG, "expected KEY=VALUE, not \"%s\"", key_is_value);
+    const char *key = kei_arena_copy(arena, key_is_value, (size_t)(equals - key_is_value));
+    return key ? kei_assign(registry, arena, key, equals + 1, list, err) : kei_fail_memory(err);
+}
+
+ke_status kei_assign_lines(const kei_registry *registry, kei_arena *arena, const char *lines,
+                           kei_assignments *list, ke_error *err)
+{
+    ke_status status = KE_OK;
+    while (status == KE_OK && *(lines += strspn(lines, "\n"))) {
+        const size_t length = strcspn(lines, "\n");
+        const char *line = kei_arena_copy(arena, lines, length);
+        status = line ? kei_assign_pair(registry, arena, line, list, err) : kei_fail_memory(err);
+        lines += length;
+    }
+    return status;
+}
+
+ke_status kei_assign_member(const kei_registry *registry, kei_arena *arena, const kei_json *member,
+                            kei_assignments *list, ke_error *err)
+{
+    if (member->kind == KEI_JSON_OBJECT && member->first)
+        return kei_fail(err, KE_ERR_CONFIG, "settings are not nested; write \"%s.%s\"", member->key,
+                        member->first->key);
+    const ke_setting *setting = find_setting(registry, member->key, err);
+    if (!setting)
+        return KE_ERR_CONFIG;
+    if (member->kind == KEI_JSON_ARRAY && setting->kind == KE_SETTING_LIST) {
+        kei_assignment added = { .key = setting->key };
+        const ke_status status = parse_json_list(setting, arena, member, &added.value, err);
+        return status == KE_OK ? kei_assignments_add(arena, added, list, err) : status;
+    }
+    if (!member->text || member->kind == KEI_JSON_NULL)
+        return kei_fail(err, KE_ERR_CONFIG, "%s cannot be %s", member->key,
+                        kei_json_kind_text(member->kind));
+    return kei_assign(registry, arena, member->key, member->text, list, err);
+}

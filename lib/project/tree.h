@@ -1,0 +1,73 @@
+/* The files below a project's roots, under their canonical names. */
+#ifndef KE_PROJECT_TREE_H
+#define KE_PROJECT_TREE_H
+
+#include "base/file.h"
+#include "base/table.h"
+#include "project/config.h"
+#include "project/file_role.h"
+
+typedef struct kei_tree_file {
+    const char *name; /* canonical, after any "pool:" */
+    const char *path; /* as on disk, after any "pool:" */
+    ke_id id;
+    kei_stamp stamp;
+    uint8_t root;
+    uint8_t role; /* kei_file_role */
+    bool clashes; /* with another's name or id; `problems` says which */
+} kei_tree_file;
+
+typedef struct kei_tree_folder {
+    const char *real_path;
+    kei_stamp stamp;
+    uint32_t first_file;
+    uint32_t file_count;
+    bool marked; /* a cooked folder or a cache, which was not entered */
+} kei_tree_folder;
+
+typedef struct kei_tree_problem {
+    const char *path; /* as the user knows it */
+    const char *text;
+    bool is_error; /* else a warning */
+} kei_tree_problem;
+
+typedef struct kei_tree {
+    const kei_config *config;
+    kei_arena arena;
+    kei_tree_file *files; /* by folder */
+    size_t file_count;
+    kei_tree_folder *folders;
+    size_t folder_count;
+    kei_tree_problem *problems; /* sorted by path */
+    size_t problem_count;
+    kei_table by_id;
+    uint64_t names_key; /* the same for the same set of names */
+    /* The folders' stamps would show any file that came or went. Not so with links in the tree,
+     * with problems, or on a file system with coarse times. */
+    bool settled;
+} kei_tree;
+
+/* Fails only past a limit or where memory runs out. Free the tree either way. */
+ke_status kei_tree_scan(kei_tree *tree, const kei_config *config, unsigned threads, ke_error *err);
+
+void kei_tree_free(kei_tree *tree);
+
+/* The file with this canonical name, or NULL. */
+kei_tree_file *kei_tree_find(const kei_tree *tree, const char *name);
+
+/* Where to open a file; and the same place as the user knows it, for messages. */
+const char *kei_tree_real_path(const kei_tree *tree, const kei_tree_file *file, kei_path *out);
+const char *kei_tree_shown_path(const kei_tree *tree, const kei_tree_file *file, kei_path *out);
+
+/* A path below a root as the user knows it. */
+const char *kei_root_shown_path(const kei_root *root, const char *path, kei_path *out);
+
+/* The canonical name that the file at an absolute path has or would have; NULL outside the roots.
+ */
+const char *kei_tree_name_at(const kei_tree *tree, kei_arena *arena, const char *real_path);
+
+/* For the scan: finds clashes and builds the index, once `files` is complete. */
+bool kei_tree_index(kei_tree *tree);
+bool kei_tree_add_problem(kei_tree *tree, kei_tree_problem problem);
+
+#endif
