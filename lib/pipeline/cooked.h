@@ -4,6 +4,8 @@
 
 #include <ke/cooker.h>
 
+#include "project/locale.h"
+
 #define KEI_MANIFEST_FILE "manifest.json"
 #define KEI_CATALOG_FILE "catalog.kec"
 
@@ -11,6 +13,8 @@ typedef struct kei_dependency {
     const char *name;
     ke_id id;
     ke_load_mode load;
+    uint32_t line; /* in the source; 0 where there is none */
+    uint32_t column;
 } kei_dependency;
 
 typedef struct kei_asset {
@@ -38,11 +42,6 @@ typedef struct kei_asset {
     bool declared; /* the main product of a line of assets.ad, named "type:name" */
     bool stale;    /* the last good product of a source that now fails */
 } kei_asset;
-
-typedef struct kei_locale {
-    const char *tag;      /* "pt-BR" */
-    const char *fallback; /* the configured override, or NULL */
-} kei_locale;
 
 typedef struct kei_cooked {
     const char *folder;

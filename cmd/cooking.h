@@ -1,0 +1,60 @@
+/* What `cook`, `bundle`, `watch` and `verify --reproducible` share: the options of a cook, and how
+ * its progress, its messages and its summary are shown. */
+#ifndef KE_CMD_COOKING_H
+#define KE_CMD_COOKING_H
+
+#include "cli.h"
+#include "pipeline/pipeline.h"
+
+extern const cli_option cli_cooking_options[];
+
+/* Do not copy it. */
+typedef struct cli_cooking {
+    const cli_arguments *arguments;
+    kei_pipeline_options options; /* may be changed between prepare and open */
+    kei_pipeline *pipeline;
+    ke_cook_summary summary; /* of the last run */
+    bool published;          /* the last run got that far, though sources may have failed */
+
+    kei_arena arena;
+    int64_t started;
+    int64_t progress_shown;
+    bool explain;
+    bool on_terminal;
+    bool bar_is_up;
+    kei_buffer messages;     /* JSON objects, for the summary */
+    kei_buffer explanations; /* likewise */
+    kei_buffer skipped;      /* likewise */
+} cli_cooking;
+
+/* Each gives an exit status, having reported any failure. Close it whatever they give. */
+
+/* Reads the options. SRC is the first operand, and no other is allowed. */
+int cli_cooking_prepare(cli_cooking *cooking, const cli_arguments *arguments);
+int cli_cooking_open(cli_cooking *cooking);
+
+/* Cooks, and does what the options ask for afterwards. Where `published` is then set, a summary
+ * is still owed; where not, the error has been written, as JSON too. */
+int cli_cooking_run(cli_cooking *cooking);
+
+/* Prints the summary. With --json that is one object, with `more_json` (which may be NULL) added
+ * to its members: `"bundles": [...]`. Gives `status`, or a failure to write. */
+int cli_cooking_summarise(cli_cooking *cooking, int status, const char *more_json);
+
+void cli_cooking_close(cli_cooking *cooking);
+
+/* The listener's functions, whose `user` is the cli_cooking, for one that adds to them. */
+void cli_cooking_on_message(void *cooking, const ke_message *message);
+void cli_cooking_on_source(void *cooking, const kei_source_report *report);
+void cli_cooking_on_skipped(void *cooking, const char *path, const char *reason);
+
+/* Takes the progress bar down, before other output. */
+void cli_cooking_clear_bar(cli_cooking *cooking);
+
+/* "unchanged", "cached", "cooked" or "failed". */
+const char *cli_outcome_text(kei_outcome outcome);
+
+/* Appends the members of a message's JSON object, without its braces. */
+void cli_message_json(kei_buffer *out, const ke_message *message);
+
+#endif

@@ -1,0 +1,79 @@
+/* OUT/.ke-state: what the last run saw and made. It is mapped and used in place, and is only ever
+ * a cache: one that is missing, damaged or of another version costs a slower run. Numbers are
+ * little-endian, and every struct is a multiple of 8 bytes. formats/cache.md has the steps. */
+#ifndef KE_FORMATS_STATE_H
+#define KE_FORMATS_STATE_H
+
+#include <ke/core.h>
+
+#include "formats/stamp.h"
+
+#define KEI_STATE_FILE ".ke-state"
+#define KEI_STATE_MAGIC "KESTATE1"
+#define KEI_SHELF_COUNT 256 /* the folders files/00 to files/ff */
+
+typedef struct kei_state_span {
+    uint64_t offset; /* from the start of the file */
+    uint64_t size;
+} kei_state_span;
+
+typedef struct kei_state_folder {
+    uint64_t real_path; /* the offset in `heap` of a zero-ended string */
+    kei_stamp stamp;
+    uint32_t first_file;
+    uint32_t file_count;
+    uint64_t marked;
+} kei_state_folder;
+
+typedef struct kei_state_file {
+    uint64_t id;
+    uint64_t entry_name; /* likewise: its name within its folder */
+    kei_stamp stamp;
+    ke_hash hash; /* zero where it was never read, or its stamp cannot be trusted */
+} kei_state_file;
+
+typedef struct kei_state_task {
+    uint64_t id;
+    uint64_t steps; /* the offset in `heap` */
+    uint32_t steps_size;
+    uint32_t stale; /* the steps are the last good ones of a source that now fails */
+    uint64_t cook_time;
+    uint64_t source_size;
+} kei_state_task;
+
+typedef struct kei_state_output {
+    ke_hash hash;
+    char extension[16];
+    kei_stamp stamp;
+} kei_state_output;
+
+typedef struct kei_state_shelf {
+    kei_stamp stamp;
+    uint32_t first_output; /* sorted by hash and extension */
+    uint32_t output_count;
+} kei_state_shelf;
+
+typedef struct kei_state_header {
+    char magic[8];
+    ke_hash checksum;  /* XXH3-128 of all that follows it */
+    ke_hash inputs;    /* of the tool, the config and the command line */
+    ke_hash signature; /* of the assets that were published */
+    uint64_t names_key;
+    uint64_t settled; /* with the same inputs and stamps, another run would give the same */
+    kei_stamp manifest;
+    kei_stamp catalog;
+    uint64_t sources; /* the summary's counts */
+    uint64_t skipped;
+    uint64_t absorbed;
+    uint64_t assets;
+    uint64_t bytes;
+    kei_state_span warnings; /* a record of messages */
+    kei_state_span heap;     /* ends with a zero */
+    kei_state_span folders;
+    kei_state_span files;
+    kei_state_span tasks;
+    kei_state_span outputs;
+    kei_state_shelf shelves[KEI_SHELF_COUNT];
+} kei_state_header;
+
+#endif

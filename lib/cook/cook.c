@@ -1,0 +1,35 @@
+/* <ke/cook.h>: the pipeline joined to the built-in cookers, which it does not know itself. */
+#include <ke/cook.h>
+
+#include "cookers/builtin.h"
+#include "pipeline/pipeline.h"
+
+const char *ke_severity_text(ke_severity severity)
+{
+    if (severity == KE_SEVERITY_ERROR)
+        return "error";
+    return severity == KE_SEVERITY_WARNING ? "warning" : "note";
+}
+
+ke_status ke_cook(const ke_cook_desc *desc, ke_cook_summary *summary, ke_error *err)
+{
+    if (!desc || desc->struct_size < sizeof *desc)
+        return kei_fail(err, KE_ERR_ARGUMENT, "ke_cook needs a descriptor with its struct_size");
+    const kei_pipeline_options options = {
+        .desc = *desc,
+        .built_in = kei_builtin_cookers,
+        .listener = { .message = desc->on_message, .user = desc->user },
+    };
+    ke_cook_summary counts = { 0 };
+    ke_error cause;
+    kei_pipeline *pipeline;
+    ke_status status = kei_pipeline_open(&options, &pipeline, &cause);
+    if (status == KE_OK)
+        status = kei_pipeline_run(pipeline, &counts, &cause);
+    kei_pipeline_close(pipeline);
+    if (summary)
+        *summary = counts;
+    if (status != KE_OK && err)
+        *err = cause;
+    return status;
+}

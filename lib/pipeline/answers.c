@@ -1,0 +1,231 @@
+/* The answers to a job's questions. They depend on the tree and the plan alone, so asking again
+ * tells whether a recorded result still holds. */
+#include "pipeline/job_run.h"
+
+#include "base/hash.h"
+#include "base/text.h"
+#include "pipeline/contents.h"
+#include "project/name.h"
+
+static void put(kei_buffer *answer, const char *text)
+{
+    if (text)
+        kei_buffer_append(answer, text, strlen(text) + 1);
+}
+
+static kei_tree_file *source_file(const kei_build *build, const char *name)
+{
+    kei_tree_file *file = kei_tree_find(&build->tree, name);
+    return file && file->role <= KEI_ROLE_WORKING ? file : NULL;
+}
+
+static ke_status answer_file(kei_build *build, const char *name, kei_buffer *answer,
+                             kei_file *opened, ke_error *err)
+{
+    kei_tree_file *file = source_file(build, name);
+    if (!file)
+        return KE_OK;
+    kei_blob blob;
+    kei_reading reading;
+    ke_status status = kei_contents_hash(build, file, &blob, err);
+    if (status == KE_OK && file->clashes)
+        status = kei_fail(err, KE_ERR_ASSET, "two files have this name");
+    if (status == KE_OK && opened &&
+        (status = kei_reading_start(&reading, build, file, err)) == KE_OK)
+        *opened = (kei_file){ reading.file.descriptor, file->path };
+    if (status == KE_OK)
+        kei_put_blob(answer, &blob);
+    else
+        kei_error_prefix(err, "%s", file->path);
+    return status;
+}
+
+/* Lists --------------------------------------------------------------------------------------- */
+
+static void answer_list(const kei_build *build, kei_question_kind kind, const char *text,
+                        kei_buffer *answer)
+{
+    kei_arena arena = { 0 };
+    kei_glob glob = { 0 };
+    kei_buffer names = { 0 };
+    const bool valid = kind != KEI_ASK_GLOB || kei_glob_compile(&arena, text, &glob, NULL) == KE_OK;
+    for (size_t i = 0; valid && i < build->tree.file_count; i++) {
+        const kei_tree_file *file = &build->tree.files[i];
+        const char *in_root = file->name + strlen(build->config->roots[file->root].prefix);
+        if (file->role <= KEI_ROLE_WORKING &&
+            (kind == KEI_ASK_GLOB ? kei_glob_matches(&glob, file->name)
+                                  : strcmp(kei_path_file_name(in_root), text) == 0))
+            KEI_PUSH(&names, file->name);
+    }
+    const size_t count = KEI_LENGTH(&names, const char *);
+    kei_sort(names.data, count, sizeof(const char *), kei_compare_strings);
+    for (size_t i = 0; i < count; i++)
+        put(answer, KEI_ITEMS(&names, const char *)[i]);
+    answer->failed |= names.failed || arena.failed;
+    kei_buffer_free(&names);
+    kei_arena_free(&arena);
+}
+
+/* A file of the same name in another folder, or else the closest spelling; the least of equals,
+ * so that the order of the scan does not show. */
+static const char *nearest_name(const kei_tree *tree, const char *wanted)
+{
+    const char *best = NULL;
+    size_t best_distance = SIZE_MAX;
+    for (const kei_tree_file *file = tree->files; file < tree->files + tree->file_count; file++) {
+        if (file->role > KEI_ROLE_WORKING)
+            continue;
+        kei_nearest one = { .wanted = wanted, .best = best, .distance = best_distance + 1 };
+        if (strcmp(kei_path_file_name(file->name), kei_path_file_name(wanted)) == 0)
+            one = (kei_nearest){ .best = file->name };
+        else
+            kei_nearest_offer(&one, file->name);
+        if (one.best == file->name &&
+            (one.distance < best_distance || strcmp(file->name, best) < 0)) {
+            best = file->name;
+            best_distance = one.distance;
+        }
+    }
+    return best;
+}
+
+/* References ---------------------------------------------------------------------------------- */
+
+static uint64_t uuid_key(ke_uuid uuid)
+{
+    return XXH3_64bits(uuid.bytes, sizeof uuid.bytes);
+}
+
+/* A file answers to its sidecar's UUID, and to the one that follows from its name, which a
+ * reference may have been given before `import` was first run. */
+static kei_task *task_with_uuid(kei_build *build, const char *text)
+{
+    ke_uuid uuid;
+    if (!kei_uuid_parse(text, &uuid))
+        return NULL;
+    pthread_mutex_lock(&build->uuids_lock);
+    if (build->uuids.count == 0) {
+        for (uint32_t i = 0; i < KEI_TASK_COUNT(build); i++) {
+            const kei_task *task = KEI_TASKS(build)[i];
+            if (task->is_variant)
+                continue;
+            kei_table_set(&build->uuids, uuid_key(kei_task_uuid(task)), i);
+            kei_table_add(&build->uuids, uuid_key(kei_uuid_of_name(task->name)), i);
+        }
+    }
+    const uint32_t index = kei_table_get(&build->uuids, uuid_key(uuid));
+    pthread_mutex_unlock(&build->uuids_lock);
+    return index == KEI_ABSENT ? NULL : KEI_TASKS(build)[index];
+}
+
+static void answer_reference(kei_build *build, ke_bytes text, kei_buffer *answer)
+{
+    const char *name = kei_next_string(&text);
+    const char *uuid = kei_next_string(&text);
+    const char *use = kei_next_string(&text);
+    const kei_task *by_name = kei_task_making(build, name);
+    const kei_task *task = *uuid ? task_with_uuid(build, uuid) : by_name;
+    if (!task || !task->shipped)
+        return;
+
+    const char *label =
+        by_name ? name + strlen(kei_task_base_name(by_name)) : kei_name_label_part(name);
+    if (*use && !*label) {
+        for (const kei_task *other = task; other; other = kei_task_extras_of(other)->next_variant) {
+            if (other->is_variant && strcmp(kei_task_label(other), use) == 0)
+                task = other;
+        }
+    }
+    kei_buffer_text(answer, *label ? kei_task_base_name(task) : task->name);
+    put(answer, label);
+    put(answer, task->cooker->desc.name);
+}
+
+/* Paths --------------------------------------------------------------------------------------- */
+
+static void answer_disk_path(const kei_job *job, const char *name, kei_buffer *answer)
+{
+    const kei_build *build = job->lane->build;
+    const kei_tree_file *own = job->parent ? NULL : job->task->file;
+    const kei_tree_file *file = *name ? source_file(build, name) : own;
+    kei_path path;
+    if (file)
+        put(answer, kei_tree_real_path(&build->tree, file, &path));
+}
+
+/* The path may lead through links or `..`; where it leads nowhere, it is taken as it is spelt. */
+static void answer_name_at(const kei_build *build, const char *disk_path, kei_buffer *answer)
+{
+    kei_arena arena = { 0 };
+    kei_path real;
+    const char *name = kei_tree_name_at(&build->tree, &arena, disk_path);
+    if ((!name || !source_file(build, name)) && kei_path_resolve(&real, disk_path, NULL) == KE_OK)
+        name = kei_tree_name_at(&build->tree, &arena, real.text);
+    if (name && source_file(build, name))
+        put(answer, name);
+    kei_arena_free(&arena);
+}
+
+ke_status kei_job_answer(const kei_job *job, kei_question_kind kind, ke_bytes text,
+                         kei_buffer *answer, kei_file *file, ke_error *err)
+{
+    kei_build *build = job->lane->build;
+    const char *first = kei_next_string(&(ke_bytes){ text.data, text.size });
+    switch (kind) {
+    case KEI_ASK_FILE:
+        return answer_file(build, first, answer, file, err);
+    case KEI_ASK_SOURCE_NAME:
+        put(answer, job->task->file->name);
+        break;
+    case KEI_ASK_ASSET_NAME:
+        put(answer, kei_task_base_name(job->task));
+        put(answer, job->label);
+        break;
+    case KEI_ASK_EXTENSION:
+        put(answer, job->extension);
+        break;
+    case KEI_ASK_POOLS:
+        put(answer, build->config->pool_names);
+        break;
+    case KEI_ASK_EXISTS:
+        put(answer, source_file(build, first) ? "" : NULL);
+        break;
+    case KEI_ASK_RESOLVE:
+        if (job->phase == KEI_PHASE_COOK)
+            answer_reference(build, text, answer);
+        break;
+    case KEI_ASK_GLOB:
+    case KEI_ASK_FIND_FILES:
+        answer_list(build, kind, first, answer);
+        break;
+    case KEI_ASK_NEAREST:
+        put(answer, nearest_name(&build->tree, first));
+        break;
+    case KEI_ASK_DISK_PATH:
+        answer_disk_path(job, first, answer);
+        break;
+    default:
+        answer_name_at(build, first, answer);
+        break;
+    }
+    return answer->failed ? kei_fail_memory(err) : KE_OK;
+}
+
+const kei_question *kei_job_first_difference(const kei_job *job, const kei_record *record,
+                                             bool same_names, ke_hash *answer)
+{
+    kei_buffer *text = &job->lane->scratch;
+    for (size_t i = 0; i < record->question_count; i++) {
+        const kei_question *question = &record->questions[i];
+        if (same_names && question->kind >= KEI_ASK_GLOB)
+            continue;
+        ke_error err;
+        text->size = 0;
+        const ke_status status =
+            kei_job_answer(job, question->kind, question->text, text, NULL, &err);
+        *answer = status == KE_OK ? kei_hash_of(text->data, text->size) : (ke_hash){ { 0 } };
+        if (!kei_hash_equal(*answer, question->answer))
+            return question;
+    }
+    return NULL;
+}

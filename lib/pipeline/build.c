@@ -1,0 +1,109 @@
+#include "pipeline/build.h"
+
+#include <stdlib.h>
+
+kei_build *kei_build_new(kei_pipeline *pipeline, const kei_state *state)
+{
+    kei_build *build = malloc(sizeof *build);
+    kei_lane *lanes = calloc(pipeline->jobs, sizeof *lanes);
+    if (!build || !lanes) {
+        free(build);
+        free(lanes);
+        return NULL;
+    }
+    *build = (kei_build){
+        .pipeline = pipeline,
+        .config = pipeline->config,
+        .state = *state,
+        .lanes = lanes,
+        .lane_count = pipeline->jobs,
+        .uuids_lock = PTHREAD_MUTEX_INITIALIZER,
+        .queue.lock = PTHREAD_MUTEX_INITIALIZER,
+        .flight_lock = PTHREAD_MUTEX_INITIALIZER,
+        .landed = PTHREAD_COND_INITIALIZER,
+    };
+    for (unsigned i = 0; i < build->lane_count; i++)
+        lanes[i] = (kei_lane){ .build = build, .index = i };
+    for (size_t i = 0; i < KEI_FILE_LOCK_COUNT; i++)
+        pthread_mutex_init(&build->file_locks[i], NULL);
+    kei_state_index(&build->state);
+    kei_store_init(&build->store, pipeline->output.text, &build->state);
+    return build;
+}
+
+void kei_build_free(kei_build *build)
+{
+    if (!build)
+        return;
+    for (unsigned i = 0; i < build->lane_count; i++) {
+        kei_arena_free(&build->lanes[i].arena);
+        kei_buffer_free(&build->lanes[i].scratch);
+    }
+    free(build->lanes);
+    kei_buffer_free(&build->tasks);
+    kei_buffer_free(&build->readers);
+    kei_buffer_free(&build->queue.urgent);
+    kei_buffer_free(&build->queue.early_wishes);
+    kei_buffer_free(&build->assets);
+    kei_buffer_free(&build->in_flight);
+    kei_buffer_free(&build->warnings);
+    kei_table_free(&build->further_tasks);
+    kei_table_free(&build->uuids);
+    kei_store_free(&build->store);
+    kei_tree_free(&build->tree);
+    kei_state_free(&build->state);
+    kei_arena_free(&build->arena);
+    free(build);
+}
+
+void kei_build_abort(kei_build *build, const ke_error *cause)
+{
+    pthread_mutex_lock(&build->flight_lock);
+    if (!build->aborted) {
+        build->abort_cause = *cause;
+        build->aborted = true;
+    }
+    pthread_mutex_unlock(&build->flight_lock);
+}
+
+void kei_build_abort_for_memory(kei_build *build)
+{
+    ke_error err;
+    (void)kei_fail_memory(&err);
+    kei_build_abort(build, &err);
+}
+
+ke_status kei_build_status(kei_build *build, ke_error *err)
+{
+    if (build->pipeline->cancelled && !build->aborted)
+        kei_build_abort(build, &(ke_error){ .status = KE_ERR_CANCELLED, .message = "cancelled" });
+    if (!build->aborted)
+        return KE_OK;
+    if (err)
+        *err = build->abort_cause;
+    return build->abort_cause.status;
+}
+
+void kei_pipeline_tell(kei_pipeline *pipeline, const ke_message *message)
+{
+    const kei_listener *listener = &pipeline->options.listener;
+    if (!listener->message)
+        return;
+    pthread_mutex_lock(&pipeline->listener_lock);
+    listener->message(listener->user, message);
+    pthread_mutex_unlock(&pipeline->listener_lock);
+}
+
+void kei_build_complain(kei_build *build, const ke_message *message)
+{
+    if (message->severity == KE_SEVERITY_ERROR) {
+        build->problem_count++;
+        kei_pipeline_tell(build->pipeline, message);
+        return;
+    }
+    ke_message copy = *message;
+    copy.path = kei_arena_string(&build->arena, message->path);
+    copy.text = kei_arena_string(&build->arena, message->text);
+    if (copy.path && copy.text)
+        KEI_PUSH(&build->warnings, copy);
+}

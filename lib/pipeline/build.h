@@ -1,0 +1,193 @@
+/* One run of the pipeline, as its stages share it: scan, plan, run, gather, publish. */
+#ifndef KE_PIPELINE_BUILD_H
+#define KE_PIPELINE_BUILD_H
+
+#include "pipeline/cache.h"
+#include "pipeline/pipeline.h"
+#include "pipeline/store.h"
+#include "pipeline/workers.h"
+#include "project/rules.h"
+#include "project/sidecar.h"
+
+#define KEI_FILE_LOCK_COUNT 64
+
+struct kei_pipeline {
+    kei_pipeline_options options;
+    kei_registry registry;
+    kei_arena config_arena;
+    kei_config *config;
+    kei_path output;
+    kei_path lock_path;
+    kei_file lock;
+    kei_cache cache;
+    kei_workers workers;
+    unsigned jobs;
+    atomic_bool cancelled;
+    atomic_bool cache_is_full; /* and the user has been told */
+    pthread_mutex_t listener_lock;
+    pthread_mutex_t build_lock; /* lets other threads reach `running` */
+    struct kei_build *running;
+    struct kei_build *published;
+};
+
+/* All that a job's result depends on, but for the questions that it asks. */
+typedef struct kei_job_key {
+    uint64_t cooker;
+    uint64_t settings;
+    ke_hash source;
+} kei_job_key;
+
+/* A job that is done: a source's analysis, its cook, or a child's. */
+typedef struct kei_step {
+    struct kei_step *next;
+    kei_job_key key;
+    const char *label;        /* that its products' labels follow */
+    const kei_record *record; /* NULL where the source is shipped untouched, as... */
+    const char *type;
+    const char *extension;
+    uint64_t size;
+} kei_step;
+
+/* What few tasks have. */
+typedef struct kei_task_extras {
+    const kei_sidecar *sidecar;
+    const kei_assignments *declared; /* its line of assets.ad */
+    kei_assignments given;           /* by the sources that use it */
+    const char *use;                 /* the label of the use that it serves, or NULL */
+    struct kei_task *next_variant;   /* the same file, for a further use */
+    ke_message *errors;
+    size_t error_count;
+} kei_task_extras;
+
+/* A source file to cook: under its own name, for a further use, or as a declared asset. */
+typedef struct kei_task {
+    const char *name; /* of its main product */
+    kei_tree_file *file;
+    const kei_cooker *cooker;
+    kei_task_extras *extras; /* or NULL */
+    kei_step *steps[KEI_PHASE_COUNT];
+    const char *reason; /* for running it */
+    uint8_t outcome;    /* kei_outcome */
+    bool is_variant;
+    bool shipped;
+    bool typed; /* a setting chose its cooker */
+    bool used;
+    bool absorbed;
+    bool critical;
+    bool stale;
+    /* The queue's: */
+    bool urgent;
+    bool claimed;
+    bool finished;
+} kei_task;
+
+/* What this run knows of a file's bytes. */
+typedef struct kei_content {
+    ke_hash hash;
+    bool known;
+    bool settled;         /* the file's stamp vouches for the hash */
+    atomic_uchar edition; /* rises when kei_pipeline_outdate is told of the file */
+} kei_content;
+
+/* A thread's own memory. Its arena holds what the thread adds to tasks. */
+typedef struct kei_lane {
+    struct kei_build *build;
+    unsigned index;
+    kei_arena arena;
+    kei_buffer scratch;
+} kei_lane;
+
+typedef struct kei_queue {
+    pthread_mutex_t lock;
+    kei_task **order; /* costly first */
+    size_t count;
+    size_t next;
+    atomic_size_t done;
+    kei_buffer urgent; /* pointers, taken first */
+    size_t urgent_left;
+    kei_buffer early_wishes; /* names that were promoted before the queue was open */
+    bool open;
+    bool announce_critical;
+} kei_queue;
+
+typedef struct kei_build {
+    kei_pipeline *pipeline;
+    const kei_config *config;
+    kei_arena arena;
+    kei_state state;
+    kei_tree tree;
+    kei_store store;
+    kei_lane *lanes;
+    unsigned lane_count;
+
+    kei_content *contents; /* one for each of the tree's files */
+    pthread_mutex_t file_locks[KEI_FILE_LOCK_COUNT];
+    bool same_names; /* as when the state was saved */
+    atomic_bool unsettled;
+
+    kei_task *file_tasks;    /* one for each of the tree's files; unused where `cooker` is NULL */
+    kei_buffer tasks;        /* pointers to all that are used */
+    kei_table further_tasks; /* id -> place in `tasks`, of variants and declared assets */
+    kei_table uuids;         /* -> place in `tasks`; built on first use */
+    pthread_mutex_t uuids_lock;
+    kei_buffer readers; /* pointers to the tasks that a change to another file can reach */
+    kei_queue queue;
+
+    /* Keys that some lane is cooking, so that equal jobs wait instead of repeating the work. */
+    pthread_mutex_t flight_lock;
+    pthread_cond_t landed;
+    kei_buffer in_flight;
+
+    kei_buffer warnings;  /* ke_message */
+    size_t problem_count; /* errors that belong to no task */
+    kei_buffer assets;
+    kei_cooked cooked;
+    ke_cook_summary summary;
+    atomic_bool aborted;
+    ke_error abort_cause;
+} kei_build;
+
+#define KEI_TASKS(build) KEI_ITEMS(&(build)->tasks, kei_task *)
+#define KEI_TASK_COUNT(build) KEI_LENGTH(&(build)->tasks, kei_task *)
+
+/* build.c ------------------------------------------------------------------------------------- */
+
+/* Takes over `state`. NULL where memory ran out. */
+kei_build *kei_build_new(kei_pipeline *pipeline, const kei_state *state);
+void kei_build_free(kei_build *build);
+
+/* Stops the run, because the trouble is not one asset's. The first cause is kept. */
+void kei_build_abort(kei_build *build, const ke_error *cause);
+void kei_build_abort_for_memory(kei_build *build);
+
+/* KE_OK while the run may go on. */
+ke_status kei_build_status(kei_build *build, ke_error *err);
+
+/* Passes a message to the listener at once. */
+void kei_pipeline_tell(kei_pipeline *pipeline, const ke_message *message);
+
+/* An error or a warning that belongs to no task. Copies its text. One thread only. */
+void kei_build_complain(kei_build *build, const ke_message *message);
+
+/* The stages ---------------------------------------------------------------------------------- */
+
+void kei_build_plan(kei_build *build);    /* plan.c: the tasks, and what each is to be told */
+void kei_build_run(kei_build *build);     /* schedule.c: replays or cooks each shipped task */
+void kei_build_gather(kei_build *build);  /* gather.c: `cooked`, `warnings` and `summary` */
+void kei_build_publish(kei_build *build); /* publish.c: the manifest, the catalog, the state */
+
+/* Runs these tasks, and no others. */
+void kei_build_run_tasks(kei_build *build, kei_task **tasks, size_t count);
+void kei_build_promote(kei_build *build, const char *name);
+
+/* Says what the sources' analyses mean for each other. */
+void kei_build_apply_uses(kei_build *build);
+
+void kei_build_preview(kei_build *build, const char *const *real_paths, size_t count);
+
+/* What the state's `inputs` must be for a run with these options. */
+ke_hash kei_pipeline_inputs(const kei_pipeline *pipeline);
+
+ke_status kei_state_save(kei_build *build, ke_hash signature, ke_error *err);
+
+#endif

@@ -1,0 +1,87 @@
+#include "pipeline/cache.h"
+
+#include "base/folder.h"
+#include "base/hash.h"
+#include "pipeline/marker.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+static const char *setting_from(const char *variable)
+{
+    const char *value = getenv(variable);
+    return value && *value ? value : NULL;
+}
+
+bool kei_cache_folder(kei_path *out, const char *folder)
+{
+    const char *named = folder ? folder : setting_from("KE_ASSETS_CACHE");
+    const char *xdg = setting_from("XDG_CACHE_HOME");
+    const char *home = setting_from("HOME");
+    if (named)
+        kei_path_join(out, named, "");
+    else if (xdg && *xdg == '/')
+        kei_path_join(out, xdg, "ke-assets");
+    else
+        kei_path_join(out, home ? home : "", home ? ".cache/ke-assets" : "");
+    return out->text[0] != '\0';
+}
+
+ke_status kei_cache_open(kei_cache *cache, const kei_config *config, const char *folder,
+                         ke_error *err)
+{
+    cache->usable = false;
+    if (!kei_cache_folder(&cache->folder, folder))
+        return kei_fail(err, KE_ERR_NOT_FOUND, "there is no home folder; set KE_ASSETS_CACHE");
+    const ke_status status = kei_marker_place(config, cache->folder.text, err);
+    cache->usable = status == KE_OK;
+    return status;
+}
+
+const char *kei_cache_path(const kei_cache *cache, ke_hash key, kei_path *out)
+{
+    const kei_hash_text hex = kei_hash_to_text(key);
+    char name[64];
+    snprintf(name, sizeof name, "jobs/%.2s/%s", hex.text, hex.text);
+    return kei_path_join(out, cache->folder.text, name);
+}
+
+ke_status kei_cache_get(const kei_cache *cache, ke_hash key, kei_arena *arena, kei_entry *entry)
+{
+    *entry = (kei_entry){ 0 };
+    kei_path path;
+    kei_stamp stamp;
+    if (!cache->usable ||
+        kei_file_open(&entry->file, kei_cache_path(cache, key, &path), &stamp, NULL) != KE_OK)
+        return KE_ERR_NOT_FOUND;
+    entry->file.path = cache->folder.text;
+    if (kei_entry_load(entry, key, arena) && !entry->record->failed) {
+        kei_file_mark_used(&entry->file, &stamp);
+        return KE_OK;
+    }
+    kei_entry_close(entry);
+    return KE_ERR_CORRUPT;
+}
+
+ke_status kei_cache_draft(const kei_cache *cache, ke_hash key, kei_draft *draft, ke_error *err)
+{
+    kei_path folder;
+    kei_path_parent(&folder, kei_cache_path(cache, key, &folder));
+    ke_status status = cache->usable ? kei_draft_start(draft, folder.text, NULL) : KE_ERR_IO;
+    if (status == KE_ERR_NOT_FOUND && kei_folder_make(folder.text, NULL) == KE_OK)
+        status = kei_draft_start(draft, folder.text, NULL);
+    if (status == KE_OK) {
+        draft->file.path = cache->folder.text;
+        return KE_OK;
+    }
+    draft->path.text[0] = '\0';
+    return kei_file_create_in_memory(&draft->file, err);
+}
+
+void kei_cache_keep(const kei_cache *cache, ke_hash key, kei_draft *draft)
+{
+    kei_path path;
+    if (draft->path.text[0] &&
+        kei_file_rename(draft->path.text, kei_cache_path(cache, key, &path), NULL) == KE_OK)
+        draft->path.text[0] = '\0';
+}

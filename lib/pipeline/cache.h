@@ -1,0 +1,32 @@
+/* The local cache: one immutable entry for each key, shared by every project and process. It is
+ * never synced, because an entry that a power cut damaged is noticed and cooked again. */
+#ifndef KE_PIPELINE_CACHE_H
+#define KE_PIPELINE_CACHE_H
+
+#include "pipeline/entry.h"
+#include "project/config.h"
+
+typedef struct kei_cache {
+    kei_path folder;
+    bool usable;
+} kei_cache;
+
+/* `folder` NULL is the default one. Where this fails, the cache holds nothing and keeps nothing. */
+ke_status kei_cache_open(kei_cache *cache, const kei_config *config, const char *folder,
+                         ke_error *err);
+
+/* The default or the given folder, without making it. False where there is no home folder. */
+bool kei_cache_folder(kei_path *out, const char *folder);
+
+const char *kei_cache_path(const kei_cache *cache, ke_hash key, kei_path *out);
+
+/* KE_ERR_NOT_FOUND or KE_ERR_CORRUPT on failure. Blobs are not checked yet. */
+ke_status kei_cache_get(const kei_cache *cache, ke_hash key, kei_arena *arena, kei_entry *entry);
+
+/* A file for a new entry: in the cache's folder, or in memory where that cannot be written. */
+ke_status kei_cache_draft(const kei_cache *cache, ke_hash key, kei_draft *draft, ke_error *err);
+
+/* Gives the draft its name, and leaves its file open. Failing costs only a later cook. */
+void kei_cache_keep(const kei_cache *cache, ke_hash key, kei_draft *draft);
+
+#endif

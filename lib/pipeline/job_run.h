@@ -1,0 +1,71 @@
+/* Getting a job's result: from the last run, from the cache, or from a worker. */
+#ifndef KE_PIPELINE_JOB_RUN_H
+#define KE_PIPELINE_JOB_RUN_H
+
+#include "pipeline/task.h"
+
+/* A job that is about to be done, on the pipeline's side. */
+typedef struct kei_job {
+    kei_lane *lane;
+    kei_task *task;
+    const kei_cooker *cooker;
+    kei_phase phase;
+    const char *label;
+    const char *extension;
+    kei_subject subject;
+    const char *values[KEI_SETTING_LIMIT];
+    kei_job_key key;
+    kei_blob source;
+    const struct kei_job *parent;
+    const kei_entry *parent_entry; /* holds a child's source, except in a replay */
+    kei_assignments given;
+    unsigned depth;
+} kei_job;
+
+/* job_setup.c --------------------------------------------------------------------------------- */
+
+/* All but the source, which kei_job_set_source then gives. */
+void kei_job_start(kei_job *job, kei_lane *lane, kei_task *task, kei_phase phase);
+void kei_job_set_source(kei_job *job, const kei_blob *source);
+ke_status kei_job_start_child(kei_job *job, const kei_job *parent, const kei_child *child,
+                              ke_error *err);
+
+/* Adds the job to its task's steps. `record` is NULL for a source that is shipped untouched. */
+kei_step *kei_job_add_step(const kei_job *job, const kei_record *record);
+
+/* What an untouched source's product is called after the dot. */
+const char *kei_job_untouched_extension(const kei_job *job);
+
+/* answers.c ----------------------------------------------------------------------------------- */
+
+/* Appends the answer to a job's question. For a file, and where `file` is not NULL, opens it. */
+ke_status kei_job_answer(const kei_job *job, kei_question_kind kind, ke_bytes text,
+                         kei_buffer *answer, kei_file *file, ke_error *err);
+
+/* The first recorded question that would now be answered otherwise, with that answer's hash; or
+ * NULL. With `same_names`, those that follow from the set of names are not asked again. */
+const kei_question *kei_job_first_difference(const kei_job *job, const kei_record *record,
+                                             bool same_names, ke_hash *answer);
+
+/* replay.c ------------------------------------------------------------------------------------ */
+
+/* Takes over the last run's steps where they still hold; else sets the task's `reason`. */
+bool kei_task_replay(kei_lane *lane, kei_task *task, kei_phase phase);
+
+/* Gives a failed task its last good steps, where their products are still there. */
+void kei_task_keep_stale(kei_lane *lane, kei_task *task);
+
+/* Appends a task's steps for the next run's replay. */
+void kei_task_put_steps(const kei_task *task, kei_buffer *out);
+
+/* job_run.c ----------------------------------------------------------------------------------- */
+
+/* Does a phase by the cache and the workers, and sets the task's outcome. */
+void kei_task_run(kei_lane *lane, kei_task *task, kei_phase phase);
+
+/* untouched.c --------------------------------------------------------------------------------- */
+
+/* Copies the job's source to the store, and sets it as the job's source. */
+ke_status kei_job_ship_untouched(kei_job *job, ke_error *err);
+
+#endif

@@ -1,0 +1,118 @@
+/* A job's settings and its key. */
+#include "pipeline/job_run.h"
+
+#include "base/hash.h"
+#include "base/text.h"
+#include "project/name.h"
+
+enum {
+    CHILD_DEPTH_LIMIT = 8
+};
+
+static void apply_rules(kei_job *job)
+{
+    kei_rules_apply(job->lane->build->config, &job->subject, job->cooker, job->values);
+    job->key.cooker = kei_hash_key(job->cooker->fingerprint);
+    job->key.settings = 0;
+    for (size_t i = 0; i < job->cooker->desc.setting_count; i++) {
+        const char *key = job->cooker->desc.settings[i].key;
+        job->key.settings = XXH3_64bits_withSeed(key, strlen(key), job->key.settings);
+        job->key.settings =
+            XXH3_64bits_withSeed(job->values[i], strlen(job->values[i]), job->key.settings);
+    }
+}
+
+void kei_job_start(kei_job *job, kei_lane *lane, kei_task *task, kei_phase phase)
+{
+    *job = (kei_job){
+        .lane = lane,
+        .task = task,
+        .cooker = task->cooker,
+        .phase = phase,
+        .label = kei_task_label(task),
+        .extension = kei_path_extension(task->file->name),
+        .subject = kei_task_subject(lane->build, task),
+    };
+    /* What other sources say of this one follows from the analyses, so cannot shape them. */
+    if (phase == KEI_PHASE_ANALYSE)
+        job->subject.given = NULL;
+    apply_rules(job);
+}
+
+void kei_job_set_source(kei_job *job, const kei_blob *source)
+{
+    job->source = *source;
+    job->key.source = source->hash;
+}
+
+static const kei_cooker *cooker_of_child(const kei_registry *registry, const kei_child *child)
+{
+    if (*child->cooker)
+        return kei_registry_find(registry, child->cooker);
+    const kei_cooker *cooker = kei_registry_for_extension(registry, child->extension);
+    return cooker ? cooker : kei_registry_find(registry, "raw");
+}
+
+ke_status kei_job_start_child(kei_job *job, const kei_job *parent, const kei_child *child,
+                              ke_error *err)
+{
+    kei_arena *arena = &parent->lane->arena;
+    const kei_registry *registry = parent->lane->build->config->registry;
+    *job = (kei_job){
+        .lane = parent->lane,
+        .task = parent->task,
+        .cooker = cooker_of_child(registry, child),
+        .phase = KEI_PHASE_COOK,
+        .label = kei_label_join(arena, parent->label, child->label),
+        .extension = child->extension,
+        .subject = parent->subject,
+        .parent = parent,
+        .depth = parent->depth + 1,
+    };
+    if (!job->cooker)
+        return kei_fail(err, KE_ERR_ASSET, "there is no cooker \"%s\" to go on with",
+                        child->cooker);
+    if (job->depth > CHILD_DEPTH_LIMIT)
+        return kei_fail(err, KE_ERR_ASSET, "cookers hand it on more than %d times",
+                        CHILD_DEPTH_LIMIT);
+    if (!job->label)
+        return kei_fail_memory(err);
+
+    /* A child that takes its parent's place is still the image that a model uses, say. */
+    const kei_assignments *inherited = *child->label ? NULL : parent->subject.given;
+    ke_status status = KE_OK;
+    for (size_t i = 0; status == KE_OK && inherited && i < inherited->count; i++)
+        status = kei_assignments_add(arena, inherited->items[i], &job->given, err);
+    if (status != KE_OK ||
+        kei_assign_lines(registry, arena, child->settings, &job->given, err) != KE_OK)
+        return kei_fail(err, KE_ERR_ASSET, "%s", err->message);
+    job->subject.given = &job->given;
+    job->subject.product = kei_name_labelled(arena, kei_task_base_name(job->task), job->label);
+    apply_rules(job);
+    kei_job_set_source(job, &child->blob);
+    return KE_OK;
+}
+
+const char *kei_job_untouched_extension(const kei_job *job)
+{
+    return kei_is_plain_word(job->extension, KEI_EXTENSION_LIMIT) ? job->extension : "bin";
+}
+
+kei_step *kei_job_add_step(const kei_job *job, const kei_record *record)
+{
+    kei_step *step = KEI_NEW(&job->lane->arena, kei_step, 1);
+    if (!step) {
+        kei_build_abort_for_memory(job->lane->build);
+        return NULL;
+    }
+    *step = (kei_step){
+        .next = job->task->steps[job->phase],
+        .key = job->key,
+        .label = job->label,
+        .record = record,
+        .type = job->cooker->desc.name,
+        .extension = kei_job_untouched_extension(job),
+        .size = job->source.size,
+    };
+    return job->task->steps[job->phase] = step;
+}

@@ -1,0 +1,57 @@
+#include "pipeline/marker.h"
+
+#include "base/folder.h"
+#include "project/file_role.h"
+
+#include <string.h>
+
+bool kei_is_marked(const char *folder)
+{
+    kei_path path;
+    return kei_file_stat(kei_path_join(&path, folder, KEI_MARKER_FILE), NULL) == KEI_FILE_REGULAR;
+}
+
+static void note_visible(void *context, const char *name, kei_file_kind kind)
+{
+    (void)kind;
+    *(bool *)context |= !kei_is_litter(name);
+}
+
+static bool would_hide_sources(const kei_config *config, const char *real_path)
+{
+    bool within = false;
+    for (size_t i = 0; i < config->root_count; i++) {
+        if (strcmp(real_path, config->roots[i].real_path) == 0)
+            return true;
+        within |= kei_path_is_within(real_path, config->roots[i].real_path);
+    }
+    bool occupied = false;
+    if (within)
+        kei_folder_list(real_path, note_visible, &occupied, NULL);
+    /* Another process may have marked and filled it in the meantime. */
+    return occupied && !kei_is_marked(real_path);
+}
+
+ke_status kei_marker_place(const kei_config *config, const char *folder, ke_error *err)
+{
+    static const char text[] = "ke-assets writes this folder, and never takes sources from it.\n";
+    if (kei_is_marked(folder))
+        return KE_OK;
+    kei_path path;
+    ke_status status = kei_folder_make(folder, err);
+    if (status == KE_OK)
+        status = kei_path_resolve(&path, folder, err);
+    if (status != KE_OK)
+        return status;
+    if (would_hide_sources(config, path.text))
+        return kei_fail(err, KE_ERR_CONFIG,
+                        "%s: this folder holds sources; choose a new or an empty one", folder);
+
+    /* Created in place and never replaced, because a cooked folder's lock is held on it. */
+    kei_file marker;
+    status = kei_file_create(&marker, kei_path_join(&path, folder, KEI_MARKER_FILE), err);
+    if (status == KE_OK)
+        status = kei_file_write(&marker, text, strlen(text), err);
+    kei_file_close(&marker, NULL);
+    return status == KE_ERR_BUSY ? KE_OK : status;
+}

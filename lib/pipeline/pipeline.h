@@ -1,0 +1,95 @@
+/* A source tree, its cooked folder and the workers between them: run once by `cook`, and again
+ * and again by `watch`. man/architecture.md follows the data through it. */
+#ifndef KE_PIPELINE_PIPELINE_H
+#define KE_PIPELINE_PIPELINE_H
+
+#include <ke/cook.h>
+
+#include "pipeline/cooked.h"
+#include "project/tree.h"
+
+typedef struct kei_pipeline kei_pipeline;
+
+/* In rising order of what a user wants to hear of. */
+typedef enum kei_outcome {
+    KEI_OUTCOME_PENDING,
+    KEI_OUTCOME_UNCHANGED,
+    KEI_OUTCOME_CACHED,
+    KEI_OUTCOME_COOKED,
+    KEI_OUTCOME_FAILED,
+} kei_outcome;
+
+/* A source that was not unchanged. It lives until the callback returns. */
+typedef struct kei_source_report {
+    const char *name;
+    const char *cooker;
+    const char *reason; /* why it could not be left as it was */
+    kei_outcome outcome;
+    const kei_asset *assets; /* their files are in the cooked folder; none where it failed */
+    size_t asset_count;
+    int64_t started; /* by kei_now */
+    int64_t ended;
+    unsigned lane;
+    size_t done; /* of the `total` that this run has to do */
+    size_t total;
+} kei_source_report;
+
+/* All optional. Called from any thread, but by one at a time. Errors come as they happen, and
+ * warnings at the end of a run, in order, those of unchanged sources too. */
+typedef struct kei_listener {
+    void (*message)(void *user, const ke_message *message);
+    void (*source)(void *user, const kei_source_report *report);
+    void (*skipped)(void *user, const char *path, const char *reason);
+    void (*critical_ready)(void *user); /* once in each full run */
+    void *user;
+} kei_listener;
+
+typedef struct kei_pipeline_options {
+    ke_cook_desc desc;                /* its strings must outlive the pipeline */
+    const ke_cooker *const *built_in; /* ends with NULL */
+    kei_listener listener;
+    bool want_assets; /* the caller will use kei_pipeline_cooked or kei_pipeline_tree */
+    bool keep_stale;  /* a failed source keeps its last good products */
+} kei_pipeline_options;
+
+/* Reads the config, starts the workers' nursery and locks the cooked folder, waiting for it with
+ * a note where another process holds it. Call it before starting threads. */
+ke_status kei_pipeline_open(const kei_pipeline_options *options, kei_pipeline **out, ke_error *err);
+void kei_pipeline_close(kei_pipeline *pipeline);
+
+/* Brings the cooked folder up to date. Gives KE_ERR_ASSET where sources failed and the rest were
+ * published; after any other error the manifest is as it was. */
+ke_status kei_pipeline_run(kei_pipeline *pipeline, ke_cook_summary *summary, ke_error *err);
+
+/* Of the last run that published, with `want_assets`; NULL where there is none. They live until
+ * the next run or reload. */
+const kei_cooked *kei_pipeline_cooked(const kei_pipeline *pipeline);
+const kei_tree *kei_pipeline_tree(const kei_pipeline *pipeline);
+
+const kei_config *kei_pipeline_config(const kei_pipeline *pipeline);
+const char *kei_pipeline_output(const kei_pipeline *pipeline);
+const char *kei_pipeline_cache(const kei_pipeline *pipeline); /* NULL where it cannot be written */
+unsigned kei_pipeline_jobs(const kei_pipeline *pipeline);
+
+/* For `watch` --------------------------------------------------------------------------------- */
+
+/* Reads the config again. On failure the old one stays. */
+ke_status kei_pipeline_reload(kei_pipeline *pipeline, ke_error *err);
+
+/* A head start on the next run, in time that does not grow with the tree: cooks the known files
+ * at these absolute paths, and what reads them, and reports them to the listener. It publishes no
+ * manifest, and leaves alone what needs a new plan. The next run reports them again. */
+void kei_pipeline_preview(kei_pipeline *pipeline, const char *const *real_paths, size_t count);
+
+/* These three may be called from any thread, but not from the listener. */
+
+/* Moves an asset and what it needs to the front of the run in progress, if there is one. */
+void kei_pipeline_promote(kei_pipeline *pipeline, const char *name);
+
+/* Says that a file has changed again: a job that is cooking it starts over. */
+void kei_pipeline_outdate(kei_pipeline *pipeline, const char *real_path);
+
+/* While set, runs end soon with KE_ERR_CANCELLED. Safe in a signal handler. */
+void kei_pipeline_cancel(kei_pipeline *pipeline, bool cancelled);
+
+#endif

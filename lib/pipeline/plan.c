@@ -1,0 +1,278 @@
+/* From the tree to tasks: who cooks each file, under which identity, and what it says of others. */
+#include "pipeline/job_run.h"
+
+#include "base/hash.h"
+#include "base/text.h"
+#include "pipeline/contents.h"
+#include "project/declarations.h"
+#include "project/name.h"
+
+enum {
+    FILES_IN_A_SHARE = 256
+};
+
+/* Sidecars ------------------------------------------------------------------------------------ */
+
+static kei_tree_file *sidecar_of(const kei_tree *tree, const kei_tree_file *file)
+{
+    kei_path name;
+    if (strlen(file->name) + sizeof KEI_SIDECAR_SUFFIX > sizeof name.text)
+        return NULL;
+    memcpy(stpcpy(name.text, file->name), KEI_SIDECAR_SUFFIX, sizeof KEI_SIDECAR_SUFFIX);
+    return kei_tree_find(tree, name.text);
+}
+
+/* The text and its tree are dropped again, since a large project has very many. */
+static ke_status parse_sidecar(kei_lane *lane, kei_tree_file *file, const char *path,
+                               kei_sidecar *out, ke_error *err)
+{
+    kei_arena scratch = { 0 };
+    kei_document document = { .path = path, .arena = &scratch, .err = err };
+    kei_sidecar parsed = { 0 };
+    ke_bytes text;
+    ke_status status = kei_contents_load(lane->build, file, &scratch, &text, err);
+    if (status == KE_OK)
+        status = kei_sidecar_parse(&document, lane->build->config->registry, text, &parsed);
+    *out = (kei_sidecar){ .has_uuid = parsed.has_uuid, .uuid = parsed.uuid };
+    for (size_t i = 0; status == KE_OK && i < parsed.settings.count; i++) {
+        kei_assignment setting = parsed.settings.items[i];
+        setting.value = kei_arena_string(&lane->arena, setting.value);
+        status = setting.value ? kei_assignments_add(&lane->arena, setting, &out->settings, err)
+                               : kei_fail_memory(err);
+    }
+    kei_arena_free(&scratch);
+    return status;
+}
+
+static void read_sidecar(kei_lane *lane, kei_task *task)
+{
+    kei_tree_file *file = sidecar_of(&lane->build->tree, task->file);
+    if (!file)
+        return;
+    kei_task_extras *extras = kei_task_edit(lane, task);
+    kei_sidecar *sidecar = KEI_NEW(&lane->arena, kei_sidecar, 1);
+    if (!extras || !sidecar) {
+        kei_build_abort_for_memory(lane->build);
+        return;
+    }
+    kei_path path;
+    ke_error err;
+    kei_tree_shown_path(&lane->build->tree, file, &path);
+    if (parse_sidecar(lane, file, path.text, sidecar, &err) == KE_OK)
+        extras->sidecar = sidecar;
+    else
+        kei_task_fail(lane, task,
+                      &(ke_message){ KE_SEVERITY_ERROR, path.text, err.line, err.column,
+                                     kei_error_cause(&err, path.text) });
+}
+
+static void check_for_source(kei_build *build, const kei_tree_file *sidecar)
+{
+    kei_path name;
+    kei_path_join(&name, sidecar->name, "");
+    name.text[strlen(name.text) - strlen(KEI_SIDECAR_SUFFIX)] = '\0';
+    if (kei_tree_find(&build->tree, name.text))
+        return;
+    const ke_message warning = {
+        .severity = KE_SEVERITY_WARNING,
+        .path = kei_tree_shown_path(&build->tree, sidecar, &name),
+        .text = "this sidecar's file has gone; if it was moved, run `ke-assets import`",
+    };
+    kei_build_complain(build, &warning);
+}
+
+static void check_uuid(kei_build *build, kei_table *seen, uint32_t index)
+{
+    kei_task *task = &build->file_tasks[index];
+    const ke_uuid uuid = kei_task_uuid(task);
+    const uint32_t earlier = kei_table_add(seen, XXH3_64bits(&uuid, sizeof uuid), index);
+    if (earlier == KEI_ABSENT || task->file->clashes)
+        return;
+    kei_task *other = &build->file_tasks[earlier];
+    kei_path path;
+    const ke_message error = {
+        .severity = KE_SEVERITY_ERROR,
+        .text = kei_arena_format(&build->arena,
+                                 "%s has the same UUID, as after a sidecar is copied; "
+                                 "run `ke-assets import` to give the copy its own",
+                                 kei_tree_shown_path(&build->tree, other->file, &path)),
+    };
+    kei_task_fail(build->lanes, task, &error);
+    other->outcome = KEI_OUTCOME_FAILED;
+}
+
+/* Tasks --------------------------------------------------------------------------------------- */
+
+static void choose_cooker(const kei_build *build, kei_task *task)
+{
+    const kei_registry *registry = build->config->registry;
+    const kei_subject subject = kei_task_subject(build, task);
+    const char *general[KEI_GENERAL_SETTING_COUNT];
+    kei_rules_apply(build->config, &subject, NULL, general);
+    task->critical = strcmp(general[KEI_SETTING_CRITICAL], "true") == 0;
+    task->typed = strcmp(general[KEI_SETTING_TYPE], "auto") != 0;
+    task->cooker = task->typed
+                       ? kei_registry_find(registry, general[KEI_SETTING_TYPE])
+                       : kei_registry_for_extension(registry, kei_path_extension(task->file->name));
+    task->shipped = task->cooker || task->file->role == KEI_ROLE_SOURCE;
+    if (!task->cooker)
+        task->cooker = kei_registry_find(registry, "raw");
+}
+
+typedef struct planning {
+    kei_build *build;
+    bool has_sidecars;
+} planning;
+
+static void start_tasks(void *context, size_t share, unsigned thread)
+{
+    const planning *self = context;
+    kei_build *build = self->build;
+    const size_t end = KEI_MIN((share + 1) * FILES_IN_A_SHARE, build->tree.file_count);
+    for (size_t i = share * FILES_IN_A_SHARE; i < end; i++) {
+        kei_tree_file *file = &build->tree.files[i];
+        if (file->role > KEI_ROLE_WORKING)
+            continue;
+        kei_task *task = &build->file_tasks[i];
+        *task = (kei_task){ .name = file->name, .file = file };
+        if (file->clashes)
+            task->outcome = KEI_OUTCOME_FAILED;
+        else if (self->has_sidecars)
+            read_sidecar(&build->lanes[thread], task);
+        choose_cooker(build, task);
+    }
+}
+
+static void plan_files(kei_build *build)
+{
+    planning self = { .build = build };
+    for (size_t i = 0; i < build->tree.file_count; i++) {
+        if (build->tree.files[i].role == KEI_ROLE_SIDECAR) {
+            self.has_sidecars = true;
+            check_for_source(build, &build->tree.files[i]);
+        }
+    }
+    const size_t shares = (build->tree.file_count + FILES_IN_A_SHARE - 1) / FILES_IN_A_SHARE;
+    kei_parallel(build->pipeline->jobs, shares, start_tasks, &self);
+
+    kei_table uuids = { 0 };
+    for (uint32_t i = 0; i < build->tree.file_count; i++) {
+        kei_task *task = &build->file_tasks[i];
+        if (task->cooker)
+            KEI_PUSH(&build->tasks, task);
+        if (task->cooker && self.has_sidecars)
+            check_uuid(build, &uuids, i);
+    }
+    if (uuids.failed || build->tasks.failed)
+        kei_build_abort_for_memory(build);
+    kei_table_free(&uuids);
+}
+
+/* Declared assets ----------------------------------------------------------------------------- */
+
+typedef struct declaring {
+    kei_build *build;
+    kei_path path;
+} declaring;
+
+static const kei_cooker *cooker_of_file(void *user, const kei_tree_file *file)
+{
+    return kei_task_of_file(((declaring *)user)->build, file)->cooker;
+}
+
+static void on_faulty_line(void *user, const ke_error *err)
+{
+    declaring *self = user;
+    kei_build_complain(self->build, &(ke_message){ KE_SEVERITY_ERROR, self->path.text, err->line,
+                                                   err->column, err->message });
+}
+
+static void add_declared(kei_build *build, const kei_declaration *declaration)
+{
+    const kei_task *source = kei_task_of_file(build, declaration->file);
+    const kei_task model = { .name = declaration->name, .file = source->file };
+    kei_task *task = kei_task_add(build, &model);
+    if (!task || !kei_task_edit(build->lanes, task))
+        return;
+    task->extras->declared = &declaration->settings;
+    task->extras->sidecar = kei_task_extras_of(source)->sidecar;
+    choose_cooker(build, task);
+    task->cooker = declaration->cooker;
+    task->shipped = true;
+    if (source->outcome == KEI_OUTCOME_FAILED)
+        task->outcome = KEI_OUTCOME_FAILED;
+}
+
+static void plan_declared(kei_build *build)
+{
+    kei_tree_file *file = kei_tree_find(&build->tree, KEI_DECLARATIONS_FILE);
+    if (!file)
+        return;
+    declaring self = { .build = build };
+    kei_tree_shown_path(&build->tree, file, &self.path);
+    ke_bytes text;
+    ke_error err;
+    if (kei_contents_load(build, file, &build->arena, &text, &err) != KE_OK) {
+        on_faulty_line(&self, &err);
+        return;
+    }
+    const kei_declarations_reader reader = {
+        &build->tree, &build->arena, cooker_of_file, on_faulty_line, &self,
+    };
+    kei_declarations declarations;
+    kei_declarations_parse(&reader, text, &declarations);
+    for (size_t i = 0; i < declarations.count; i++)
+        add_declared(build, &declarations.items[i]);
+}
+
+/* Analysis ------------------------------------------------------------------------------------ */
+
+typedef struct analysing {
+    kei_build *build;
+    kei_buffer tasks;
+} analysing;
+
+static void analyse(void *context, size_t index, unsigned thread)
+{
+    const analysing *self = context;
+    kei_lane *lane = &self->build->lanes[thread];
+    kei_task *task = KEI_ITEMS(&self->tasks, kei_task *)[index];
+    if (kei_build_status(self->build, NULL) == KE_OK &&
+        !kei_task_replay(lane, task, KEI_PHASE_ANALYSE))
+        kei_task_run(lane, task, KEI_PHASE_ANALYSE);
+}
+
+static void analyse_all(kei_build *build)
+{
+    analysing self = { .build = build };
+    for (size_t i = 0; i < KEI_TASK_COUNT(build); i++) {
+        const kei_task *task = KEI_TASKS(build)[i];
+        if (task->shipped && task->cooker->desc.analyse && task->outcome != KEI_OUTCOME_FAILED)
+            KEI_PUSH(&self.tasks, task);
+    }
+    if (self.tasks.failed)
+        kei_build_abort_for_memory(build);
+    kei_parallel(build->lane_count, KEI_LENGTH(&self.tasks, kei_task *), analyse, &self);
+    kei_buffer_free(&self.tasks);
+}
+
+void kei_build_plan(kei_build *build)
+{
+    const kei_tree *tree = &build->tree;
+    for (const kei_tree_problem *problem = tree->problems;
+         problem && problem < tree->problems + tree->problem_count; problem++) {
+        const ke_severity severity = problem->is_error ? KE_SEVERITY_ERROR : KE_SEVERITY_WARNING;
+        kei_build_complain(build, &(ke_message){ severity, problem->path, 0, 0, problem->text });
+    }
+    build->same_names = build->state.header && build->state.header->names_key == tree->names_key;
+    build->file_tasks = KEI_NEW(&build->arena, kei_task, tree->file_count);
+    if (!build->file_tasks) {
+        kei_build_abort_for_memory(build);
+        return;
+    }
+
+    void (*const steps[])(kei_build *) = { plan_files, plan_declared, analyse_all,
+                                           kei_build_apply_uses };
+    for (size_t i = 0; i < KEI_COUNT(steps) && kei_build_status(build, NULL) == KE_OK; i++)
+        steps[i](build);
+}

@@ -1,0 +1,190 @@
+/* Reusing the last run's steps. The test that finds a step out of date also gives the reason. */
+#include "pipeline/job_run.h"
+
+#include "base/hash.h"
+#include "pipeline/contents.h"
+
+/* A saved step: its phase, label and key, and then a record, or a type, extension and size. */
+static void put_step(kei_buffer *out, kei_phase phase, const kei_step *step)
+{
+    kei_buffer_u8(out, (uint8_t)phase);
+    kei_put_string(out, step->label);
+    kei_buffer_u64(out, step->key.cooker);
+    kei_buffer_u64(out, step->key.settings);
+    KEI_PUSH(out, step->key.source);
+    kei_buffer_u8(out, step->record != NULL);
+    if (step->record) {
+        kei_put_bytes(out, step->record->bytes);
+    } else {
+        kei_put_string(out, step->type);
+        kei_put_string(out, step->extension);
+        kei_buffer_u64(out, step->size);
+    }
+}
+
+void kei_task_put_steps(const kei_task *task, kei_buffer *out)
+{
+    for (kei_phase phase = 0; phase < KEI_PHASE_COUNT; phase++) {
+        for (const kei_step *step = task->steps[phase]; step; step = step->next)
+            put_step(out, phase, step);
+    }
+}
+
+static kei_step take_step(kei_reader *in, ke_bytes *record)
+{
+    kei_step step = { .label = kei_take_string(in) };
+    step.key.cooker = kei_read_u64(in);
+    step.key.settings = kei_read_u64(in);
+    step.key.source = kei_take_hash(in);
+    if (kei_read_u8(in)) {
+        *record = kei_take_bytes(in);
+        return step;
+    }
+    step.type = kei_take_string(in);
+    step.extension = kei_take_string(in);
+    step.size = kei_read_u64(in);
+    return step;
+}
+
+/* A phase's saved steps, in the order in which they were done: a parent before its children. */
+static kei_step *load_steps(kei_lane *lane, const kei_state_task *saved, kei_phase phase)
+{
+    kei_step *first = NULL;
+    for (kei_reader in = kei_reader_from(kei_state_steps(&lane->build->state, saved));
+         in.left > 0;) {
+        const bool wanted = kei_read_u8(&in) == phase;
+        ke_bytes record = { 0 };
+        kei_step step = take_step(&in, &record);
+        if (!wanted)
+            continue;
+        if (!step.type)
+            step.record = kei_record_parse(&lane->arena, record);
+        kei_step *copy = KEI_NEW(&lane->arena, kei_step, 1);
+        if (in.failed || !copy || (!step.type && !step.record))
+            return NULL;
+        step.next = first;
+        first = memcpy(copy, &step, sizeof step);
+    }
+    return first;
+}
+
+static bool products_are_there(kei_store *store, const kei_step *step)
+{
+    if (!step->record)
+        return kei_store_has(store, step->key.source, step->extension);
+    for (size_t i = 0; i < step->record->product_count; i++) {
+        const kei_product *product = &step->record->products[i];
+        if (!kei_store_has(store, product->blob.hash, product->extension))
+            return false;
+    }
+    return true;
+}
+
+static const char *describe_difference(kei_arena *arena, const kei_question *question)
+{
+    static const char *const forms[][2] = {
+        [KEI_ASK_FILE] = { "", " changed, came or went" },
+        [KEI_ASK_EXISTS] = { "", " came or went" },
+        [KEI_ASK_RESOLVE] = { "the reference to ", " leads elsewhere" },
+        [KEI_ASK_GLOB] = { "other files match ", "" },
+        [KEI_ASK_FIND_FILES] = { "other files are called ", "" },
+        [KEI_ASK_NEAREST] = { "another name is nearest to ", "" },
+    };
+    const char *const *form = forms[question->kind];
+    ke_bytes text = question->text;
+    const char *reason =
+        form[0] ? kei_arena_format(arena, "%s%s%s", form[0], kei_next_string(&text), form[1])
+                : NULL;
+    return reason ? reason : "its name or the pools changed";
+}
+
+static const char *key_fault(const kei_job *job, const kei_step *step)
+{
+    if (!step || strcmp(step->label, job->label) != 0 || step->key.cooker != job->key.cooker)
+        return "its cooker changed";
+    if (!kei_hash_equal(step->key.source, job->key.source))
+        return "its source changed";
+    return step->key.settings != job->key.settings ? "its settings changed" : NULL;
+}
+
+/* Moves the next saved step to the task, and then its children's. Gives why not, or NULL. */
+static const char *replay_job(const kei_job *job, kei_step **saved)
+{
+    kei_build *build = job->lane->build;
+    kei_step *step = *saved;
+    const char *fault = key_fault(job, step);
+    if (fault)
+        return fault;
+    if (job->cooker->desc.flags & KE_COOKER_RUNS_PROGRAMS &&
+        !build->pipeline->options.desc.allow_commands)
+        return "commands are not allowed";
+    ke_hash answer;
+    const kei_question *question =
+        step->record ? kei_job_first_difference(job, step->record, build->same_names, &answer)
+                     : NULL;
+    if (question)
+        return describe_difference(&job->lane->arena, question);
+    if (!products_are_there(&build->store, step))
+        return "its cooked file is missing or was altered";
+
+    *saved = step->next;
+    step->next = job->task->steps[job->phase];
+    job->task->steps[job->phase] = step;
+    for (size_t i = 0; !fault && step->record && i < step->record->child_count; i++) {
+        kei_job child;
+        ke_error err;
+        if (kei_job_start_child(&child, job, &step->record->children[i], &err) != KE_OK)
+            return "its cooker changed";
+        fault = replay_job(&child, saved);
+    }
+    return fault;
+}
+
+static const kei_state_task *saved_task(const kei_build *build, const kei_task *task)
+{
+    return kei_state_find_task(&build->state, kei_task_id(task));
+}
+
+static const char *replay(kei_lane *lane, kei_task *task, kei_phase phase)
+{
+    const kei_state_task *saved = saved_task(lane->build, task);
+    if (!saved)
+        return "it is new";
+    if (saved->stale)
+        return "it failed before";
+    kei_step *steps = load_steps(lane, saved, phase);
+    if (!steps)
+        return "it was not cooked before";
+
+    /* An untouched source is hashed as it is copied, so do not read it twice to no end. */
+    kei_blob source;
+    ke_error err;
+    const bool known = kei_contents_peek(lane->build, task->file, &source);
+    if ((!known && !steps->record && steps->size != source.size) ||
+        kei_contents_hash(lane->build, task->file, &source, &err) != KE_OK)
+        return "its source changed";
+    kei_job job;
+    kei_job_start(&job, lane, task, phase);
+    kei_job_set_source(&job, &source);
+    return replay_job(&job, &steps);
+}
+
+bool kei_task_replay(kei_lane *lane, kei_task *task, kei_phase phase)
+{
+    task->reason = replay(lane, task, phase);
+    if (task->reason)
+        task->steps[phase] = NULL;
+    return !task->reason;
+}
+
+void kei_task_keep_stale(kei_lane *lane, kei_task *task)
+{
+    const kei_state_task *saved = saved_task(lane->build, task);
+    kei_step *steps = saved ? load_steps(lane, saved, KEI_PHASE_COOK) : NULL;
+    for (const kei_step *step = steps; step; step = step->next) {
+        if (!products_are_there(&lane->build->store, step))
+            return;
+    }
+    task->steps[KEI_PHASE_COOK] = steps;
+    task->stale = steps != NULL;
+}

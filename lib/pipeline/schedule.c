@@ -1,0 +1,231 @@
+/* The order of work. Unchanged tasks are sorted out first. Of the rest, urgent ones go first, with
+ * what they turn out to need; then the costly ones, so that no core idles at the end. */
+#include "pipeline/job_run.h"
+
+enum {
+    TASKS_IN_A_SHARE = 64
+};
+
+static void report(kei_lane *lane, const kei_task *task, int64_t started, size_t done)
+{
+    kei_build *build = lane->build;
+    kei_task_tell_errors(build, task);
+    const kei_listener *listener = &build->pipeline->options.listener;
+    if (!listener->source)
+        return;
+    kei_buffer *assets = &lane->scratch;
+    assets->size = 0;
+    kei_arena names = { 0 };
+    if (task->outcome != KEI_OUTCOME_FAILED)
+        kei_task_assets(build, task, &names, assets);
+    const kei_source_report made = {
+        .name = task->name,
+        .cooker = task->cooker->desc.name,
+        .reason = task->reason ? task->reason : "it has an error",
+        .outcome = task->outcome,
+        .assets = KEI_ITEMS(assets, kei_asset),
+        .asset_count = KEI_LENGTH(assets, kei_asset),
+        .started = started,
+        .ended = kei_now(),
+        .lane = lane->index,
+        .done = done,
+        .total = build->queue.count,
+    };
+    pthread_mutex_lock(&build->pipeline->listener_lock);
+    listener->source(listener->user, &made);
+    pthread_mutex_unlock(&build->pipeline->listener_lock);
+    kei_arena_free(&names);
+}
+
+/* Urgency, all under the queue's lock --------------------------------------------------------- */
+
+static void urge(kei_build *build, kei_task *task);
+
+static void urge_dependencies(kei_build *build, const kei_task *task)
+{
+    for (const kei_step *step = task->steps[KEI_PHASE_COOK]; step; step = step->next) {
+        for (size_t p = 0; step->record && p < step->record->product_count; p++) {
+            const kei_product *product = &step->record->products[p];
+            for (size_t d = 0; d < product->dependency_count; d++)
+                urge(build, kei_task_making(build, product->dependencies[d].name));
+        }
+    }
+}
+
+static void urge(kei_build *build, kei_task *task)
+{
+    if (!task || !task->shipped || task->urgent)
+        return;
+    task->urgent = true;
+    KEI_PUSH(&build->queue.urgent, task);
+    build->queue.urgent_left += !task->finished;
+}
+
+static kei_task *pop_urgent(kei_build *build)
+{
+    kei_buffer *stack = &build->queue.urgent;
+    while (stack->size > 0) {
+        stack->size -= sizeof(kei_task *);
+        kei_task *task = KEI_ITEMS(stack, kei_task *)[KEI_LENGTH(stack, kei_task *)];
+        if (task->finished)
+            urge_dependencies(build, task);
+        else if (!task->claimed)
+            return task;
+    }
+    return NULL;
+}
+
+static void announce_critical(kei_build *build)
+{
+    const kei_listener *listener = &build->pipeline->options.listener;
+    build->queue.announce_critical = false;
+    if (!listener->critical_ready)
+        return;
+    pthread_mutex_lock(&build->pipeline->listener_lock);
+    listener->critical_ready(listener->user);
+    pthread_mutex_unlock(&build->pipeline->listener_lock);
+}
+
+void kei_build_promote(kei_build *build, const char *name)
+{
+    pthread_mutex_lock(&build->queue.lock);
+    if (build->queue.open) {
+        urge(build, kei_task_making(build, name));
+    } else {
+        kei_buffer_append(&build->queue.early_wishes, name, strlen(name) + 1);
+    }
+    pthread_mutex_unlock(&build->queue.lock);
+}
+
+/* The queue ----------------------------------------------------------------------------------- */
+
+/* Says that `finished` is done, if there is one, and gives the next task, or NULL. */
+static kei_task *exchange(kei_build *build, kei_task *finished)
+{
+    kei_queue *queue = &build->queue;
+    pthread_mutex_lock(&queue->lock);
+    if (finished) {
+        finished->finished = true;
+        queue->urgent_left -= finished->urgent;
+        if (finished->urgent)
+            urge_dependencies(build, finished);
+    }
+    kei_task *task = pop_urgent(build);
+    if (queue->announce_critical && queue->urgent_left == 0)
+        announce_critical(build);
+    while ((!task || task->claimed) && queue->next < queue->count)
+        task = queue->order[queue->next++];
+    if (task && task->claimed)
+        task = NULL;
+    if (task)
+        task->claimed = true;
+    pthread_mutex_unlock(&queue->lock);
+    return task;
+}
+
+static void work(void *context, size_t index, unsigned thread)
+{
+    (void)index;
+    kei_build *build = context;
+    kei_lane *lane = &build->lanes[thread];
+    for (kei_task *task = NULL; (task = exchange(build, task));) {
+        const int64_t started = kei_now();
+        if (task->outcome != KEI_OUTCOME_FAILED && kei_build_status(build, NULL) == KE_OK)
+            kei_task_run(lane, task, KEI_PHASE_COOK);
+        if (kei_build_status(build, NULL) != KE_OK)
+            return;
+        report(lane, task, started, ++build->queue.done);
+    }
+}
+
+static uint64_t cost_of(const kei_task *task)
+{
+    return task->file->stamp.size * KEI_MAX(task->cooker->desc.cost, 1);
+}
+
+static bool is_slight(const kei_task *task)
+{
+    return cost_of(task) < KEI_MILLISECOND;
+}
+
+static int compare_costs(const void *first, const void *second)
+{
+    const uint64_t a = cost_of(*(kei_task *const *)first);
+    const uint64_t b = cost_of(*(kei_task *const *)second);
+    return (a < b) - (a > b);
+}
+
+/* Slight tasks keep the order of the tree, in which the file system is quickest. */
+static void sort_by_cost(kei_task **tasks, size_t count)
+{
+    size_t costly = count;
+    for (size_t i = count; i-- > 0;) {
+        if (is_slight(tasks[i])) {
+            kei_task *slight = tasks[i];
+            tasks[i] = tasks[--costly];
+            tasks[costly] = slight;
+        }
+    }
+    kei_sort(tasks, costly, sizeof *tasks, compare_costs);
+}
+
+void kei_build_run_tasks(kei_build *build, kei_task **tasks, size_t count)
+{
+    kei_queue *queue = &build->queue;
+    sort_by_cost(tasks, count);
+    pthread_mutex_lock(&queue->lock);
+    queue->order = tasks;
+    queue->count = count;
+    queue->next = 0;
+    queue->done = 0;
+    queue->open = true;
+    for (ke_bytes wishes = kei_buffer_bytes(&queue->early_wishes); wishes.size > 0;)
+        urge(build, kei_task_making(build, kei_next_string(&wishes)));
+    queue->early_wishes.size = 0;
+    pthread_mutex_unlock(&queue->lock);
+
+    kei_parallel(build->lane_count, KEI_MAX(KEI_MIN(count, build->lane_count), 1), work, build);
+
+    pthread_mutex_lock(&queue->lock);
+    queue->open = false;
+    pthread_mutex_unlock(&queue->lock);
+}
+
+static void replay_share(void *context, size_t share, unsigned thread)
+{
+    kei_build *build = context;
+    const size_t end = KEI_MIN((share + 1) * TASKS_IN_A_SHARE, KEI_TASK_COUNT(build));
+    for (size_t i = share * TASKS_IN_A_SHARE; i < end && kei_build_status(build, NULL) == KE_OK;
+         i++) {
+        kei_task *task = KEI_TASKS(build)[i];
+        if (task->shipped && task->outcome != KEI_OUTCOME_FAILED &&
+            kei_task_replay(&build->lanes[thread], task, KEI_PHASE_COOK))
+            task->outcome = KEI_OUTCOME_UNCHANGED;
+        task->finished = task->claimed = !task->shipped || task->outcome == KEI_OUTCOME_UNCHANGED;
+    }
+}
+
+void kei_build_run(kei_build *build)
+{
+    const size_t shares = (KEI_TASK_COUNT(build) + TASKS_IN_A_SHARE - 1) / TASKS_IN_A_SHARE;
+    kei_parallel(build->pipeline->jobs, shares, replay_share, build);
+
+    kei_buffer pending = { 0 };
+    pthread_mutex_lock(&build->queue.lock);
+    for (size_t i = 0; i < KEI_TASK_COUNT(build); i++) {
+        kei_task *task = KEI_TASKS(build)[i];
+        if (!task->finished)
+            KEI_PUSH(&pending, task);
+        if (task->critical)
+            urge(build, task);
+    }
+    build->queue.announce_critical = true;
+    pthread_mutex_unlock(&build->queue.lock);
+
+    if (pending.failed || build->queue.urgent.failed)
+        kei_build_abort_for_memory(build);
+    if (kei_build_status(build, NULL) == KE_OK)
+        kei_build_run_tasks(build, KEI_ITEMS(&pending, kei_task *),
+                            KEI_LENGTH(&pending, kei_task *));
+    kei_buffer_free(&pending);
+}

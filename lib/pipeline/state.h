@@ -1,0 +1,43 @@
+/* The last run's state, mapped. A zeroed one knows nothing. */
+#ifndef KE_PIPELINE_STATE_H
+#define KE_PIPELINE_STATE_H
+
+#include "base/file.h"
+#include "base/table.h"
+#include "formats/state.h"
+
+typedef struct kei_state {
+    ke_bytes mapping;
+    const kei_state_header *header; /* NULL where there is no state */
+    ke_bytes heap;
+    ke_bytes warnings;
+    const kei_state_folder *folders;
+    const kei_state_file *files;
+    const kei_state_task *tasks;
+    const kei_state_output *outputs;
+    size_t folder_count;
+    size_t file_count;
+    size_t task_count;
+    size_t output_count;
+    kei_table tasks_by_id;
+} kei_state;
+
+/* KE_ERR_NOT_FOUND, KE_ERR_FORMAT or KE_ERR_CORRUPT leave it empty. Every offset is checked. */
+ke_status kei_state_load(kei_state *state, const char *cooked_folder);
+ke_status kei_state_read(kei_state *state, ke_bytes bytes);
+void kei_state_free(kei_state *state);
+
+/* Call before kei_state_find_task. */
+void kei_state_index(kei_state *state);
+const kei_state_task *kei_state_find_task(const kei_state *state, ke_id id);
+
+/* "" and no bytes where an offset is out of range. */
+const char *kei_state_string(const kei_state *state, uint64_t offset);
+ke_bytes kei_state_steps(const kei_state *state, const kei_state_task *task);
+
+/* Whether the tree and the cooked folder still have the stamps that a settled run with these
+ * inputs left, so that there is nothing to do. Lists no folder and reads no file. */
+bool kei_state_still_holds(const kei_state *state, ke_hash inputs, const char *cooked_folder,
+                           unsigned threads);
+
+#endif

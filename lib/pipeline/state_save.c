@@ -1,0 +1,150 @@
+/* Writing the state that formats/state.h lays out. */
+#include "pipeline/job_run.h"
+
+#include "base/hash.h"
+#include "base/text.h"
+
+typedef struct writer {
+    kei_build *build;
+    kei_buffer out;
+    kei_buffer heap;
+    kei_state_header header;
+} writer;
+
+static uint64_t add_string(writer *self, const char *text)
+{
+    const uint64_t offset = self->heap.size;
+    kei_buffer_append(&self->heap, text, strlen(text) + 1);
+    return offset;
+}
+
+static void put_folders(writer *self)
+{
+    const kei_tree *tree = &self->build->tree;
+    for (const kei_tree_folder *folder = tree->folders; folder < tree->folders + tree->folder_count;
+         folder++) {
+        const kei_state_folder saved = {
+            .real_path = add_string(self, folder->real_path),
+            .stamp = folder->stamp,
+            .first_file = folder->first_file,
+            .file_count = folder->file_count,
+            .marked = folder->marked,
+        };
+        KEI_PUSH(&self->out, saved);
+    }
+}
+
+static void put_files(writer *self)
+{
+    const kei_build *build = self->build;
+    for (size_t i = 0; i < build->tree.file_count; i++) {
+        const kei_tree_file *file = &build->tree.files[i];
+        const kei_content *content = &build->contents[i];
+        const char *path = file->path + strlen(build->config->roots[file->root].prefix);
+        kei_state_file saved = { .id = file->id,
+                                 .entry_name = add_string(self, kei_path_file_name(path)),
+                                 .stamp = file->stamp };
+        if (content->known && content->settled)
+            saved.hash = content->hash;
+        KEI_PUSH(&self->out, saved);
+    }
+}
+
+static void put_tasks(writer *self)
+{
+    for (size_t i = 0; i < KEI_TASK_COUNT(self->build); i++) {
+        const kei_task *task = KEI_TASKS(self->build)[i];
+        kei_state_task saved = { .id = kei_task_id(task),
+                                 .steps = self->heap.size,
+                                 .stale = task->outcome == KEI_OUTCOME_FAILED };
+        saved.source_size = task->file->stamp.size;
+        kei_task_put_steps(task, &self->heap);
+        saved.steps_size = (uint32_t)(self->heap.size - saved.steps);
+        for (const kei_step *step = task->steps[KEI_PHASE_COOK]; step; step = step->next)
+            saved.cook_time += step->record ? step->record->cook_time : 0;
+        KEI_PUSH(&self->out, saved);
+    }
+}
+
+static void put_outputs(writer *self)
+{
+    uint32_t first = 0;
+    for (size_t i = 0; i < KEI_SHELF_COUNT; i++) {
+        const kei_shelf *shelf = &self->build->store.shelves[i];
+        const uint32_t count = (uint32_t)KEI_LENGTH(&shelf->outputs, kei_state_output);
+        self->header.shelves[i] = (kei_state_shelf){ shelf->stamp, first, count };
+        kei_buffer_append(&self->out, shelf->outputs.data, shelf->outputs.size);
+        first += count;
+    }
+}
+
+static void put_warnings(writer *self)
+{
+    const kei_buffer *warnings = &self->build->warnings;
+    for (size_t i = 0; i < KEI_LENGTH(warnings, ke_message); i++) {
+        if (KEI_ITEMS(warnings, ke_message)[i].severity == KE_SEVERITY_WARNING)
+            kei_record_message(&self->out, &KEI_ITEMS(warnings, ke_message)[i]);
+    }
+}
+
+static void put_heap(writer *self)
+{
+    add_string(self, "");
+    self->out.failed |= self->heap.failed;
+    kei_buffer_append(&self->out, self->heap.data, self->heap.size);
+    kei_buffer_free(&self->heap);
+}
+
+static kei_state_span section(writer *self, void (*put)(writer *self))
+{
+    kei_buffer_align(&self->out, 8);
+    const uint64_t offset = self->out.size;
+    put(self);
+    return (kei_state_span){ offset, self->out.size - offset };
+}
+
+static kei_state_header describe_run(const kei_build *build, ke_hash signature)
+{
+    const ke_cook_summary *summary = &build->summary;
+    kei_state_header header = {
+        .inputs = kei_pipeline_inputs(build->pipeline),
+        .signature = signature,
+        .names_key = build->tree.names_key,
+        .settled = build->tree.settled && !build->unsettled && summary->failed == 0,
+        .sources = summary->cooked + summary->cached + summary->unchanged,
+        .skipped = summary->skipped,
+        .absorbed = summary->absorbed,
+        .assets = summary->assets,
+        .bytes = summary->bytes,
+    };
+    memcpy(header.magic, KEI_STATE_MAGIC, sizeof header.magic);
+    kei_path path;
+    kei_file_stat(kei_path_join(&path, build->cooked.folder, KEI_MANIFEST_FILE), &header.manifest);
+    kei_file_stat(kei_path_join(&path, build->cooked.folder, KEI_CATALOG_FILE), &header.catalog);
+    return header;
+}
+
+ke_status kei_state_save(kei_build *build, ke_hash signature, ke_error *err)
+{
+    writer self = { .build = build, .header = describe_run(build, signature) };
+    kei_buffer_reserve(&self.out, build->state.mapping.size);
+    kei_buffer_extend(&self.out, sizeof self.header);
+    self.header.folders = section(&self, put_folders);
+    self.header.files = section(&self, put_files);
+    self.header.tasks = section(&self, put_tasks);
+    self.header.outputs = section(&self, put_outputs);
+    self.header.warnings = section(&self, put_warnings);
+    self.header.heap = section(&self, put_heap);
+
+    ke_status status = self.out.failed ? kei_fail_memory(err) : KE_OK;
+    if (status == KE_OK) {
+        const size_t covered = offsetof(kei_state_header, inputs);
+        kei_state_header *header = memcpy(self.out.data, &self.header, sizeof self.header);
+        header->checksum = kei_hash_of(self.out.data + covered, self.out.size - covered);
+        kei_path path;
+        status = kei_file_save(kei_path_join(&path, build->cooked.folder, KEI_STATE_FILE),
+                               kei_buffer_bytes(&self.out), err);
+    }
+    kei_buffer_free(&self.out);
+    return status;
+}

@@ -1,0 +1,211 @@
+#include "pipeline/task.h"
+
+#include "project/name.h"
+
+const kei_task_extras *kei_task_extras_of(const kei_task *task)
+{
+    static const kei_task_extras none;
+    return task->extras ? task->extras : &none;
+}
+
+kei_task_extras *kei_task_edit(kei_lane *lane, kei_task *task)
+{
+    if (!task->extras)
+        task->extras = KEI_NEW(&lane->arena, kei_task_extras, 1);
+    if (!task->extras)
+        kei_build_abort_for_memory(lane->build);
+    return task->extras;
+}
+
+kei_task *kei_task_of_file(const kei_build *build, const kei_tree_file *file)
+{
+    kei_task *task = file ? &build->file_tasks[file - build->tree.files] : NULL;
+    return task && task->cooker ? task : NULL;
+}
+
+kei_task *kei_task_named(const kei_build *build, const char *name)
+{
+    const uint32_t index = kei_table_get(&build->further_tasks, kei_name_id(name));
+    if (index != KEI_ABSENT)
+        return KEI_TASKS(build)[index];
+    return kei_task_of_file(build, kei_tree_find(&build->tree, name));
+}
+
+kei_task *kei_task_making(const kei_build *build, const char *name)
+{
+    kei_task *task = kei_task_named(build, name);
+    kei_path base;
+    kei_path_join(&base, name, "");
+    for (char *mark; !task && (mark = strrchr(base.text, '#'));) {
+        *mark = '\0';
+        task = kei_task_named(build, base.text);
+    }
+    return task;
+}
+
+kei_task *kei_task_add(kei_build *build, const kei_task *model)
+{
+    kei_task *task = model->name ? KEI_NEW(&build->arena, kei_task, 1) : NULL;
+    if (task) {
+        *task = *model;
+        kei_table_add(&build->further_tasks, kei_name_id(task->name),
+                      (uint32_t)KEI_TASK_COUNT(build));
+        KEI_PUSH(&build->tasks, task);
+    }
+    if (task && !build->tasks.failed && !build->further_tasks.failed)
+        return task;
+    kei_build_abort_for_memory(build);
+    return NULL;
+}
+
+const char *kei_task_base_name(const kei_task *task)
+{
+    return task->is_variant ? task->file->name : task->name;
+}
+
+const char *kei_task_label(const kei_task *task)
+{
+    return task->is_variant ? task->extras->use : "";
+}
+
+ke_id kei_task_id(const kei_task *task)
+{
+    return task->name == task->file->name ? task->file->id : kei_name_id(task->name);
+}
+
+ke_uuid kei_task_uuid(const kei_task *task)
+{
+    const kei_task_extras *extras = kei_task_extras_of(task);
+    if (extras->sidecar && extras->sidecar->has_uuid && !extras->declared)
+        return extras->sidecar->uuid;
+    return kei_uuid_of_name(kei_task_base_name(task));
+}
+
+kei_subject kei_task_subject(const kei_build *build, const kei_task *task)
+{
+    const kei_task_extras *extras = kei_task_extras_of(task);
+    return (kei_subject){
+        .root = &build->config->roots[task->file->root],
+        .source = task->file->name,
+        .product = task->name != task->file->name ? task->name : NULL,
+        .given = &extras->given,
+        .sidecar = extras->sidecar ? &extras->sidecar->settings : NULL,
+        .declared = extras->declared,
+    };
+}
+
+void kei_task_fail(kei_lane *lane, kei_task *task, const ke_message *error)
+{
+    task->outcome = KEI_OUTCOME_FAILED;
+    kei_task_extras *extras = kei_task_edit(lane, task);
+    if (!extras)
+        return;
+    kei_path path;
+    ke_message copy = *error;
+    copy.path =
+        error->path ? error->path : kei_tree_shown_path(&lane->build->tree, task->file, &path);
+    copy.path = kei_arena_string(&lane->arena, copy.path);
+    copy.text = error->text ? kei_arena_string(&lane->arena, error->text) : NULL;
+    ke_message *errors =
+        kei_arena_grow(&lane->arena, extras->errors, extras->error_count, sizeof copy);
+    if (!errors || !copy.path || !copy.text) {
+        kei_build_abort_for_memory(lane->build);
+        return;
+    }
+    errors[extras->error_count++] = copy;
+    extras->errors = errors;
+}
+
+ke_message kei_task_message(const kei_build *build, const kei_task *task, const kei_step *step,
+                            const ke_message *recorded, kei_arena *arena)
+{
+    ke_message message = *recorded;
+    const kei_tree_file *file =
+        recorded->path ? kei_tree_find(&build->tree, recorded->path) : task->file;
+    kei_path path;
+    if (file)
+        message.path = kei_arena_string(arena, kei_tree_shown_path(&build->tree, file, &path));
+
+    /* Name the asset where the path alone does not. */
+    const char *about = kei_name_labelled(arena, kei_task_base_name(task), step->label);
+    if (about && (!file || strcmp(about, file->name) != 0))
+        message.text = kei_arena_format(arena, "%s (in %s)", recorded->text, about);
+    if (!message.text)
+        message.text = recorded->text;
+    return message;
+}
+
+void kei_task_tell_errors(kei_build *build, const kei_task *task)
+{
+    const kei_task_extras *extras = kei_task_extras_of(task);
+    for (size_t i = 0; i < extras->error_count; i++)
+        kei_pipeline_tell(build->pipeline, &extras->errors[i]);
+}
+
+/* Assets -------------------------------------------------------------------------------------- */
+
+static kei_asset asset_of(const kei_product *product)
+{
+    return (kei_asset){
+        .type = product->type,
+        .extension = product->extension,
+        .info = product->info,
+        .hash = product->blob.hash,
+        .size = product->blob.size,
+        .gpu_size = product->gpu_size,
+        .meta = product->meta,
+        .segments = product->segments,
+        .segment_count = product->segment_count,
+        .dependencies = product->dependencies,
+        .dependency_count = product->dependency_count,
+        .streamed = product->streamed,
+    };
+}
+
+static void add_asset(const kei_build *build, const kei_task *task, const char *label,
+                      kei_asset asset, kei_arena *arena, kei_buffer *out)
+{
+    const char *base = kei_task_base_name(task);
+    const bool declared = kei_task_extras_of(task)->declared != NULL;
+    asset.name = label ? kei_name_labelled(arena, base, label) : NULL;
+    out->failed |= !asset.name;
+    if (!asset.name)
+        return;
+    asset.id = asset.name == task->file->name ? task->file->id : kei_name_id(asset.name);
+    asset.uuid = kei_task_uuid(task);
+    asset.sub_id = kei_sub_id_of(label);
+    asset.source = task->file->path;
+    asset.source_size = task->file->stamp.size;
+    asset.critical = task->critical;
+    asset.stale = task->stale;
+    asset.declared = declared && !*label;
+
+    const kei_locale *locale = declared ? NULL : kei_locale_of_name(&build->config->locales, base);
+    if (locale) {
+        const char *plain = kei_locale_base_name(arena, locale, base);
+        plain = plain ? kei_name_labelled(arena, plain, label) : NULL;
+        out->failed |= !plain;
+        asset.locale = locale->tag;
+        asset.base_id = plain ? kei_name_id(plain) : 0;
+    }
+    KEI_PUSH(out, asset);
+}
+
+void kei_task_assets(const kei_build *build, const kei_task *task, kei_arena *arena,
+                     kei_buffer *out)
+{
+    for (const kei_step *step = task->steps[KEI_PHASE_COOK]; step; step = step->next) {
+        if (!step->record) {
+            const kei_asset untouched = { .type = step->type,
+                                          .extension = step->extension,
+                                          .hash = step->key.source,
+                                          .size = step->size };
+            add_asset(build, task, step->label, untouched, arena, out);
+        }
+        for (size_t i = 0; step->record && i < step->record->product_count; i++) {
+            const kei_product *product = &step->record->products[i];
+            const char *label = kei_label_join(arena, step->label, product->label);
+            add_asset(build, task, label, asset_of(product), arena, out);
+        }
+    }
+}

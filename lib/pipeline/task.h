@@ -1,0 +1,48 @@
+/* A task's identity, its errors, and the assets that its steps amount to. */
+#ifndef KE_PIPELINE_TASK_H
+#define KE_PIPELINE_TASK_H
+
+#include "pipeline/build.h"
+
+/* Never NULL: a task without extras gets an empty set. */
+const kei_task_extras *kei_task_extras_of(const kei_task *task);
+
+/* Makes them where needed. NULL, and the run is aborted, where memory ran out. */
+kei_task_extras *kei_task_edit(kei_lane *lane, kei_task *task);
+
+/* The task of a file under its own name, or NULL. */
+kei_task *kei_task_of_file(const kei_build *build, const kei_tree_file *file);
+
+/* The task with exactly this name, or NULL. */
+kei_task *kei_task_named(const kei_build *build, const char *name);
+
+/* The task that would make an asset: the one with that name, or the one before a '#' in it. */
+kei_task *kei_task_making(const kei_build *build, const char *name);
+
+/* Adds a variant or a declared asset, as a copy of `model`. */
+kei_task *kei_task_add(kei_build *build, const kei_task *model);
+
+/* The name that its products' labels follow, and the label that they start with. */
+const char *kei_task_base_name(const kei_task *task);
+const char *kei_task_label(const kei_task *task);
+
+ke_id kei_task_id(const kei_task *task);
+ke_uuid kei_task_uuid(const kei_task *task);
+
+/* For its rules. */
+kei_subject kei_task_subject(const kei_build *build, const kei_task *task);
+
+/* Fails a task. A NULL `path` is its source's. Copies the text. */
+void kei_task_fail(kei_lane *lane, kei_task *task, const ke_message *error);
+
+/* A step's message as the user should see it, in `arena`. */
+ke_message kei_task_message(const kei_build *build, const kei_task *task, const kei_step *step,
+                            const ke_message *recorded, kei_arena *arena);
+
+void kei_task_tell_errors(kei_build *build, const kei_task *task);
+
+/* Appends a kei_asset for each product. Names are made in `arena`. */
+void kei_task_assets(const kei_build *build, const kei_task *task, kei_arena *arena,
+                     kei_buffer *out);
+
+#endif

@@ -1,0 +1,52 @@
+/* What passes between the pipeline and a worker process. */
+#ifndef KE_PIPELINE_WORKER_H
+#define KE_PIPELINE_WORKER_H
+
+#include "base/process.h"
+#include "base/system.h"
+#include "pipeline/record.h"
+#include "project/settings.h"
+
+#include <stdatomic.h>
+
+typedef enum kei_phase {
+    KEI_PHASE_ANALYSE,
+    KEI_PHASE_COOK,
+    KEI_PHASE_COUNT
+} kei_phase;
+
+/* Sent with two files: the one that holds the source, and the one to write the entry to. */
+typedef struct kei_order {
+    uint32_t cooker;
+    uint32_t seat; /* the worker's place in `busy` */
+    kei_phase phase;
+    ke_hash key;
+    kei_blob source;
+    uint64_t cpu_seconds;
+    uint64_t memory;
+    const char *entry_path; /* for messages */
+    const char *values[KEI_SETTING_LIMIT];
+} kei_order;
+
+/* The first byte of a worker's parcel. A question is followed by its kind and its text, and is
+ * answered. The others end the job. */
+typedef enum kei_reply {
+    KEI_REPLY_QUESTION,
+    KEI_REPLY_DONE,    /* the entry is written */
+    KEI_REPLY_CHANGED, /* a file was not what its hash said; followed by its name, or "" */
+    KEI_REPLY_TROUBLE, /* followed by a status and a message; the worker then ends */
+} kei_reply;
+
+/* In memory that the pipeline and all its workers share. */
+typedef struct kei_crew {
+    const kei_registry *registry;
+    unsigned cores;
+    atomic_uint busy[KEI_THREAD_LIMIT]; /* the threads that each worker is running */
+} kei_crew;
+
+void kei_order_put(kei_buffer *out, const kei_registry *registry, const kei_order *order);
+
+/* A worker's whole life. `crew` is a kei_crew. */
+void kei_worker_main(void *crew, int socket);
+
+#endif

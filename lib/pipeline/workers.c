@@ -1,0 +1,182 @@
+#include "pipeline/workers.h"
+
+#include "runtime/error.h"
+
+#include <inttypes.h>
+
+#define INTERRUPT_INTERVAL (10 * KEI_MILLISECOND)
+#define KEPT_CHANGING "it kept changing while it was being cooked"
+
+ke_status kei_workers_start(kei_workers *workers, const kei_registry *registry, unsigned count,
+                            ke_error *err)
+{
+    *workers = (kei_workers){
+        .crew = kei_shared_memory(sizeof(kei_crew)),
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+        .released = PTHREAD_COND_INITIALIZER,
+    };
+    if (!workers->crew)
+        return kei_fail_memory(err);
+    workers->crew->registry = registry;
+    workers->crew->cores = count;
+    return kei_nursery_start(&workers->nursery, kei_worker_main, workers->crew, err);
+}
+
+void kei_workers_stop(kei_workers *workers)
+{
+    for (size_t i = 0; i < KEI_COUNT(workers->processes); i++)
+        kei_nursery_reap(&workers->nursery, &workers->processes[i]);
+    kei_nursery_stop(&workers->nursery);
+    kei_shared_memory_free(workers->crew, sizeof(kei_crew));
+    workers->crew = NULL;
+}
+
+/* The lowest free seat, so that a quiet run keeps using the one warm worker. */
+static uint32_t take_seat(kei_workers *workers)
+{
+    pthread_mutex_lock(&workers->lock);
+    const bool *seat;
+    while (!(seat = memchr(workers->taken, false, workers->crew->cores)))
+        pthread_cond_wait(&workers->released, &workers->lock);
+    const uint32_t index = (uint32_t)(seat - workers->taken);
+    workers->taken[index] = true;
+    pthread_mutex_unlock(&workers->lock);
+    atomic_store(&workers->crew->busy[index], 1);
+    return index;
+}
+
+static void leave_seat(kei_workers *workers, uint32_t index)
+{
+    atomic_store(&workers->crew->busy[index], 0);
+    pthread_mutex_lock(&workers->lock);
+    workers->taken[index] = false;
+    pthread_cond_signal(&workers->released);
+    pthread_mutex_unlock(&workers->lock);
+}
+
+typedef struct conversation {
+    kei_workers *workers;
+    kei_process *process;
+    const kei_order *order;
+    const kei_client *client;
+    kei_parcel heard;
+    kei_parcel said;
+    int64_t deadline;
+    ke_error *err;
+} conversation;
+
+static const char *cooker_name(const conversation *talk)
+{
+    return talk->workers->crew->registry->cookers[talk->order->cooker].desc.name;
+}
+
+static ke_status report_death(const conversation *talk)
+{
+    const kei_ending ending = kei_nursery_reap(&talk->workers->nursery, talk->process);
+    if (ending.out_of_cpu_time)
+        return kei_fail(talk->err, KE_ERR_ASSET,
+                        "the %s cooker hung, or needs more than limit.cpu_seconds (%" PRIu64 ")",
+                        cooker_name(talk), talk->order->cpu_seconds);
+    if (ending.signal)
+        return kei_fail(talk->err, KE_ERR_ASSET, "the %s cooker crashed: %s", cooker_name(talk),
+                        kei_signal_text(ending.signal));
+    return kei_fail(talk->err, KE_ERR_ASSET, "the %s cooker crashed: it exited with status %d",
+                    cooker_name(talk), ending.exit_status);
+}
+
+static ke_status listen(conversation *talk)
+{
+    do {
+        const ke_status status = talk->client->interrupted(talk->client->user);
+        if (status != KE_OK)
+            return kei_fail(talk->err, status, "%s",
+                            status == KE_ERR_STALE ? KEPT_CHANGING : "cancelled");
+        if (kei_now() > talk->deadline)
+            return kei_fail(talk->err, KE_ERR_ASSET,
+                            "the %s cooker hung, or needs more than limit.wall_seconds (%" PRIu64
+                            ")",
+                            cooker_name(talk), talk->client->wall_seconds);
+    } while (!kei_parcel_wait(talk->process->socket, INTERRUPT_INTERVAL));
+    return kei_parcel_receive(talk->process->socket, &talk->heard) ? KE_OK : report_death(talk);
+}
+
+static ke_status answer(conversation *talk, kei_reader *in)
+{
+    const uint8_t kind = kei_read_u8(in);
+    const ke_bytes text = kei_take_bytes(in);
+    if (in->failed || kind >= KEI_QUESTION_KIND_COUNT)
+        return report_death(talk);
+    kei_file file = { 0 };
+    ke_status status =
+        talk->client->answer(talk->client->user, kind, text, &talk->said.bytes, &file, talk->err);
+    talk->said.descriptors[0] = file.descriptor;
+    talk->said.descriptor_count = file.path != NULL;
+    if (status == KE_OK && !kei_parcel_send(talk->process->socket, &talk->said))
+        status = report_death(talk);
+    kei_file_close(&file, NULL);
+    return status;
+}
+
+static ke_status converse(conversation *talk)
+{
+    for (;;) {
+        ke_status status = listen(talk);
+        if (status != KE_OK)
+            return status;
+        kei_reader in = kei_reader_from(kei_buffer_bytes(&talk->heard.bytes));
+        switch (kei_read_u8(&in)) {
+        case KEI_REPLY_DONE:
+            return KE_OK;
+        case KEI_REPLY_CHANGED:
+            talk->client->changed(talk->client->user, kei_take_string(&in));
+            return kei_fail(talk->err, KE_ERR_STALE, KEPT_CHANGING);
+        case KEI_REPLY_TROUBLE:
+            status = kei_read_u32(&in) == KE_ERR_MEMORY ? KE_ERR_ASSET : KE_ERR_IO;
+            return kei_fail(talk->err, status, "%s", kei_take_string(&in));
+        default:
+            status = answer(talk, &in);
+            if (status != KE_OK)
+                return status;
+        }
+    }
+}
+
+static ke_status send_order(conversation *talk, const kei_file *source, const kei_file *entry)
+{
+    /* An idle worker says nothing, so one that can be heard has been killed. */
+    kei_process *process = talk->process;
+    if (process->pid != 0 && kei_parcel_wait(process->socket, 0))
+        kei_nursery_reap(&talk->workers->nursery, process);
+    if (process->pid == 0 &&
+        kei_nursery_spawn(&talk->workers->nursery, process, talk->err) != KE_OK)
+        return KE_ERR_IO;
+
+    kei_order_put(&talk->said.bytes, talk->workers->crew->registry, talk->order);
+    talk->said.descriptors[0] = source->descriptor;
+    talk->said.descriptors[1] = entry->descriptor;
+    talk->said.descriptor_count = 2;
+    return kei_parcel_send(process->socket, &talk->said) ? KE_OK : report_death(talk);
+}
+
+ke_status kei_workers_run(kei_workers *workers, kei_order *order, const kei_file *source,
+                          const kei_file *entry, const kei_client *client, ke_error *err)
+{
+    order->seat = take_seat(workers);
+    conversation talk = {
+        .workers = workers,
+        .process = &workers->processes[order->seat],
+        .order = order,
+        .client = client,
+        .deadline = kei_now() + (int64_t)client->wall_seconds * KEI_SECOND,
+        .err = err,
+    };
+    ke_status status = send_order(&talk, source, entry);
+    if (status == KE_OK)
+        status = converse(&talk);
+    if (status != KE_OK)
+        kei_nursery_reap(&workers->nursery, talk.process);
+    leave_seat(workers, order->seat);
+    kei_buffer_free(&talk.heard.bytes);
+    kei_buffer_free(&talk.said.bytes);
+    return status;
+}
