@@ -1,0 +1,243 @@
+/* Runs the compiler on one stage: serves its includes, and turns its log into messages. */
+#include "base/text.h"
+#include "cookers/shader/program.h"
+#include "runtime/bytes.h"
+
+#include <stdlib.h>
+
+#define DEPTH_LIMIT 64
+#define ERROR_LIMIT 20
+
+/* A file's label in the log is `@` and its index, since a name could hold anything. */
+typedef struct attempt {
+    kei_shader_program *program;
+    kei_shader_file **files; /* the unit's own is the first */
+    size_t file_count;
+    size_t chain[DEPTH_LIMIT]; /* the files that are open, by depth */
+    kei_spirv spirv;
+    const char *log;
+} attempt;
+
+typedef struct message {
+    ke_place place;
+    const char *text;
+    bool is_error;
+} message;
+
+void kei_shader_warn(kei_shader_program *program, const ke_place *at, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const char *text = kei_arena_vformat(program->arena, format, arguments);
+    va_end(arguments);
+    const uint64_t key = ke_id_of(text) + (at && at->file ? ke_id_of(at->file) + at->line : 0);
+    if (kei_table_add(program->warned, key, 0) == KEI_ABSENT)
+        ke_job_warning(program->job, at, "%s", text);
+}
+
+/* The file's text without `#pragma once`, which we serve and glslang would warn of, and with
+ * `300 es` raised to the first version that can become SPIR-V. */
+static const char *text_to_compile(kei_arena *arena, const kei_shader_file *file)
+{
+    char *text = kei_arena_format(arena, "%s\n", file->text);
+    const char *once = kei_shader_find_pragma(file, "once");
+    if (once)
+        memset(text + (once - file->code), ' ', strlen("once"));
+    const char *version = kei_shader_next_directive(file->code, "version");
+    if (version && kei_starts_with(version, "300"))
+        text[version - file->code + 1] = '1';
+    return text;
+}
+
+static size_t add_file(attempt *run, kei_shader_file *file)
+{
+    run->files = kei_arena_grow(run->program->arena, run->files, run->file_count, sizeof file);
+    run->files[run->file_count] = file;
+    return run->file_count++;
+}
+
+/* A guarded file may be entered again while it is open, but then includes nothing more. So a cycle
+ * is one only where a file is open twice. NULL where there is none. */
+static const char *describe_cycle(const attempt *run, size_t depth)
+{
+    size_t first = 0;
+    while (run->chain[first] != run->chain[depth - 1])
+        first++;
+    if (first == depth - 1)
+        return NULL;
+    const char *chain = run->files[run->chain[first]]->name;
+    for (size_t i = first + 1; i < depth; i++)
+        chain = kei_arena_format(run->program->arena, "%s -> %s", chain,
+                                 run->files[run->chain[i]]->name);
+    return kei_arena_format(run->program->arena, "the includes form a cycle: %s", chain);
+}
+
+static const char *describe_missing(const attempt *run, const char *from, const char *path)
+{
+    ke_job *job = run->program->job;
+    const char *name = ke_job_beside(job, from, path);
+    if (!name)
+        return kei_arena_format(run->program->arena, "\"%s\" lies outside the source tree", path);
+    const char *nearest = ke_job_nearest(job, name);
+    if (nearest)
+        return kei_arena_format(run->program->arena, "cannot find \"%s\"; did you mean %s?", path,
+                                nearest);
+    return kei_arena_format(run->program->arena,
+                            "cannot find \"%s\" beside this file, in shader.include_paths or at "
+                            "the root",
+                            path);
+}
+
+static kei_included include(void *context, const char *path, size_t depth)
+{
+    attempt *run = context;
+    ke_job *job = run->program->job;
+    kei_arena *arena = run->program->arena;
+    if (depth >= DEPTH_LIMIT)
+        return (kei_included){ .text = "the includes are nested too deeply" };
+    const char *cycle = describe_cycle(run, depth);
+    if (cycle)
+        return (kei_included){ .text = cycle };
+
+    const char *from = run->files[run->chain[depth - 1]]->name;
+    const char *name = kei_shader_find_include(job, from, path);
+    size_t index = 0;
+    while (name && index < run->file_count && strcmp(run->files[index]->name, name) != 0)
+        index++;
+    const bool is_new = !name || index == run->file_count;
+    kei_shader_file *file = is_new ? kei_shader_file_read(job, name) : run->files[index];
+    if (!file)
+        return (kei_included){ .text = describe_missing(run, from, path) };
+    if (file->is_binary)
+        return (kei_included){ .text = kei_arena_format(arena, "%s is not text", name) };
+
+    run->chain[depth] = is_new ? add_file(run, file) : index;
+    const bool skipped = !is_new && kei_shader_find_pragma(file, "once");
+    return (kei_included){ kei_arena_format(arena, "@%zu", index),
+                           skipped ? "\n" : text_to_compile(arena, file) };
+}
+
+static attempt compile_as(kei_shader_program *program, const kei_shader_unit *unit,
+                          kei_dialect dialect)
+{
+    attempt run = { .program = program };
+    add_file(&run, unit->file);
+    const char *extension = "#extension GL_GOOGLE_include_directive : enable\n";
+    const kei_compilation request = {
+        .stage = unit->stage,
+        .dialect = dialect,
+        .vulkan_minor = ke_job_choice(program->job, "shader.vulkan"),
+        .label = "@0",
+        .text = text_to_compile(program->arena, unit->file),
+        .preamble = kei_arena_format(program->arena, "%s%s", unit->is_hlsl ? "" : extension,
+                                     program->defines),
+        .entry_point = unit->entry_point,
+        .include = include,
+        .context = &run,
+    };
+    run.spirv = kei_compiler_run(program->arena, &request, &run.log);
+    return run;
+}
+
+/* Takes "@file:line: " or "@file(line): " off the front of `text`. */
+static char *read_place(const attempt *run, char *text, ke_place *place)
+{
+    *place = (ke_place){ .file = run->files[0]->name };
+    char *rest;
+    const unsigned long index = text[0] == '@' ? strtoul(text + 1, &rest, 10) : run->file_count;
+    if (index >= run->file_count || !*rest)
+        return text;
+    place->file = run->files[index]->name;
+    place->line = (uint32_t)strtoul(rest + 1, &rest, 10);
+    return rest + strspn(rest, "): ");
+}
+
+static const char *tidy(char *text)
+{
+    char *ours = strstr(text, " for header name: ");
+    if (ours && kei_starts_with(text, "'#include' : ")) {
+        *ours = '\0';
+        return text + strlen("'#include' : ");
+    }
+    for (size_t end = strlen(text); end > 0 && text[end - 1] == ' '; end--)
+        text[end - 1] = '\0';
+    if (kei_starts_with(text, "'' :"))
+        text += strlen("'' :");
+    return text + strspn(text, " ");
+}
+
+/* Steps through a copy of the log, which it cuts up. */
+static bool next_message(const attempt *run, char **log, message *out)
+{
+    for (char *line; (line = strsep(log, "\n"));) {
+        if (!line[0] || strstr(line, "compilation terminated") ||
+            strstr(line, " compilation errors.  No code generated"))
+            continue;
+        out->is_error = strncasecmp(line, "warning: ", strlen("warning: ")) != 0;
+        if (!out->is_error || kei_starts_with(line, "ERROR: "))
+            line = strchr(line, ' ') + 1;
+        out->text = tidy(read_place(run, line, &out->place));
+        return true;
+    }
+    return false;
+}
+
+static ke_status report(const attempt *run, const kei_shader_unit *unit)
+{
+    kei_shader_program *program = run->program;
+    char *log = kei_arena_string(program->arena, run->log);
+    size_t errors = 0;
+    for (message said; errors < ERROR_LIMIT && next_message(run, &log, &said);) {
+        if (strstr(said.text, "Entry point not found"))
+            return ke_job_error(program->job, &said.place,
+                                "there is no function %s; name the entry point with shader.entry",
+                                unit->entry_point);
+        if (said.is_error)
+            ke_job_error(program->job, &said.place, "%s", said.text);
+        else
+            kei_shader_warn(program, &said.place, "%s", said.text);
+        errors += said.is_error;
+    }
+    if (errors == 0 && !run->spirv.words)
+        return ke_job_error(program->job, NULL, "the compiler failed without saying why");
+    return errors > 0 ? KE_ERR_ASSET : KE_OK;
+}
+
+static const char *first_error(const attempt *run)
+{
+    char *log = kei_arena_string(run->program->arena, run->log);
+    for (message said; next_message(run, &log, &said);) {
+        if (said.is_error)
+            return kei_arena_format(run->program->arena, "%s:%u: %s", said.place.file,
+                                    said.place.line, said.text);
+    }
+    return "the compiler failed";
+}
+
+static bool has_loose_uniforms(kei_spirv spirv)
+{
+    return memmem(spirv.words, spirv.count * 4, KEI_LOOSE_BLOCK, sizeof KEI_LOOSE_BLOCK) != NULL;
+}
+
+/* Before this version, a shader that neither dialect takes was most likely meant for OpenGL. */
+#define FIRST_VULKAN_VERSION 450
+
+ke_status kei_shader_compile(kei_shader_program *program, kei_shader_module *module)
+{
+    const kei_shader_unit *unit = module->unit;
+    attempt run = compile_as(program, unit, unit->is_hlsl ? KEI_DIALECT_HLSL : KEI_DIALECT_VULKAN);
+    if (!unit->is_hlsl && (!run.spirv.words || has_loose_uniforms(run.spirv))) {
+        const attempt opengl = compile_as(program, unit, KEI_DIALECT_OPENGL);
+        module->opengl = opengl.spirv;
+        if (!run.spirv.words && opengl.spirv.words)
+            program->not_vulkan = first_error(&run);
+        if (!run.spirv.words && (opengl.spirv.words || unit->version < FIRST_VULKAN_VERSION))
+            run = opengl;
+    }
+
+    add_file(&run, unit->file);
+    module->spirv = run.spirv;
+    module->files = run.files + 1;
+    module->file_count = run.file_count - 1;
+    return report(&run, unit);
+}

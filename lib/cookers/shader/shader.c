@@ -1,0 +1,163 @@
+/* The shader cooker. man/shaders.md is the guide. */
+#include "cookers/builtin.h"
+#include "cookers/shader/decode.h"
+#include "cookers/shader/program.h"
+#include "cookers/shader/variants.h"
+#include "pipeline/job.h"
+#include "runtime/bytes.h"
+
+static const ke_setting settings[] = {
+    { .key = "shader.targets",
+      .kind = KE_SETTING_LIST,
+      .initial = "spirv,glsl",
+      .mobile = "spirv,glsl_es,msl",
+      .web = "glsl_es",
+      .help = "The languages to ship, among spirv, glsl, glsl_es, msl and hlsl." },
+    { .key = "shader.vertex",
+      .help = "The program's vertex shader: a name, - for the default one, or none to cook a "
+              "fragment shader without the vertex shader that shares its name." },
+    { .key = "shader.fragment", .help = "The name of the program's fragment shader." },
+    { .key = "shader.stage",
+      .kind = KE_SETTING_CHOICE,
+      .initial = "auto",
+      .choices = "auto " KEI_SHADER_STAGE_NAMES,
+      .help = "The stage of a file whose name does not tell it." },
+    { .key = "shader.language",
+      .kind = KE_SETTING_CHOICE,
+      .initial = "auto",
+      .choices = "auto glsl hlsl",
+      .help = "The language of the source; by default only .hlsl and .hlsli are HLSL." },
+    { .key = "shader.entry",
+      .kind = KE_SETTING_LIST,
+      .help = "The entry point in HLSL, or the vertex and the fragment one of a program." },
+    { .key = "shader.defines",
+      .kind = KE_SETTING_LIST,
+      .help = "Macros to define, each as NAME or NAME=VALUE." },
+    { .key = "shader.variants",
+      .kind = KE_SETTING_LIST,
+      .help = "Macros of which every combination is cooked, each as NAME (off or on) or "
+              "NAME=A|B|C." },
+    { .key = "shader.include_paths",
+      .kind = KE_SETTING_LIST,
+      .help = "Folders in which to look for an include that is not beside its includer." },
+    { .key = "shader.optimize",
+      .kind = KE_SETTING_FLAG,
+      .initial = "true",
+      .help = "Whether to optimise the SPIR-V." },
+    { .key = "shader.vulkan",
+      .kind = KE_SETTING_CHOICE,
+      .initial = "1.0",
+      .choices = "1.0 1.1 1.2 1.3",
+      .help = "The version of Vulkan that the SPIR-V may need." },
+    { .key = "shader.glsl_version",
+      .kind = KE_SETTING_CHOICE,
+      .initial = "330",
+      .choices = "330 400 410 420 430 440 450 460",
+      .help = "The lowest version of desktop GLSL to write; it rises where a shader needs more." },
+    { .key = "shader.glsl_es_version",
+      .kind = KE_SETTING_CHOICE,
+      .initial = "300",
+      .choices = "300 310 320",
+      .help = "The lowest version of GLSL ES to write; it rises where a shader needs more." },
+    { .key = "shader.format",
+      .kind = KE_SETTING_CHOICE,
+      .initial = "program",
+      .choices = "program spirv",
+      .help = "All targets with their reflection, for <ke/shader.h>, or one stage as a plain .spv "
+              "file." },
+};
+
+/* The includes of text that we do not compile are for the engine to read, so they are shipped. */
+static ke_status analyse_shader(ke_job *job)
+{
+    kei_shader_plan plan;
+    if (kei_shader_make_plan(job, true, &plan) != KE_OK || plan.why_text)
+        return KE_OK;
+    for (size_t i = 0; i < plan.count; i++)
+        kei_shader_absorb_includes(job, plan.units[i].file);
+    return KE_OK;
+}
+
+static ke_status emit_file(ke_job *job, const kei_shader_file *file)
+{
+    const ke_bytes text = { (const uint8_t *)file->text, strlen(file->text) };
+    const ke_product_desc product = {
+        .struct_size = sizeof product,
+        .type = "raw",
+        .extension = ke_job_extension(job),
+        .bytes = file->is_binary ? ke_job_source(job) : text,
+    };
+    return ke_job_emit(job, &product);
+}
+
+static ke_status emit_text_program(ke_job *job, const kei_shader_plan *plan)
+{
+    kei_shader_program program = { .job = job, .arena = kei_job_arena(job) };
+    for (size_t i = 0; i < plan->count; i++) {
+        const kei_shader_unit *unit = &plan->units[i];
+        if (unit->file->is_binary)
+            return ke_job_error(job, NULL, "%s is not text", unit->file->name);
+        if (unit->is_default)
+            continue;
+        program.codes[program.code_count++] = (ke_shader_code){
+            .stage = unit->stage,
+            .language = KE_SHADER_SOURCE,
+            .version = unit->version,
+            .size = (uint32_t)strlen(unit->file->text),
+            .entry_point = unit->entry_point,
+            .text = unit->file->text,
+        };
+    }
+    const ke_product_desc product = {
+        .struct_size = sizeof product,
+        .extension = "keshader",
+        .bytes = kei_shader_write(&program),
+    };
+    if (!product.bytes.data)
+        return ke_job_error(job, NULL, "out of memory");
+    return ke_job_emit(job, &product);
+}
+
+static ke_status ship_text(ke_job *job, const kei_shader_plan *plan)
+{
+    if (plan->is_surprising)
+        ke_job_warning(job, NULL, "shipped as text, not compiled: %s", plan->why_text);
+    else
+        ke_job_note(job, NULL, "shipped as text, not compiled: %s", plan->why_text);
+    return plan->count == 1 ? emit_file(job, plan->units[0].file) : emit_text_program(job, plan);
+}
+
+static ke_status cook_shader(ke_job *job)
+{
+    kei_shader_plan plan;
+    if (kei_shader_make_plan(job, false, &plan) != KE_OK)
+        return KE_ERR_ASSET;
+    if (plan.why_text)
+        return ship_text(job, &plan);
+#ifdef KE_HAVE_SHADER_COMPILER
+    return kei_shader_cook_variants(job, &plan);
+#else
+    return ke_job_error(job, NULL,
+                        "this ke-assets was built without a shader compiler; install glslang-dev "
+                        "(12 or later), spirv-tools and libspirv-cross-c-shared-dev, and build it "
+                        "again");
+#endif
+}
+
+const ke_cooker kei_shader_cooker = {
+    .struct_size = sizeof(ke_cooker),
+    .name = "shader",
+    .extensions = "vert frag comp geom tesc tese vs fs gs tcs tes vsh fsh glsl hlsl hlsli",
+    .version = 1,
+    .settings = settings,
+    .setting_count = KEI_COUNT(settings),
+    .analyse = analyse_shader,
+    .cook = cook_shader,
+#ifdef KE_HAVE_SHADER_COMPILER
+    .describe_libraries = kei_shader_describe_libraries,
+#endif
+    .check = kei_shader_check,
+    .decode = kei_shader_decode,
+    .arguments = "shader.vertex shader.fragment",
+    .cost = 20000,
+};

@@ -1,0 +1,182 @@
+#include "cookers/shader/source.h"
+
+#include "base/table.h"
+#include "base/text.h"
+#include "pipeline/job.h"
+
+#include <string.h>
+
+#define IDENTIFIER_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
+
+static void unify_line_ends(char *text)
+{
+    char *out = text;
+    for (const char *at = text; *at; at++) {
+        if (*at != '\r')
+            *out++ = *at;
+        else if (at[1] != '\n')
+            *out++ = '\n';
+    }
+    *out = '\0';
+}
+
+static size_t comment_length(const char *at)
+{
+    if (kei_starts_with(at, "//"))
+        return strcspn(at, "\n");
+    if (!kei_starts_with(at, "/*"))
+        return 0;
+    const char *end = strstr(at + 2, "*/");
+    return end ? (size_t)(end + 2 - at) : strlen(at);
+}
+
+static void blank_comments(char *code)
+{
+    bool quoted = false;
+    while (*code) {
+        size_t length = quoted ? 0 : comment_length(code);
+        if (length == 0) {
+            quoted = *code == '"' ? !quoted : quoted && *code != '\n';
+            code++;
+        }
+        for (; length > 0; length--, code++)
+            *code = *code == '\n' ? '\n' : ' ';
+    }
+}
+
+kei_shader_file *kei_shader_file_from(ke_job *job, const char *name, ke_bytes bytes)
+{
+    kei_arena *arena = kei_job_arena(job);
+    /* What is not Unicode has comments in some code page, which a compiler skips. */
+    ke_bytes text;
+    if (kei_text_decode(arena, bytes, &text, NULL) != KE_OK)
+        text = bytes;
+
+    kei_shader_file *file = KEI_NEW(arena, kei_shader_file, 1);
+    file->name = name;
+    file->extension = kei_path_extension(name);
+    file->text = kei_arena_copy(arena, text.data, text.size);
+    for (size_t at = strlen(file->text); at < text.size; at++)
+        file->is_binary |= text.data[at] != 0;
+    unify_line_ends(file->text);
+    file->code = kei_arena_string(arena, file->text);
+    blank_comments(file->code);
+    return file;
+}
+
+kei_shader_file *kei_shader_file_read(ke_job *job, const char *name)
+{
+    ke_bytes bytes;
+    return ke_job_read(job, name, &bytes) ? kei_shader_file_from(job, name, bytes) : NULL;
+}
+
+const char *kei_shader_find_include(ke_job *job, const char *from, const char *path)
+{
+    const char *name = ke_job_beside(job, from, path);
+    if (ke_job_exists(job, name))
+        return name;
+    const ke_texts folders = ke_job_list(job, "shader.include_paths");
+    for (size_t i = 0; i < folders.count; i++) {
+        name = ke_job_locate(job, NULL,
+                             kei_arena_format(kei_job_arena(job), "%s/%s", folders.items[i], path));
+        if (ke_job_exists(job, name))
+            return name;
+    }
+    name = path[0] == '.' ? NULL : ke_job_locate(job, NULL, path + (path[0] == '/'));
+    return ke_job_exists(job, name) ? name : NULL;
+}
+
+static const char *skip_blanks(const char *at)
+{
+    return at + strspn(at, " \t");
+}
+
+size_t kei_shader_identifier_length(const char *text)
+{
+    return strspn(text, IDENTIFIER_CHARACTERS);
+}
+
+static bool is_word(const char *at, const char *word)
+{
+    return kei_starts_with(at, word) && kei_shader_identifier_length(at) == strlen(word);
+}
+
+const char *kei_shader_next_directive(const char *code, const char *directive)
+{
+    for (const char *line = code; *line; line += strcspn(line, "\n")) {
+        line += strspn(line, " \t\n");
+        if (*line == '#' && is_word(skip_blanks(line + 1), directive))
+            return skip_blanks(skip_blanks(line + 1) + strlen(directive));
+    }
+    return NULL;
+}
+
+const char *kei_shader_find_pragma(const kei_shader_file *file, const char *word)
+{
+    const char *at = kei_shader_next_directive(file->code, "pragma");
+    while (at && !is_word(at, word))
+        at = kei_shader_next_directive(at, "pragma");
+    return at;
+}
+
+/* The path in the "quotes" or <brackets> at `at`, or NULL. */
+static const char *included_path(kei_arena *arena, const char *at)
+{
+    if (*at != '"' && *at != '<')
+        return NULL;
+    return kei_arena_copy(arena, at + 1, strcspn(at + 1, *at == '"' ? "\"\n" : ">\n"));
+}
+
+void kei_shader_absorb_includes(ke_job *job, const kei_shader_file *file)
+{
+    kei_arena *arena = kei_job_arena(job);
+    const kei_shader_file **queue = kei_arena_grow(arena, NULL, 0, sizeof *queue);
+    size_t count = 0;
+    kei_table seen = { 0 };
+    queue[count++] = file;
+    kei_table_add(&seen, ke_id_of(file->name), 0);
+
+    for (size_t i = 0; i < count && !seen.failed; i++) {
+        for (const char *at = queue[i]->code; (at = kei_shader_next_directive(at, "include"));) {
+            const char *path = included_path(arena, at);
+            const char *name = path ? kei_shader_find_include(job, queue[i]->name, path) : NULL;
+            if (!name || kei_table_add(&seen, ke_id_of(name), 0) != KEI_ABSENT)
+                continue;
+            ke_job_absorb(job, name);
+            queue = kei_arena_grow(arena, queue, count, sizeof *queue);
+            queue[count] = kei_shader_file_read(job, name);
+            count += queue[count] != NULL;
+        }
+    }
+    kei_table_free(&seen);
+}
+
+const char *kei_shader_next_word(const kei_shader_file *file, const char *from, const char *word)
+{
+    for (const char *at = from; *word && (at = strstr(at, word)); at++) {
+        if (is_word(at, word) && (at == file->code || !strchr(IDENTIFIER_CHARACTERS, at[-1])))
+            return at;
+    }
+    return NULL;
+}
+
+const char *kei_shader_find_declaration(const kei_shader_file *file, const char *name,
+                                        bool at_file_scope)
+{
+    const char *counted = file->code;
+    int depth = 0;
+    for (const char *at = file->code; (at = kei_shader_next_word(file, at, name)); at++) {
+        for (; counted < at; counted++)
+            depth += (*counted == '(' || *counted == '{') - (*counted == ')' || *counted == '}');
+        if (depth == 0 || !at_file_scope)
+            return at;
+    }
+    return NULL;
+}
+
+ke_place kei_shader_place(const kei_shader_file *file, const char *at)
+{
+    kei_text_cursor cursor = { .text = { (const uint8_t *)file->code, strlen(file->code) } };
+    kei_text_seek(&cursor, (size_t)(at - file->code));
+    return (ke_place){ file->name, cursor.line, cursor.column };
+}

@@ -1,0 +1,227 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2154  # `run` sets $stderr
+
+load common
+
+# Starting the compiler costs more than a shader does, so the good cases share one cook.
+setup_file() {
+    grep -q KE_HAVE_SHADER_COMPILER "$KE_BUILD/gen/build_config.h" ||
+        skip "built without a shader compiler"
+    cd "$BATS_FILE_TMPDIR" || return
+    cp -r "$REPO/tests/data/shaders" src
+    cook --cache cache --set shader.targets=spirv,glsl,glsl_es,msl,hlsl -j1 2>messages
+}
+
+in_samples() {
+    ln -s "$BATS_FILE_TMPDIR/out" out
+}
+
+# reflect NAME FILTER
+reflect() {
+    shader-dump "$(product "$1")" | jq -r "[$2] | map(tostring) | join(\" \")"
+}
+
+code() {
+    shader-dump "$(product "$1")" "$2" "$3"
+}
+
+# draws NAME PIXEL [UNIFORM=VALUE]...: in both kinds of GLSL.
+draws() {
+    shader-dump "$(product "$1")" >dump.json
+    for language in glsl glsl_es; do
+        same "$("$PYTHON" "$REPO/tests/tools/shader_draw.py" dump.json $language "${@:3}")" "$2"
+    done
+}
+
+fragment() {
+    put "src/$1" "#version 330
+$2
+out vec4 colour;
+void main() { colour = vec4($3); }"
+}
+
+vertex() {
+    put "src/$1" "#version 330
+$2
+void main() { gl_Position = vec4(${3:-0}); }"
+}
+
+@test "every SPIR-V module is valid for Vulkan 1.0" {
+    in_samples
+    local count=0
+    for file in $(jq -r '.assets[] | select(.type == "shader" and .info.targets.spirv) | .path' \
+        out/manifest.json); do
+        for stage in $(shader-dump "out/$file" | jq -r '.stages[]'); do
+            shader-dump "out/$file" "$stage" spirv | spirv-val --target-env vulkan1.0 -
+            count=$((count + 1))
+        done
+    done
+    ((count >= 12))
+}
+
+@test "OpenGL's loose uniforms stay loose in GLSL, and the stages match by name" {
+    in_samples
+    draws loose.fs "51 0 153 255" tint=0.2,1,1,1
+    same "$(reflect loose.fs '.inputs[] | .name, .location')" "position 0 shade 1"
+    same "$(reflect loose.fs '.uniforms[] | .name, .resource')" "mvp 0 tint 2"
+    same "$(reflect loose.fs '.resources[] | .kind, .binding')" \
+        "loose_uniforms 0 sampled_texture 1 loose_uniforms 2"
+}
+
+@test "Vulkan GLSL draws under OpenGL, with blocks, push constants and separate samplers" {
+    in_samples
+    draws vulkan.frag "102 30 153 255" 'lights[0].colour=0.4,1,1' gain=1
+    same "$(reflect vulkan.frag '.resources[] | .name, .set, .binding, (.stages | length)')" \
+        "Scene 0 1 2 Push 0 0 1 albedo 1 3 1 smooth_sampler 1 4 1"
+    same "$(reflect vulkan.frag '.uniforms[] | .name, .offset, .arrayStride')" \
+        "mvp 0 0 lights 64 32 lights[0].position 64 0 lights[0].colour 80 0 gain 0 0"
+}
+
+@test "the SPIR-V has the locations and bindings that the reflection gives" {
+    in_samples
+    code loose.fs vertex spirv | spirv-dis - >vertex.txt
+    code loose.fs fragment spirv | spirv-dis - >fragment.txt
+    grep -q 'OpDecorate %shade Location 1' vertex.txt
+    grep -q 'OpDecorate %blend Location 1' vertex.txt
+    grep -q 'OpDecorate %blend Location 1' fragment.txt
+    grep -q 'OpDecorate %albedo Binding 1' fragment.txt
+}
+
+@test "HLSL with two entry points is a program, matched by semantic" {
+    in_samples
+    draws both.hlsl "102 0 153 255" tint=0.4,1,1,1
+    same "$(reflect both.hlsl '.uniforms[0] | .name, .flags')" "mvp 0"
+    same "$(reflect both.hlsl '.inputs[].name')" "POSITION COLOR"
+    same "$(reflect both.hlsl '.resources[] | .name, .binding, .slot')" \
+        "Material 0 0 albedo 1 0 smooth 2 0"
+}
+
+@test "MSL and HLSL use the slots of the reflection" {
+    in_samples
+    same "$(reflect vulkan.frag '.resources[].slot')" "1 0 3 4"
+    for expected in '[[buffer(1)]]' '[[buffer(0)]]' '[[texture(3)]]' '[[sampler(4)]]' ' main0('; do
+        contains "$(code vulkan.frag fragment msl)" "$expected"
+    done
+    for expected in 'Scene : register(b1)' 'Push : register(b0)' 'register(t3)' 'register(s4)'; do
+        contains "$(code vulkan.frag fragment hlsl)" "$expected"
+    done
+}
+
+@test "the default vertex shader serves a lone fragment shader" {
+    in_samples
+    draws sky.fs "51 102 153 255"
+}
+
+@test "a compute shader raises the version of GLSL, and has its workgroup size" {
+    in_samples
+    same "$(asset count.comp '.info.targets | [.glsl, .glsl_es]')" "[430,310]"
+    same "$(reflect count.comp '.workgroupSize[], .resources[0].kind, .uniforms[1].count')" \
+        "8 4 1 storage_block 0"
+}
+
+@test "a target that a shader cannot have is a warning" {
+    in_samples
+    same "$(asset lines.geom '.info.targets | keys')" '["glsl","glsl_es","spirv"]'
+    contains "$(cat "$BATS_FILE_TMPDIR/messages")" "lines.geom: warning: there is no msl code"
+    contains "$(code material.fs fragment glsl)" "texture(material.diffuse"
+}
+
+@test "the same bytes come from two workers, with CRLF, a BOM or UTF-16" {
+    cp -r "$REPO/tests/data/shaders/." src
+    sed -i 's/$/\r/' src/*.* src/lib/*
+    sed -i '1s/^/\xef\xbb\xbf/' src/loose.vs src/lib/light.glsl
+    iconv -t UTF-16 src/both.hlsl >wide && mv wide src/both.hlsl
+    cook --set shader.targets=spirv,glsl,glsl_es,msl,hlsl -j2
+    cmp out/manifest.json "$BATS_FILE_TMPDIR/out/manifest.json"
+}
+
+@test "includes are tracked and not shipped, and a missing one may appear" {
+    fragment a/x.fs '#include "Inner\One.glsl"' VALUE
+    put src/a/inner/one.glsl $'#pragma once\n#include "one.glsl"\n#include <two.h>\n// #include "../kept.txt"'
+    put src/a/kept.txt kept
+    run --separate-stderr -1 cook --set shader.include_paths=shared
+    contains "$stderr" 'a/inner/one.glsl:3: error: cannot find "two.h"'
+    put src/shared/two.h '#define VALUE 0.25'
+    cook --set shader.include_paths=shared
+    same "$(names)" "a/kept.txt a/x.fs"
+    put src/shared/two.h $'// caf\xe9\n#define VALUE 0.75'
+    cook --set shader.include_paths=shared
+    contains "$(code a/x.fs fragment glsl)" 0.75
+}
+
+@test "errors name the file and line, in includes too" {
+    fragment typo.fs '#include "lib/a b:c.glsl"' 1
+    put 'src/lib/a b:c.glsl' $'\n\nfloat f() { return nonsense; }'
+    fragment cycle.fs '#include "ping.glsl"' 1
+    put src/ping.glsl '#include "pong.glsl"'
+    put src/pong.glsl '#include "ping.glsl"'
+    fragment escape.fs '#include "../outside.glsl"' 1
+    put outside.glsl ''
+    put src/bad_ps.hlsl $'float4 main() : SV_Target\n{\n    return missing;\n}'
+    put src/nameless_vs.hlsl 'float4 other() : SV_Position { return 0; }'
+    run --separate-stderr -1 cook
+    contains "$stderr" "lib/a b:c.glsl:3: error: 'nonsense' : undeclared identifier"
+    contains "$stderr" "the includes form a cycle: ping.glsl -> pong.glsl -> ping.glsl"
+    contains "$stderr" 'escape.fs:2: error: "../outside.glsl" lies outside the source tree'
+    contains "$stderr" "bad_ps.hlsl:3: error: 'missing' : unknown variable"
+    contains "$stderr" "there is no function main"
+    same "$(counts)" "0 0 0 5"
+}
+
+@test "a mismatch between the stages is an error" {
+    vertex name.vs 'out vec2 texcoord;'
+    fragment name.fs 'in vec2 texcord;' 'texcord, 0, 1'
+    vertex type.vs 'out vec3 uv;'
+    fragment type.fs 'in vec2 uv;' 'uv, 0, 1'
+    vertex loose.vs 'uniform float time;' time
+    fragment loose.fs 'uniform int time;' time
+    vertex block.vs 'uniform B { float a; };' a
+    fragment block.fs 'uniform B { float a; float b; };' a
+    vertex unused.vs ''
+    fragment unused.fs 'in vec2 uv;' 1
+    run --separate-stderr -1 cook
+    contains "$stderr" "name.fs:2:9: error: the input texcord has no output in name.vs; did you mean texcoord?"
+    contains "$stderr" "type.fs:2:9: error: the input uv is vec2, but the output uv of type.vs is vec3"
+    contains "$stderr" "loose.fs:2:13: error: the uniform time is int, but time in loose.vs is float"
+    contains "$stderr" "block.fs:2:9: error: B is not declared as B is in block.vs"
+    contains "$stderr" "unused.fs:2:9: warning: the input uv has no output"
+    same "$(counts)" "6 0 0 4"
+    cook --set shader.vertex=none
+    put src/name.gs ''
+    run -1 cook
+    same "$(reflect name.fs '.stages[]')" fragment
+}
+
+@test "each combination of variants is a product" {
+    fragment x.fs $'#ifndef FOG\n#define FOG 0\n#endif' 'BASE + FOG * 10 + LEVEL'
+    cook --set shader.defines=BASE=100 --set 'shader.variants=FOG,LEVEL=1|2'
+    same "$(names)" "x.fs x.fs#fog x.fs#fog+level=2 x.fs#level=2"
+    contains "$(code x.fs fragment glsl)" "vec4(101.0)"
+    contains "$(code 'x.fs#fog+level=2' fragment glsl)" "vec4(112.0)"
+    same "$(asset x.fs '[.dependencies[].load]')" '["none","none","none"]'
+    run --separate-stderr -1 cook --set shader.defines=BASE --set 'shader.variants=LEVEL=1|oops'
+    contains "$stderr" "in the variant LEVEL=oops"
+    run --separate-stderr -1 cook --set 'shader.defines=A B'
+    contains "$stderr" "is not NAME or NAME=VALUE"
+}
+
+@test "text for another preprocessor ships as text, with its includes" {
+    put src/old.fs $'#version 100\r\n#include "shared.glsl"\r\nvoid main() { @MAGIC }\r\n'
+    put src/shared.glsl '// #version 450'
+    put src/old.vs 'void main() {}'
+    run --separate-stderr -0 cook
+    contains "$stderr" "old.fs: note: shipped as text, not compiled: its #version is older"
+    same "$(names)" "old.fs old.vs shared.glsl"
+    tr -d '\r' <src/old.fs | cmp - "$(product old.fs)"
+    put src/ke-assets.json '{"rules": [{"match": "old.fs", "set": {"shader.vertex": "old.vs"}}]}'
+    cook
+    same "$(code old.fs vertex source)" 'void main() {}'
+}
+
+@test "a stage can be a plain SPIR-V file, and the profile picks the targets" {
+    put src/x.glsl $'#version 300 es\n#pragma shader_stage(vertex)\nvoid main() { gl_Position = vec4(gl_VertexID); }'
+    cook --set shader.format=spirv --set shader.vulkan=1.2
+    spirv-val --target-env vulkan1.2 "$(product x.glsl)"
+    cook --profile web
+    same "$(asset x.glsl .info.targets)" '{"glsl_es":300}'
+}
