@@ -1,0 +1,313 @@
+#include "runtime/audio_codec.h"
+#include "runtime/audio_probe.h"
+#include "runtime/error.h"
+#include "runtime/platform.h"
+
+#include <stdio.h>
+
+enum {
+    WINDOW_SIZE = 32768, /* codecs ask for a few bytes at a time, and a caller's read may be slow */
+    BLOCK_SAMPLES = 2048,
+};
+
+struct kei_audio_file {
+    ke_audio_decoder_desc desc;
+    uint64_t start;
+    uint64_t position; /* in the product */
+    uint64_t window_offset;
+    size_t window_size;
+    ke_error failure;
+    uint8_t window[WINDOW_SIZE];
+};
+
+struct ke_audio_decoder {
+    ke_allocator allocator;
+    size_t allocated;
+    ke_audio_info info;
+    const ke_audio_codec *codec;
+    uint64_t position;
+    bool loop;
+    bool codec_is_open; /* and at `position`, unless that is the end */
+    kei_audio_file file;
+    float block[BLOCK_SAMPLES];
+    _Alignas(8) uint8_t state[];
+};
+
+/* The product as a file ----------------------------------------------------------------------- */
+
+static bool fill_window(kei_audio_file *file)
+{
+    const size_t size = (size_t)KEI_MIN(WINDOW_SIZE, file->desc.size - file->position);
+    ke_error cause = { .message = "the sound could not be read" };
+    cause.status = file->desc.read(file->desc.user, file->position, file->window, size, &cause);
+    if (cause.status != KE_OK)
+        file->failure = cause;
+    file->window_offset = file->position;
+    file->window_size = cause.status == KE_OK ? size : 0;
+    return cause.status == KE_OK;
+}
+
+int64_t kei_audio_file_read(kei_audio_file *file, void *dst, size_t size)
+{
+    if (file->failure.status != KE_OK)
+        return -1;
+    size = (size_t)KEI_MIN(size, file->desc.size - file->position);
+    if (file->desc.data) {
+        memcpy(dst, (const uint8_t *)file->desc.data + file->position, size);
+        file->position += size;
+        return (int64_t)size;
+    }
+    for (size_t done = 0; done < size;) {
+        if (file->position - file->window_offset >= file->window_size && !fill_window(file))
+            return -1;
+        const size_t at = (size_t)(file->position - file->window_offset);
+        const size_t piece = KEI_MIN(size - done, file->window_size - at);
+        memcpy((uint8_t *)dst + done, file->window + at, piece);
+        file->position += piece;
+        done += piece;
+    }
+    return (int64_t)size;
+}
+
+int64_t kei_audio_file_seek(kei_audio_file *file, int64_t offset, int whence)
+{
+    uint64_t from = file->start;
+    if (whence != SEEK_SET)
+        from = whence == SEEK_CUR ? file->position : file->desc.size;
+    const uint64_t target = from + (uint64_t)offset;
+    if (target < file->start || target > file->desc.size)
+        return -1;
+    file->position = target;
+    return (int64_t)(target - file->start);
+}
+
+/* Codecs -------------------------------------------------------------------------------------- */
+
+uint32_t kei_ogg_channel(uint32_t channels, uint32_t wav_channel)
+{
+    static const uint8_t places[KE_AUDIO_CHANNEL_LIMIT][KE_AUDIO_CHANNEL_LIMIT] = {
+        { 0 },
+        { 0, 1 },
+        { 0, 2, 1 },
+        { 0, 1, 2, 3 },
+        { 0, 2, 1, 3, 4 },
+        { 0, 2, 1, 5, 3, 4 },
+        { 0, 2, 1, 6, 5, 3, 4 },
+        { 0, 2, 1, 7, 5, 6, 3, 4 },
+    };
+    return places[channels - 1][wav_channel];
+}
+
+typedef struct pcm_state {
+    kei_audio_file *file;
+    size_t channels;
+} pcm_state;
+
+static bool open_pcm(void *state, kei_audio_file *file, const ke_audio_info *info)
+{
+    *(pcm_state *)state = (pcm_state){ file, info->channels };
+    return true;
+}
+
+static size_t read_pcm(void *state, float *samples, size_t frames)
+{
+    const pcm_state *pcm = state;
+    uint8_t bytes[BLOCK_SAMPLES * 2];
+    const int64_t size = kei_audio_file_read(pcm->file, bytes, frames * pcm->channels * 2);
+    const size_t count = size > 0 ? (size_t)size / 2 : 0;
+    for (size_t i = 0; i < count; i++)
+        samples[i] = (float)(int16_t)kei_load_u16(bytes + i * 2) / 32768;
+    return count / pcm->channels;
+}
+
+static bool seek_pcm(void *state, uint64_t frame)
+{
+    const pcm_state *pcm = state;
+    return kei_audio_file_seek(pcm->file, (int64_t)(frame * pcm->channels * 2), SEEK_SET) >= 0;
+}
+
+static const ke_audio_codec pcm_codec = {
+    .format = KE_AUDIO_PCM16,
+    .state_size = sizeof(pcm_state),
+    .open = open_pcm,
+    .read = read_pcm,
+    .seek = seek_pcm,
+};
+
+static void close_codec(ke_audio_decoder *decoder)
+{
+    if (decoder->codec_is_open && decoder->codec->close)
+        decoder->codec->close(decoder->state);
+    decoder->codec_is_open = false;
+}
+
+/* No library promises a usable state after a failure, so the next call starts afresh. */
+static ke_status fail_codec(ke_audio_decoder *decoder, ke_error *err)
+{
+    close_codec(decoder);
+    const ke_error *cause = &decoder->file.failure;
+    if (cause->status != KE_OK)
+        return kei_fail(err, cause->status, "%s", cause->message);
+    return kei_fail(err, KE_ERR_CORRUPT, "the %s stream is damaged at frame %llu",
+                    ke_audio_format_name(decoder->info.format),
+                    (unsigned long long)decoder->position);
+}
+
+static ke_status seek_codec(ke_audio_decoder *decoder, ke_error *err)
+{
+    if (decoder->position == decoder->info.frames)
+        return KE_OK;
+    const bool moved = decoder->codec->seek(decoder->state, decoder->position);
+    return moved && decoder->file.failure.status == KE_OK ? KE_OK : fail_codec(decoder, err);
+}
+
+static ke_status open_codec(ke_audio_decoder *decoder, ke_error *err)
+{
+    decoder->file.failure.status = KE_OK;
+    decoder->file.position = decoder->file.start;
+    memset(decoder->state, 0, decoder->codec->state_size);
+    decoder->codec_is_open = decoder->codec->open(decoder->state, &decoder->file, &decoder->info);
+    if (!decoder->codec_is_open || decoder->file.failure.status != KE_OK)
+        return fail_codec(decoder, err);
+    return decoder->position > 0 || decoder->info.lead_in > 0 ? seek_codec(decoder, err) : KE_OK;
+}
+
+uint64_t kei_audio_decoder_length(ke_audio_decoder *decoder)
+{
+    const bool known = decoder->codec_is_open && decoder->codec->length;
+    return known ? (uint64_t)decoder->codec->length(decoder->state) : decoder->info.frames;
+}
+
+/* The decoder --------------------------------------------------------------------------------- */
+
+static ke_status complete_desc(const ke_audio_decoder_desc *given, ke_audio_decoder_desc *desc,
+                               ke_error *err)
+{
+    const ke_status status = kei_desc_copy(desc, sizeof *desc, given, err);
+    if (status != KE_OK)
+        return status;
+    if (!desc->info || (!desc->data && !desc->read))
+        return kei_fail(err, KE_ERR_ARGUMENT, "a decoder needs `info`, and `data` or `read`");
+    if (desc->info->format == KE_AUDIO_PCM16)
+        desc->codec = &pcm_codec;
+    if (!desc->codec || desc->codec->format != desc->info->format)
+        return kei_fail(err, KE_ERR_UNSUPPORTED, "the decoder was not given the %s codec",
+                        ke_audio_format_name(desc->info->format));
+    if (desc->info->data_offset > desc->size)
+        return kei_fail(err, KE_ERR_CORRUPT, "the sound starts past the end of its product");
+    return kei_audio_info_check(desc->info, err);
+}
+
+ke_audio_decoder *ke_audio_decoder_open(const ke_audio_decoder_desc *desc, ke_error *err)
+{
+    ke_audio_decoder_desc full;
+    if (complete_desc(desc, &full, err) != KE_OK)
+        return NULL;
+    const ke_allocator allocator = kei_allocator_or_default(full.allocator);
+    const size_t size = sizeof(ke_audio_decoder) + full.codec->state_size;
+    ke_audio_decoder *decoder = kei_allocate_zeroed(&allocator, size);
+    if (!decoder) {
+        kei_error_set(err, KE_ERR_MEMORY, "out of memory");
+        return NULL;
+    }
+    decoder->allocator = allocator;
+    decoder->allocated = size;
+    decoder->info = *full.info;
+    decoder->codec = full.codec;
+    decoder->loop = full.loop;
+    decoder->file.desc = full;
+    decoder->file.start = full.info->data_offset;
+    if (open_codec(decoder, err) != KE_OK) {
+        ke_audio_decoder_close(decoder);
+        return NULL;
+    }
+    return decoder;
+}
+
+void ke_audio_decoder_close(ke_audio_decoder *decoder)
+{
+    if (!decoder)
+        return;
+    close_codec(decoder);
+    const ke_allocator allocator = decoder->allocator;
+    kei_release(&allocator, decoder, decoder->allocated);
+}
+
+ke_status ke_audio_decoder_seek(ke_audio_decoder *decoder, uint64_t frame, ke_error *err)
+{
+    if (frame > decoder->info.frames)
+        return kei_fail(err, KE_ERR_ARGUMENT, "frame %llu is past the end of the sound",
+                        (unsigned long long)frame);
+    decoder->position = frame;
+    return decoder->codec_is_open ? seek_codec(decoder, err) : open_codec(decoder, err);
+}
+
+uint64_t ke_audio_decoder_position(const ke_audio_decoder *decoder)
+{
+    return decoder->position;
+}
+
+void ke_audio_decoder_set_loop(ke_audio_decoder *decoder, bool loop)
+{
+    decoder->loop = loop;
+}
+
+/* The frame at which reading must stop or go back. Past the loop, that is the sound's end. */
+static uint64_t next_boundary(const ke_audio_decoder *decoder)
+{
+    const ke_audio_info *info = &decoder->info;
+    const bool within = decoder->loop && info->loop_end > 0 && decoder->position <= info->loop_end;
+    return within ? info->loop_end : info->frames;
+}
+
+/* Decodes up to `wanted` frames into the block. Gives none only at the end. */
+static ke_status read_block(ke_audio_decoder *decoder, size_t wanted, size_t *got, ke_error *err)
+{
+    ke_status status = KE_OK;
+    *got = 0;
+    if (decoder->loop && decoder->position == next_boundary(decoder))
+        status = ke_audio_decoder_seek(decoder, decoder->info.loop_start, err);
+    else if (!decoder->codec_is_open)
+        status = open_codec(decoder, err);
+    wanted = KEI_MIN(wanted, BLOCK_SAMPLES / decoder->info.channels);
+    wanted = (size_t)KEI_MIN(wanted, next_boundary(decoder) - decoder->position);
+    if (status != KE_OK || wanted == 0)
+        return status;
+    const size_t count = decoder->codec->read(decoder->state, decoder->block, wanted);
+    if (count == 0 || decoder->file.failure.status != KE_OK)
+        return fail_codec(decoder, err);
+    decoder->position += count;
+    *got = count;
+    return KE_OK;
+}
+
+/* Writes to whichever of `floats` and `integers` there is. */
+static ke_status read_frames(ke_audio_decoder *decoder, float *floats, int16_t *integers,
+                             size_t frames, size_t *done, ke_error *err)
+{
+    const size_t channels = decoder->info.channels;
+    for (*done = 0; *done < frames;) {
+        size_t got;
+        const ke_status status = read_block(decoder, frames - *done, &got, err);
+        if (got == 0)
+            return status;
+        if (floats)
+            memcpy(floats + *done * channels, decoder->block, got * channels * sizeof *floats);
+        for (size_t i = 0; integers && i < got * channels; i++)
+            integers[*done * channels + i] = kei_sample_to_pcm16(decoder->block[i]);
+        *done += got;
+    }
+    return KE_OK;
+}
+
+ke_status ke_audio_decoder_read(ke_audio_decoder *decoder, int16_t *samples, size_t frames,
+                                size_t *done, ke_error *err)
+{
+    return read_frames(decoder, NULL, samples, frames, done, err);
+}
+
+ke_status ke_audio_decoder_read_float(ke_audio_decoder *decoder, float *samples, size_t frames,
+                                      size_t *done, ke_error *err)
+{
+    return read_frames(decoder, samples, NULL, frames, done, err);
+}

@@ -1,0 +1,89 @@
+/* Reads a sound's facts from its container, without decoding or allocating. The view uses this on
+ * products and the cooker on sources, so the two cannot disagree about a file. */
+#ifndef KE_RUNTIME_AUDIO_PROBE_H
+#define KE_RUNTIME_AUDIO_PROBE_H
+
+#include <ke/audio.h>
+
+#include "runtime/bytes.h"
+
+typedef struct kei_audio_probe {
+    ke_audio_info info;      /* `format` is 0 for a WAV file of other samples than PCM16 */
+    const char *loop_remark; /* where the file's loop could not be taken as it stands */
+    ke_bytes wav_sampler;    /* the `smpl` chunk */
+    bool wav_lacks_tail;     /* the samples are whole, but something after them is missing */
+    ke_bytes mp3_frames;     /* all of them, with the encoder's header frame */
+    ke_bytes mp3_checked;    /* what the encoder took `mp3_checksum` of; empty if it took none */
+    uint16_t mp3_checksum;
+} kei_audio_probe;
+
+/* Each wants a zeroed `out`, and gives KE_ERR_FORMAT for a file of another kind. */
+ke_status kei_wav_probe(ke_bytes file, kei_audio_probe *out, ke_error *err);
+ke_status kei_ogg_probe(ke_bytes file, kei_audio_probe *out, ke_error *err);
+ke_status kei_mp3_probe(ke_bytes file, kei_audio_probe *out, ke_error *err);
+
+/* Whichever of those the content calls for. */
+ke_status kei_audio_probe_file(ke_bytes file, kei_audio_probe *out, ke_error *err);
+
+/* Whether the numbers, `format` aside, are in range and agree with each other. */
+ke_status kei_audio_info_check(const ke_audio_info *info, ke_error *err);
+
+/* What follows the ID3v2 tags that a file starts with, if any. */
+ke_bytes kei_skip_id3(ke_bytes file);
+
+/* The CRC-16 of a LAME header. */
+uint16_t kei_mp3_checksum(ke_bytes bytes);
+
+static inline bool kei_bytes_start_with(ke_bytes bytes, const char *magic)
+{
+    return bytes.size >= strlen(magic) && memcmp(bytes.data, magic, strlen(magic)) == 0;
+}
+
+static inline ke_bytes kei_bytes_after(ke_bytes bytes, size_t offset)
+{
+    return offset ? (ke_bytes){ bytes.data + offset, bytes.size - offset } : bytes;
+}
+
+static inline uint32_t kei_load_u32_big(const uint8_t *at)
+{
+    return (uint32_t)at[0] << 24 | (uint32_t)at[1] << 16 | (uint32_t)at[2] << 8 | at[3];
+}
+
+/* Ogg pages ----------------------------------------------------------------------------------- */
+
+enum {
+    KEI_OGG_HEADER_SIZE = 27
+};
+
+typedef struct kei_ogg_page {
+    ke_bytes header; /* with its table of segments */
+    ke_bytes body;
+} kei_ogg_page;
+
+/* Takes a whole page off the front of `in`. Does not look at its checksum. */
+bool kei_ogg_next_page(kei_reader *in, kei_ogg_page *page);
+
+/* Loops --------------------------------------------------------------------------------------- */
+
+/* Gathers LOOPSTART, LOOPLENGTH and LOOPEND. Set `rate` and zero the rest. */
+typedef struct kei_loop_tags {
+    uint32_t rate;
+    bool found;
+    bool unreadable;
+    uint64_t start;
+    uint64_t length;
+    uint64_t end;
+} kei_loop_tags;
+
+enum {
+    KEI_LOOP_TAG_LIMIT = 96
+}; /* no loop tag is longer, even in UTF-16 */
+
+/* Takes a Vorbis comment, or the body of an ID3 TXXX frame. True where it is a loop tag. */
+bool kei_loop_tags_offer(kei_loop_tags *tags, ke_bytes tag);
+
+/* These set the loop of a probe whose length is known. */
+void kei_loop_from_tags(kei_audio_probe *probe, const kei_loop_tags *tags);
+void kei_loop_from_sampler_chunk(kei_audio_probe *probe, ke_bytes chunk);
+
+#endif
