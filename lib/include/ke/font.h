@@ -6,7 +6,7 @@
  *     ke_font_pen pen = { .text = text, .size = strlen(text), .x = 20, .y = 100 };
  *     ke_font_quad quad;
  *     while (ke_font_next_quad(&font, &pen, &quad))
- *         draw(texture_of(font.pages[quad.page]), &quad);
+ *         draw(texture_of(font.pages[quad.page].texture), &quad);
  *
  * Lengths are in pixels at the font's size, and y grows downwards. Layout is left to right, one
  * glyph for each character, with kerning. Scripts that need shaping need the whole file. */
@@ -24,6 +24,12 @@ typedef enum ke_font_kind {
     KE_FONT_BITMAP = 1, /* a page's red channel is coverage */
     KE_FONT_SDF = 2     /* it is distance: 0.5 on the outline, 1 at `spread` inside, 0 outside */
 } ke_font_kind;
+
+typedef struct ke_font_page {
+    ke_id texture; /* a dependency of the font */
+    uint32_t width;
+    uint32_t height;
+} ke_font_page;
 
 typedef struct ke_glyph {
     uint32_t codepoint; /* 0 for the glyph that stands in for missing ones */
@@ -52,12 +58,10 @@ typedef struct ke_font {
     float descent;     /* from the baseline down to its bottom; positive */
     float line_height; /* from one baseline to the next */
     float spread;      /* of KE_FONT_SDF */
-    uint32_t page_width;
-    uint32_t page_height;
     uint32_t page_count;
     uint32_t glyph_count;
     uint32_t pair_count;
-    const ke_id *pages;     /* textures, which are the font's dependencies */
+    const ke_font_page *pages;
     const ke_glyph *glyphs; /* by rising code point, so the stand-in is first */
     const ke_kerning_pair *pairs;
     ke_bytes file; /* the whole product */

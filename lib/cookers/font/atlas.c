@@ -1,0 +1,253 @@
+/* Packs and draws the glyphs of one size, and writes the font that points into their pages. */
+#include "cookers/font/atlas.h"
+#include "base/buffer.h"
+#include "base/rectangles.h"
+#include "cookers/font/font.h"
+#include "cookers/font/glyph.h"
+#include "cookers/texture/image.h"
+#include "formats/font.h"
+#include "pipeline/job.h"
+#include "runtime/bytes.h"
+
+#include <stdatomic.h>
+
+enum {
+    RENDER_SDF = 1
+};
+
+static const char page_settings[] = "texture.usage=mask\n"
+                                    "texture.format=r8\n"
+                                    "texture.mips=false\n"
+                                    "texture.max_size=0";
+
+typedef struct atlas {
+    const kei_face *face;
+    const kei_characters *characters;
+    const char *label;
+    kei_glyph_style style;
+    uint32_t *image_of_glyph; /* by glyph index, from 1; characters may share a glyph */
+    kei_glyph_image *images;
+    kei_rectangle *places; /* of the images */
+    size_t image_count;
+    kei_pages pages;
+    uint8_t **pixels; /* of each page */
+    const char **page_names;
+    atomic_bool drawing_failed;
+} atlas;
+
+/* Images -------------------------------------------------------------------------------------- */
+
+static ke_status load_images(atlas *a)
+{
+    ke_job *job = a->face->job;
+    FT_Face outlines = a->face->outlines;
+    if (FT_Set_Char_Size(outlines, 0, (FT_F26Dot6)(a->style.size * 64), 72, 72) != 0)
+        return ke_job_error(job, NULL, "the font cannot be set at size %g", a->style.size);
+    a->image_of_glyph = ke_job_alloc(job, (size_t)outlines->num_glyphs, sizeof(uint32_t));
+    a->images = ke_job_alloc(job, a->characters->count, sizeof *a->images);
+    a->places = ke_job_alloc(job, a->characters->count, sizeof *a->places);
+    for (size_t i = 0; i < a->characters->count; i++) {
+        const kei_character *character = &a->characters->items[i];
+        const bool exists = character->glyph_index < outlines->num_glyphs;
+        if (exists && a->image_of_glyph[character->glyph_index])
+            continue;
+        kei_glyph_image *image = &a->images[a->image_count];
+        if (!exists || !kei_glyph_load(a->face, character->glyph_index, &a->style, image))
+            return ke_job_error(job, NULL,
+                                "the font is damaged: the glyph of U+%04X cannot be read",
+                                character->codepoint);
+        a->places[a->image_count] =
+            (kei_rectangle){ .width = image->width, .height = image->height };
+        a->image_of_glyph[character->glyph_index] = (uint32_t)++a->image_count;
+    }
+    return KE_OK;
+}
+
+static ke_status pack_images(atlas *a)
+{
+    ke_job *job = a->face->job;
+    /* The gap keeps a filtered sample at an image's edge clear of its neighbour. */
+    const kei_page_rules rules = { .max_side = (uint32_t)ke_job_integer(job, "font.page_size"),
+                                   .gap = 1,
+                                   .multiple = 4 };
+    ke_error err;
+    const ke_status status =
+        kei_rectangles_pack(kei_job_arena(job), a->places, a->image_count, &rules, &a->pages, &err);
+    if (status == KE_ERR_LIMIT)
+        return ke_job_error(job, NULL,
+                            "at size %g a glyph is larger than a page; raise font.page_size",
+                            a->style.size);
+    if (status != KE_OK)
+        return ke_job_fail(job, NULL, &err);
+    a->pixels = ke_job_alloc(job, a->pages.count, sizeof *a->pixels);
+    for (uint32_t i = 0; i < a->pages.count; i++)
+        a->pixels[i] = ke_job_alloc(job, a->pages.items[i].height, a->pages.items[i].width);
+    return KE_OK;
+}
+
+static void draw_image(void *context, size_t index)
+{
+    atlas *a = context;
+    const kei_rectangle *place = &a->places[index];
+    if (place->width == 0)
+        return;
+    const size_t stride = a->pages.items[place->page].width;
+    uint8_t *corner = a->pixels[place->page] + place->y * stride + place->x;
+    if (!kei_glyph_draw(a->face, &a->images[index], &a->style, corner, stride))
+        a->drawing_failed = true;
+}
+
+/* Pages --------------------------------------------------------------------------------------- */
+
+static ke_status spawn_page(atlas *a, uint32_t index)
+{
+    ke_job *job = a->face->job;
+    const kei_page page = a->pages.items[index];
+    const size_t area = (size_t)page.width * page.height;
+    const kei_image image = { page.width, page.height, KEI_RGBA8, ke_job_alloc(job, area, 4) };
+    for (size_t i = 0; i < area; i++)
+        kei_store_u32(image.pixels + i * 4, a->pixels[index][i] * 0x010101U | 0xff000000U);
+
+    ke_child_desc child = {
+        .struct_size = sizeof child,
+        .label = kei_arena_format(kei_job_arena(job), "%s%spage/%u", a->label ? a->label : "",
+                                  a->label ? "/" : "", index),
+        .cooker = "texture",
+        .extension = "png",
+        .settings = page_settings,
+    };
+    ke_error err;
+    if (kei_image_encode_png(kei_job_arena(job), &image, &child.bytes, &err) != KE_OK)
+        return ke_job_fail(job, NULL, &err);
+    a->page_names[index] = ke_job_product_name(job, child.label);
+    return ke_job_spawn(job, &child);
+}
+
+/* The product --------------------------------------------------------------------------------- */
+
+static float to_pixels(const atlas *a, double units)
+{
+    return (float)(units * a->style.size / a->face->em);
+}
+
+static ke_glyph glyph_record(const atlas *a, const kei_character *character, uint32_t first_pair)
+{
+    const uint32_t index = a->image_of_glyph[character->glyph_index] - 1;
+    const kei_rectangle *place = &a->places[index];
+    return (ke_glyph){
+        .codepoint = character->codepoint,
+        .advance = to_pixels(a, character->advance),
+        .left = (int16_t)a->images[index].left,
+        .top = (int16_t)a->images[index].top,
+        .x = (uint16_t)place->x,
+        .y = (uint16_t)place->y,
+        .width = (uint16_t)place->width,
+        .height = (uint16_t)place->height,
+        .page = (uint16_t)place->page,
+        .first_pair = first_pair,
+        .pair_count = character->pair_count,
+    };
+}
+
+static kei_font_header make_header(const atlas *a)
+{
+    hb_font_extents_t line;
+    hb_font_get_extents_for_direction(a->face->shaper, HB_DIRECTION_LTR, &line);
+    kei_font_header header = {
+        .magic = KEI_FONT_MAGIC,
+        .version = KEI_FONT_VERSION,
+        .kind = a->style.spread ? KE_FONT_SDF : KE_FONT_BITMAP,
+        .size = (float)a->style.size,
+        .ascent = to_pixels(a, line.ascender),
+        .descent = to_pixels(a, -line.descender),
+        .line_height = to_pixels(a, line.ascender - line.descender + line.line_gap),
+        .spread = (float)a->style.spread,
+        .pages = { sizeof header, a->pages.count },
+        .glyphs.count = (uint32_t)a->characters->count,
+    };
+    for (size_t i = 0; i < a->characters->count; i++)
+        header.pairs.count += a->characters->items[i].pair_count;
+    header.glyphs.offset =
+        header.pages.offset + header.pages.count * (uint32_t)sizeof(ke_font_page);
+    header.pairs.offset = header.glyphs.offset + header.glyphs.count * (uint32_t)sizeof(ke_glyph);
+    header.total_size =
+        header.pairs.offset + header.pairs.count * (uint32_t)sizeof(ke_kerning_pair);
+    return header;
+}
+
+static void write_font(const atlas *a, const kei_font_header *header, kei_buffer *out)
+{
+    KEI_PUSH(out, *header);
+    for (uint32_t i = 0; i < a->pages.count; i++) {
+        const kei_page size = a->pages.items[i];
+        const ke_font_page page = { ke_id_of(a->page_names[i]), size.width, size.height };
+        KEI_PUSH(out, page);
+    }
+    const kei_character *end = a->characters->items + a->characters->count;
+    uint32_t first_pair = 0;
+    for (const kei_character *character = a->characters->items; character < end; character++) {
+        const ke_glyph glyph = glyph_record(a, character, first_pair);
+        KEI_PUSH(out, glyph);
+        first_pair += character->pair_count;
+    }
+    for (const kei_character *character = a->characters->items; character < end; character++) {
+        for (uint32_t i = 0; i < character->pair_count; i++) {
+            kei_buffer_u32(out, character->pairs[i].right);
+            kei_buffer_f32(out, to_pixels(a, character->pairs[i].amount));
+        }
+    }
+}
+
+static ke_status emit_font(const atlas *a)
+{
+    ke_job *job = a->face->job;
+    ke_dependency_desc *dependencies = ke_job_alloc(job, a->pages.count, sizeof *dependencies);
+    for (uint32_t i = 0; i < a->pages.count; i++)
+        dependencies[i].name = a->page_names[i];
+    const kei_font_header header = make_header(a);
+    kei_buffer bytes = { 0 };
+    kei_buffer info = { 0 };
+    write_font(a, &header, &bytes);
+    kei_buffer_format(&info, "{\"kind\":\"%s\",\"size\":", a->style.spread ? "sdf" : "bitmap");
+    kei_font_write_pixels(&info, header.size);
+    kei_buffer_format(&info, ",\"glyphs\":%u,\"pairs\":%u,\"pages\":%u}", header.glyphs.count,
+                      header.pairs.count, header.pages.count);
+    const ke_product_desc product = {
+        .struct_size = sizeof product,
+        .label = a->label,
+        .extension = "kefont",
+        .bytes = kei_buffer_bytes(&bytes),
+        .dependencies = dependencies,
+        .dependency_count = a->pages.count,
+        .info = kei_buffer_string(&info),
+    };
+    const bool written = !bytes.failed && !info.failed && bytes.size == header.total_size;
+    const ke_status status =
+        written ? ke_job_emit(job, &product) : ke_job_error(job, NULL, "the atlas is too large");
+    kei_buffer_free(&bytes);
+    kei_buffer_free(&info);
+    return status;
+}
+
+ke_status kei_font_atlas_emit(const kei_face *face, const kei_characters *characters, double size,
+                              const char *label)
+{
+    ke_job *job = face->job;
+    atlas a = { .face = face, .characters = characters, .label = label, .style.size = size };
+    if (ke_job_choice(job, "font.render") == RENDER_SDF)
+        a.style.spread = (uint32_t)ke_job_integer(job, "font.spread");
+    else
+        a.style.hinted = ke_job_flag(job, "font.hinting");
+    ke_status status = load_images(&a);
+    if (status == KE_OK)
+        status = pack_images(&a);
+    if (status != KE_OK)
+        return status;
+    ke_job_parallel(job, a.image_count, draw_image, &a);
+    if (a.drawing_failed)
+        return ke_job_error(job, NULL, "a glyph could not be drawn at size %g", size);
+    a.page_names = ke_job_alloc(job, a.pages.count, sizeof *a.page_names);
+    for (uint32_t i = 0; i < a.pages.count && status == KE_OK; i++)
+        status = spawn_page(&a, i);
+    return status == KE_OK ? emit_font(&a) : status;
+}

@@ -1,0 +1,94 @@
+/* Chooses a font's products: the whole file, atlases, or both. */
+#include "base/text.h"
+#include "cookers/font/atlas.h"
+#include "cookers/font/font.h"
+#include "pipeline/job.h"
+#include "runtime/font_file.h"
+
+#include <string.h>
+
+static ke_status emit_whole(const kei_face *face)
+{
+    ke_job *job = face->job;
+    const ke_bytes file = ke_job_flag(job, "font.unpack") ? face->tables : ke_job_source(job);
+    const char *extension = kei_font_file_extension(file);
+    const ke_segment packed = { .size = file.size, .kind = KE_SEGMENT_COMPRESSED };
+    const ke_product_desc product = {
+        .struct_size = sizeof product,
+        .extension = extension,
+        .bytes = file,
+        .segments = &packed,
+        .segment_count = kei_starts_with(extension, "woff"),
+        .info = kei_arena_format(kei_job_arena(job),
+                                 "{\"kind\":\"file\",\"format\":\"%s\",\"glyphs\":%ld}", extension,
+                                 face->outlines->num_glyphs),
+    };
+    return ke_job_emit(job, &product);
+}
+
+static bool is_size(double size)
+{
+    return size >= 1 && size <= KEI_FONT_SIZE_LIMIT;
+}
+
+static bool repeats_an_earlier(ke_texts labels, size_t index)
+{
+    for (size_t i = 0; i < index; i++) {
+        if (strcmp(labels.items[i], labels.items[index]) == 0)
+            return true;
+    }
+    return false;
+}
+
+static ke_status emit_atlases(kei_face *face, double main_size, ke_texts labels)
+{
+    ke_job *job = face->job;
+    if (main_size != 0 && !is_size(main_size))
+        return ke_job_error(job, NULL, "font.size is %g, and must be 0 or at least 1", main_size);
+    double *sizes = ke_job_alloc(job, labels.count, sizeof *sizes);
+    for (size_t i = 0; i < labels.count; i++) {
+        if (!kei_parse_number(labels.items[i], &sizes[i]) || !is_size(sizes[i]))
+            return ke_job_error(job, NULL, "font.sizes has \"%s\", which is no number from 1 to %d",
+                                labels.items[i], KEI_FONT_SIZE_LIMIT);
+    }
+
+    kei_characters characters;
+    ke_status status = kei_face_prepare(face);
+    if (status == KE_OK)
+        status = kei_characters_choose(face, &characters);
+    if (status == KE_OK && ke_job_flag(job, "font.kerning"))
+        status = kei_characters_kern(face, &characters);
+    if (status == KE_OK && main_size != 0)
+        status = kei_font_atlas_emit(face, &characters, main_size, NULL);
+    for (size_t i = 0; i < labels.count && status == KE_OK; i++) {
+        if (!repeats_an_earlier(labels, i))
+            status = kei_font_atlas_emit(face, &characters, sizes[i], labels.items[i]);
+    }
+    return status;
+}
+
+static void warn_of_unused_settings(ke_job *job)
+{
+    if (ke_job_list(job, "font.ranges").count > 0 || ke_job_list(job, "font.text").count > 0 ||
+        ke_job_list(job, "font.variations").count > 0 || *ke_job_text(job, "font.characters") ||
+        strcmp(ke_job_text(job, "font.render"), "bitmap") != 0)
+        ke_job_warning(job, NULL,
+                       "the font has settings for an atlas but no size, so it is shipped whole; "
+                       "set font.size");
+}
+
+ke_status kei_font_cook(ke_job *job)
+{
+    const double size = ke_job_number(job, "font.size");
+    const ke_texts labels = ke_job_list(job, "font.sizes");
+    kei_face face;
+    ke_status status = kei_face_open(job, &face);
+    if (status == KE_OK && size == 0)
+        status = emit_whole(&face);
+    if (status == KE_OK && (size != 0 || labels.count > 0))
+        status = emit_atlases(&face, size, labels);
+    else if (status == KE_OK)
+        warn_of_unused_settings(job);
+    kei_face_close(&face);
+    return status;
+}

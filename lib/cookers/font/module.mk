@@ -1,0 +1,14 @@
+COOKERS       += font
+PACKAGES      += libfreetype-dev libharfbuzz-dev
+test_PACKAGES += fonts-dejavu-core libharfbuzz-bin python3-fonttools python3-brotli
+
+FONT_FLAGS := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags freetype2 harfbuzz 2>/dev/null))
+
+ifneq ($(call have,hb-ot.h,$(FONT_FLAGS) -include ft2build.h),)
+FEATURES  += KE_HAVE_FONTS
+COOK_LIBS += -lharfbuzz -lfreetype
+else
+LEFT_OUT  += $(filter-out %/cooker.c %/product.c,$(wildcard lib/cookers/font/*.c))
+endif
+
+$(BUILD)/obj/lib/cookers/font/%: OWN_FLAGS += $(FONT_FLAGS)
