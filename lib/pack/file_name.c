@@ -131,3 +131,19 @@ ke_status kei_name_files(kei_arena *arena, kei_named_file *files, size_t count, 
     kei_table_free(&owners);
     return failed ? kei_fail_memory(err) : KE_OK;
 }
+
+const kei_named_file *kei_name_cooked_files(kei_arena *arena, const kei_cooked *cooked,
+                                            ke_error *err)
+{
+    kei_named_file *files = KEI_NEW(arena, kei_named_file, cooked->asset_count);
+    if (!files) {
+        (void)kei_fail_memory(err);
+        return NULL;
+    }
+    for (size_t i = 0; i < cooked->asset_count; i++) {
+        const kei_asset *asset = &cooked->assets[i];
+        files[i].name = asset->name;
+        files[i].extension = kei_file_extension_of(asset->type, asset->extension);
+    }
+    return kei_name_files(arena, files, cooked->asset_count, err) == KE_OK ? files : NULL;
+}

@@ -3,6 +3,7 @@
 #define KE_PACK_FILE_NAME_H
 
 #include "base/arena.h"
+#include "pipeline/cooked.h"
 
 typedef struct kei_named_file {
     const char *name;      /* the asset's; it need not be canonical, or even UTF-8 */
@@ -18,5 +19,9 @@ const char *kei_file_extension_of(const char *type, const char *extension);
  * two clash, a file whose path is also a folder's or another file's gets "%~" and its id before
  * the extension, as does a part that has to be shortened. Pass all of a tree in one call. */
 ke_status kei_name_files(kei_arena *arena, kei_named_file *files, size_t count, ke_error *err);
+
+/* Likewise for all the assets of a build, in their order. NULL where memory ran out. */
+const kei_named_file *kei_name_cooked_files(kei_arena *arena, const kei_cooked *cooked,
+                                            ke_error *err);
 
 #endif

@@ -1,0 +1,5 @@
+PACKAGES += libarchive-dev
+ifneq ($(call have,archive.h),)
+FEATURES  += KE_HAVE_LIBARCHIVE
+COOK_LIBS += -larchive
+endif

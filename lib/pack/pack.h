@@ -1,0 +1,46 @@
+/* Turns a cooked folder into the files that ship. man/bundles.md says how it looks to a user.
+ *
+ *     plan (which asset goes where) -> layout (which bytes make a chunk) -> compress -> publish */
+#ifndef KE_PACK_PACK_H
+#define KE_PACK_PACK_H
+
+#include "pack/compress.h"
+#include "pack/plan.h"
+
+typedef struct kei_pack_options {
+    const kei_bundle_rules *rules;
+    const char *cache;      /* the cache's folder, or NULL */
+    const char *patch_from; /* a folder with the bundles of an earlier build, or NULL */
+    kei_pack_level level;
+    unsigned threads;
+    bool strip_names;
+    bool zip;
+} kei_pack_options;
+
+typedef struct kei_packed_file {
+    const char *name; /* within the cooked folder */
+    const kei_planned_bundle *bundle;
+    uint64_t size;
+    bool is_patch;
+    bool written; /* else it was left as it was */
+} kei_packed_file;
+
+typedef struct kei_pack_result {
+    kei_plan plan;
+    kei_packed_file *files;
+    size_t file_count;
+    const char **unpatched; /* the names of bundles that the earlier build lacks */
+    size_t unpatched_count;
+    uint64_t compressed_chunks;
+    uint64_t cached_chunks;
+} kei_pack_result;
+
+/* KE_ERR_ARGUMENT where the options cannot work, whatever is cooked. */
+ke_status kei_pack_check_options(const kei_pack_options *options, ke_error *err);
+
+/* Publishes all the files or none, and removes those that it wrote before and no longer would.
+ * The caller holds the cooked folder's lock. `result` lives in `arena`. */
+ke_status kei_pack(const kei_cooked *cooked, const kei_pack_options *options, kei_arena *arena,
+                   kei_pack_result *result, ke_error *err);
+
+#endif

@@ -1,0 +1,318 @@
+#include "pack/plan.h"
+
+#include "base/table.h"
+
+#include <string.h>
+
+enum {
+    SHARED = 0 /* the first rule */
+};
+
+/* What planning knows of one asset. */
+typedef struct node {
+    uint32_t owner;        /* a rule, or KEI_ABSENT */
+    uint32_t reached_by;   /* the last rule whose walk came here */
+    uint32_t next_variant; /* of the same plain asset */
+    uint32_t bundle;       /* its place among all that the rules could give */
+    bool root;
+    bool led_to; /* some shipped asset loads it */
+    bool placed;
+} node;
+
+typedef struct planner {
+    kei_plan *plan;
+    kei_arena *arena;
+    const kei_cooked *cooked;
+    const kei_bundle_rules *rules;
+    node *nodes;
+    const char **plain_names; /* of the locale variants */
+    kei_table by_id;
+    kei_table first_variants; /* by the id of the plain asset */
+    kei_buffer stack;         /* uint32_t: assets to visit */
+    kei_buffer order;         /* uint32_t: the shipped assets */
+    bool *needs_shared;       /* for each rule */
+} planner;
+
+/* The graph ----------------------------------------------------------------------------------- */
+
+static size_t locale_number(const kei_cooked *cooked, const char *tag)
+{
+    size_t number = 0;
+    while (number < cooked->locale_count && strcmp(cooked->locales[number].tag, tag) != 0)
+        number++;
+    return number;
+}
+
+static void build_graph(planner *self)
+{
+    const kei_cooked *cooked = self->cooked;
+    kei_table_reserve(&self->by_id, cooked->asset_count);
+    for (uint32_t i = 0; i < cooked->asset_count; i++) {
+        const kei_asset *asset = &cooked->assets[i];
+        self->nodes[i] = (node){ KEI_ABSENT, KEI_ABSENT, .next_variant = KEI_ABSENT };
+        kei_table_add(&self->by_id, asset->id, i);
+        if (!asset->locale)
+            continue;
+        self->nodes[i].next_variant = kei_table_get(&self->first_variants, asset->base_id);
+        kei_table_set(&self->first_variants, asset->base_id, i);
+        const kei_locale locale = { .tag = asset->locale };
+        if (kei_locale_of_name(&(kei_locales){ (kei_locale *)&locale, 1, NULL }, asset->name))
+            self->plain_names[i] = kei_locale_base_name(self->arena, &locale, asset->name);
+    }
+}
+
+static void push(planner *self, uint32_t asset)
+{
+    if (asset != KEI_ABSENT)
+        KEI_PUSH(&self->stack, asset);
+}
+
+static bool pop(planner *self, uint32_t *asset)
+{
+    if (self->stack.size == 0)
+        return false;
+    self->stack.size -= sizeof *asset;
+    memcpy(asset, self->stack.data + self->stack.size, sizeof *asset);
+    return true;
+}
+
+static void push_variants(planner *self, ke_id plain)
+{
+    for (uint32_t variant = kei_table_get(&self->first_variants, plain); variant != KEI_ABSENT;
+         variant = self->nodes[variant].next_variant)
+        push(self, variant);
+}
+
+/* Pushes what comes with an asset, so that its first dependency is the next to be popped. */
+static void push_followers(planner *self, uint32_t index, ke_load_mode laziest)
+{
+    const kei_asset *asset = &self->cooked->assets[index];
+    push_variants(self, asset->id);
+    for (size_t i = asset->dependency_count; i-- > 0;) {
+        const kei_dependency *dependency = &asset->dependencies[i];
+        if (dependency->load > laziest)
+            continue;
+        const uint32_t target = kei_table_get(&self->by_id, dependency->id);
+        if (target != KEI_ABSENT)
+            push(self, target);
+        else
+            push_variants(self, dependency->id);
+    }
+}
+
+/* Owners -------------------------------------------------------------------------------------- */
+
+static bool matches(const planner *self, const kei_glob *globs, size_t count, size_t asset)
+{
+    return kei_globs_match(globs, count, self->cooked->assets[asset].name) ||
+           (self->plain_names[asset] && kei_globs_match(globs, count, self->plain_names[asset]));
+}
+
+static void note_idle_roots(planner *self, const kei_bundle_rule *rule)
+{
+    kei_plan *plan = self->plan;
+    for (const kei_glob *glob = rule->roots; glob < rule->roots + rule->root_count; glob++) {
+        size_t asset = 0;
+        while (asset < self->cooked->asset_count && !matches(self, glob, 1, asset))
+            asset++;
+        if (glob->negated || asset < self->cooked->asset_count)
+            continue;
+        kei_idle_root *grown =
+            kei_arena_grow(self->arena, plan->idle_roots, plan->idle_root_count, sizeof *grown);
+        if (!grown)
+            return;
+        plan->idle_roots = grown;
+        grown[plan->idle_root_count++] = (kei_idle_root){ rule->name, glob->pattern };
+    }
+}
+
+/* Gives a rule all that its roots reach, and the shared bundle what another rule had already. */
+static void claim(planner *self, uint32_t number)
+{
+    const kei_bundle_rule *rule = &self->rules->items[number];
+    for (uint32_t i = 0; i < self->cooked->asset_count; i++) {
+        if (rule->takes_the_rest ? self->nodes[i].owner == KEI_ABSENT
+                                 : matches(self, rule->roots, rule->root_count, i)) {
+            self->nodes[i].root |= !rule->takes_the_rest;
+            push(self, i);
+        }
+    }
+    for (uint32_t asset; pop(self, &asset);) {
+        node *reached = &self->nodes[asset];
+        if (reached->reached_by == number)
+            continue;
+        reached->reached_by = number;
+        if (reached->owner != KEI_ABSENT)
+            self->needs_shared[number] = self->needs_shared[reached->owner] = true;
+        reached->owner = reached->owner == KEI_ABSENT ? number : SHARED;
+        push_followers(self, asset, KE_LOAD_NONE);
+    }
+}
+
+static void choose_owners(planner *self)
+{
+    for (uint32_t number = 0; number < self->rules->count; number++) {
+        const kei_bundle_rule *rule = &self->rules->items[number];
+        if (rule->root_count == 0)
+            continue;
+        note_idle_roots(self, rule);
+        claim(self, number);
+    }
+    for (uint32_t number = 0; number < self->rules->count; number++) {
+        if (self->rules->items[number].takes_the_rest)
+            claim(self, number);
+    }
+}
+
+static void list_unreached(planner *self)
+{
+    kei_plan *plan = self->plan;
+    const size_t shipped = KEI_LENGTH(&self->order, uint32_t);
+    plan->unreached = KEI_NEW(self->arena, const char *, self->cooked->asset_count - shipped);
+    for (size_t i = 0; plan->unreached && i < self->cooked->asset_count; i++) {
+        if (self->nodes[i].owner == KEI_ABSENT)
+            plan->unreached[plan->unreached_count++] = self->cooked->assets[i].name;
+    }
+}
+
+/* Order --------------------------------------------------------------------------------------- */
+
+/* Places an asset, and after it all that loading it would load. */
+static void place_from(planner *self, uint32_t start)
+{
+    push(self, start);
+    for (uint32_t asset; pop(self, &asset);) {
+        if (self->nodes[asset].placed || self->nodes[asset].owner == KEI_ABSENT)
+            continue;
+        self->nodes[asset].placed = true;
+        KEI_PUSH(&self->order, asset);
+        push_followers(self, asset, KE_LOAD_QUEUE);
+    }
+}
+
+/* Critical assets come first, then those that nothing else loads, then what is left: cycles. */
+static void choose_order(planner *self)
+{
+    const uint32_t count = (uint32_t)self->cooked->asset_count;
+    for (uint32_t i = 0; i < count; i++) {
+        if (self->nodes[i].owner != KEI_ABSENT)
+            push_followers(self, i, KE_LOAD_QUEUE);
+        for (uint32_t follower; pop(self, &follower);)
+            self->nodes[follower].led_to = true;
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        if (self->cooked->assets[i].critical)
+            place_from(self, i);
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        if (!self->nodes[i].led_to)
+            place_from(self, i);
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        if (!self->nodes[i].placed)
+            place_from(self, i);
+    }
+}
+
+/* Bundles ------------------------------------------------------------------------------------- */
+
+/* Each rule could give its own bundle, and then one for each locale. */
+static size_t bundles_per_rule(const planner *self)
+{
+    return 1 + self->cooked->locale_count;
+}
+
+static void fill_bundles(planner *self, kei_planned_bundle *possible, size_t possible_count)
+{
+    const uint32_t *order = KEI_ITEMS(&self->order, uint32_t);
+    const size_t count = KEI_LENGTH(&self->order, uint32_t);
+    for (size_t i = 0; i < count; i++) {
+        node *shipped = &self->nodes[order[i]];
+        const char *locale = self->cooked->assets[order[i]].locale;
+        size_t place = 0;
+        if (locale && self->rules->items[shipped->owner].split_locales)
+            place = (1 + locale_number(self->cooked, locale)) % bundles_per_rule(self);
+        shipped->bundle = (uint32_t)(shipped->owner * bundles_per_rule(self) + place);
+        possible[shipped->bundle].row_count++;
+    }
+    for (size_t i = 0; i < possible_count; i++) {
+        possible[i].rows = KEI_NEW(self->arena, kei_index_row, possible[i].row_count);
+        possible[i].row_count = 0;
+    }
+    for (size_t i = 0; i < count && !self->arena->failed; i++) {
+        const node *shipped = &self->nodes[order[i]];
+        kei_planned_bundle *bundle = &possible[shipped->bundle];
+        bundle->rows[bundle->row_count++] =
+            (kei_index_row){ .asset = order[i], .flags = shipped->root ? KE_ENTRY_ROOT : 0 };
+    }
+}
+
+/* Keeps a rule's own bundle even when it is empty, and its locale bundles only when they are not. */
+static void keep_bundles_of(planner *self, size_t number, const kei_planned_bundle *possible)
+{
+    kei_plan *plan = self->plan;
+    const kei_bundle_rule *rule = &self->rules->items[number];
+    const size_t own = plan->bundle_count;
+    for (size_t i = 0; i < bundles_per_rule(self); i++) {
+        if (i > 0 && possible[i].row_count == 0)
+            continue;
+        kei_planned_bundle bundle = possible[i];
+        bundle.rule = rule;
+        bundle.name = rule->name;
+        if (i > 0) {
+            const char *locale = self->cooked->locales[i - 1].tag;
+            bundle.name = kei_arena_format(self->arena, "%s.%s", rule->name, locale);
+            bundle.needs[bundle.need_count++] = own;
+        }
+        if (number != SHARED && self->needs_shared[number])
+            bundle.needs[bundle.need_count++] = SHARED;
+        plan->bundles[plan->bundle_count++] = bundle;
+    }
+}
+
+static void make_bundles(planner *self)
+{
+    const size_t possible_count = self->rules->count * bundles_per_rule(self);
+    kei_planned_bundle *possible = KEI_NEW(self->arena, kei_planned_bundle, possible_count);
+    self->plan->bundles = KEI_NEW(self->arena, kei_planned_bundle, possible_count);
+    if (!possible || !self->plan->bundles)
+        return;
+    fill_bundles(self, possible, possible_count);
+
+    bool has_shared = self->rules->items[SHARED].root_count > 0;
+    for (size_t number = 0; number < self->rules->count; number++)
+        has_shared |= self->needs_shared[number];
+    for (size_t number = has_shared ? 0 : 1; number < self->rules->count; number++)
+        keep_bundles_of(self, number, possible + number * bundles_per_rule(self));
+}
+
+ke_status kei_plan_bundles(kei_plan *plan, kei_arena *arena, const kei_cooked *cooked,
+                           const kei_bundle_rules *rules, ke_error *err)
+{
+    *plan = (kei_plan){ 0 };
+    kei_arena scratch = { 0 };
+    planner self = {
+        .plan = plan,
+        .arena = arena,
+        .cooked = cooked,
+        .rules = rules,
+        .nodes = KEI_NEW(&scratch, node, cooked->asset_count),
+        .plain_names = KEI_NEW(&scratch, const char *, cooked->asset_count),
+        .needs_shared = KEI_NEW(&scratch, bool, rules->count),
+    };
+    if (self.nodes && self.plain_names && self.needs_shared) {
+        build_graph(&self);
+        choose_owners(&self);
+        choose_order(&self);
+        list_unreached(&self);
+        make_bundles(&self);
+    }
+    const bool failed = scratch.failed || arena->failed || self.by_id.failed ||
+                        self.first_variants.failed || self.stack.failed || self.order.failed;
+    kei_table_free(&self.by_id);
+    kei_table_free(&self.first_variants);
+    kei_buffer_free(&self.stack);
+    kei_buffer_free(&self.order);
+    kei_arena_free(&scratch);
+    return failed ? kei_fail_memory(err) : KE_OK;
+}

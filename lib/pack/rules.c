@@ -1,0 +1,98 @@
+#include "pack/rules.h"
+
+#include "base/text.h"
+
+#include <string.h>
+
+#define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyz0123456789_-"
+#define NAME_LIMIT 64
+
+static ke_status read_budget(const kei_document *config, const kei_json *value, uint64_t *budget)
+{
+    if (!value)
+        return KE_OK;
+    const bool is_scalar = value->kind == KEI_JSON_NUMBER || value->kind == KEI_JSON_STRING;
+    if (!is_scalar || !kei_parse_size(value->text, budget) || *budget == 0)
+        return kei_document_fail(config, value, "budget must be a size, such as \"200MiB\"");
+    return KE_OK;
+}
+
+static ke_status read_flag(const kei_document *config, const kei_json *value, bool *flag)
+{
+    if (!value)
+        return KE_OK;
+    if (value->kind != KEI_JSON_TRUE && value->kind != KEI_JSON_FALSE)
+        return kei_document_fail(config, value, "%s must be true or false", value->key);
+    *flag = value->kind == KEI_JSON_TRUE;
+    return KE_OK;
+}
+
+static ke_status read_rule(const kei_document *config, const kei_json *member,
+                           kei_bundle_rule *rule)
+{
+    const size_t length = strlen(member->key);
+    if (length == 0 || length > NAME_LIMIT || strspn(member->key, NAME_CHARACTERS) != length)
+        return kei_document_fail(config, member,
+                                 "a bundle's name becomes a file's, so it takes up to %d "
+                                 "lower-case letters, digits, '-' and '_'",
+                                 NAME_LIMIT);
+    rule->name = member->key;
+    ke_status status = kei_document_expect_object(config, member, "roots budget split_locales");
+    if (status != KE_OK)
+        return status;
+
+    const kei_json *roots = kei_json_member(member, "roots");
+    rule->takes_the_rest = !roots && strcmp(rule->name, KEI_SHARED_BUNDLE) != 0;
+    if (roots)
+        status = kei_document_globs(config, roots, &rule->roots, &rule->root_count);
+    if (status == KE_OK)
+        status = read_budget(config, kei_json_member(member, "budget"), &rule->budget);
+    if (status == KE_OK)
+        status = read_flag(config, kei_json_member(member, "split_locales"), &rule->split_locales);
+    return status;
+}
+
+static ke_status read_own_bundles(kei_bundle_rules *rules, const kei_document *config,
+                                  const kei_json *section)
+{
+    const char *rest = NULL;
+    KEI_JSON_EACH(member, section) {
+        if (strcmp(member->key, KEI_SHARED_BUNDLE) == 0)
+            continue;
+        kei_bundle_rule *rule = &rules->items[rules->count++];
+        const ke_status status = read_rule(config, member, rule);
+        if (status != KE_OK)
+            return status;
+        if (rule->takes_the_rest && rest)
+            return kei_document_fail(config, member,
+                                     "'%s' needs roots: only one bundle can take the rest, and "
+                                     "'%s' does",
+                                     rule->name, rest);
+        if (rule->takes_the_rest)
+            rest = rule->name;
+        rules->items[0].split_locales |= rule->split_locales;
+    }
+    return KE_OK;
+}
+
+ke_status kei_bundle_rules_read(kei_bundle_rules *rules, const kei_document *config)
+{
+    const kei_json *section = kei_json_member(config->root, "bundles");
+    ke_status status = kei_document_expect_object(config, section, NULL);
+    if (status != KE_OK)
+        return status;
+    rules->items = KEI_NEW(config->arena, kei_bundle_rule, (section ? section->count : 0) + 2);
+    if (!rules->items)
+        return kei_fail_memory(config->err);
+    rules->items[0].name = KEI_SHARED_BUNDLE;
+    rules->count = 1;
+
+    status = read_own_bundles(rules, config, section);
+    const kei_json *shared = kei_json_member(section, KEI_SHARED_BUNDLE);
+    if (status == KE_OK && shared)
+        status = read_rule(config, shared, &rules->items[0]);
+    if (rules->count == 1 && rules->items[0].root_count == 0)
+        rules->items[rules->count++] =
+            (kei_bundle_rule){ .name = KEI_DEFAULT_BUNDLE, .takes_the_rest = true };
+    return status;
+}

@@ -1,0 +1,22 @@
+/* Writes one file that ships, in each of the three forms, to an empty file. `index` says what it
+ * holds: of its rows, only `asset` and `flags` are read. */
+#ifndef KE_PACK_WRITE_H
+#define KE_PACK_WRITE_H
+
+#include "pack/packer.h"
+#include "pipeline/index.h"
+
+ke_status kei_write_bundle(kei_packer *packer, const kei_index *index, const kei_file *file,
+                           ke_hash *build, ke_error *err);
+
+/* What turns `old` into `fresh`, which is the bundle that was written from `index`. */
+ke_status kei_write_patch(const kei_index *index, const ke_bundle *old, const ke_bundle *fresh,
+                          const kei_file *file, ke_error *err);
+
+ke_status kei_write_zip(const kei_index *index, kei_pack_level level, const kei_file *file,
+                        ke_error *err);
+
+/* The versions of the libraries that shape a ZIP's bytes; NULL in a build without them. */
+const char *kei_zip_libraries(void);
+
+#endif

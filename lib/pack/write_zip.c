@@ -1,0 +1,148 @@
+/* A ZIP of plainly named files, whose bytes depend on neither the time, its zone nor the locale. */
+#include "build_config.h"
+#include "pack/write.h"
+
+#ifdef KE_HAVE_LIBARCHIVE
+
+#include "pack/file_name.h"
+#include "pack/product.h"
+
+#include <archive.h>
+#include <archive_entry.h>
+#include <locale.h>
+
+typedef struct zip_writer {
+    struct archive *archive;
+    const kei_file *file;
+    ke_status file_status;
+    ke_error *err;
+} zip_writer;
+
+static la_ssize_t write_to_file(struct archive *archive, void *context, const void *data,
+                                size_t size)
+{
+    (void)archive;
+    zip_writer *self = context;
+    if (self->file_status == KE_OK)
+        self->file_status = kei_file_write(self->file, data, size, self->err);
+    return self->file_status == KE_OK ? (la_ssize_t)size : -1;
+}
+
+static ke_status fail(const zip_writer *self)
+{
+    if (self->file_status != KE_OK)
+        return self->file_status;
+    const char *cause = archive_error_string(self->archive);
+    return kei_fail(self->err, KE_ERR_IO, "%s: cannot write it: %s", self->file->path,
+                    cause ? cause : "libarchive failed");
+}
+
+static ke_status add_bytes(void *context, uint64_t offset, ke_bytes ahead, size_t *used,
+                           ke_error *err)
+{
+    (void)offset;
+    (void)err;
+    const zip_writer *self = context;
+    *used = ahead.size;
+    const la_ssize_t written = archive_write_data(self->archive, ahead.data, ahead.size);
+    return written == (la_ssize_t)ahead.size ? KE_OK : fail(self);
+}
+
+static bool will_shrink(const kei_asset *asset)
+{
+    uint64_t compressed = 0;
+    for (size_t i = 0; i < asset->segment_count; i++)
+        compressed += asset->segments[i].kind == KE_SEGMENT_COMPRESSED ? asset->segments[i].size : 0;
+    return compressed < asset->size - asset->size / 8;
+}
+
+/* An entry without a time gets the first of 1980, in any zone. */
+static ke_status add_file(zip_writer *self, const kei_cooked *cooked, const kei_asset *asset,
+                          const char *path)
+{
+    struct archive_entry *entry = archive_entry_new();
+    if (!entry)
+        return kei_fail_memory(self->err);
+    archive_entry_set_pathname(entry, path);
+    archive_entry_set_filetype(entry, AE_IFREG);
+    archive_entry_set_perm(entry, 0644);
+    archive_entry_set_size(entry, (la_int64_t)asset->size);
+    int result = will_shrink(asset) ? archive_write_zip_set_compression_deflate(self->archive)
+                                    : archive_write_zip_set_compression_store(self->archive);
+    if (result == ARCHIVE_OK)
+        result = archive_write_header(self->archive, entry);
+    archive_entry_free(entry);
+    if (result != ARCHIVE_OK)
+        return fail(self);
+    return kei_product_stream(cooked, asset, add_bytes, self, self->err);
+}
+
+static ke_status write_archive(zip_writer *self, const kei_index *index, kei_pack_level level,
+                               kei_arena *arena)
+{
+    static const char *const options[] = { "compression-level=1", "compression-level=6",
+                                           "compression-level=9" };
+    const kei_cooked *cooked = index->cooked;
+    /* All the assets are named, so that a file has one path whichever bundle it is in. */
+    const kei_named_file *files = kei_name_cooked_files(arena, cooked, self->err);
+    if (!files)
+        return KE_ERR_MEMORY;
+    if (archive_write_set_format_zip(self->archive) != ARCHIVE_OK ||
+        archive_write_set_options(self->archive, options[level]) != ARCHIVE_OK ||
+        archive_write_set_bytes_in_last_block(self->archive, 1) != ARCHIVE_OK ||
+        archive_write_open(self->archive, self, NULL, write_to_file, NULL) != ARCHIVE_OK)
+        return fail(self);
+
+    ke_status status = KE_OK;
+    for (size_t i = 0; i < index->row_count && status == KE_OK; i++) {
+        const uint32_t asset = index->rows[i].asset;
+        status = add_file(self, cooked, &cooked->assets[asset], files[asset].path);
+    }
+    if (status != KE_OK) {
+        archive_write_fail(self->archive);
+        return status;
+    }
+    return archive_write_close(self->archive) == ARCHIVE_OK ? KE_OK : fail(self);
+}
+
+ke_status kei_write_zip(const kei_index *index, kei_pack_level level, const kei_file *file,
+                        ke_error *err)
+{
+    /* libarchive marks names as UTF-8 only where the thread's locale is. */
+    const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+    if (!utf8)
+        return kei_fail(err, KE_ERR_UNSUPPORTED, "writing a ZIP needs the locale C.UTF-8");
+    const locale_t previous = uselocale(utf8);
+
+    kei_arena arena = { 0 };
+    zip_writer self = { .archive = archive_write_new(), .file = file, .err = err };
+    const ke_status status =
+        self.archive ? write_archive(&self, index, level, &arena) : kei_fail_memory(err);
+    archive_write_free(self.archive);
+    kei_arena_free(&arena);
+    uselocale(previous);
+    freelocale(utf8);
+    return status;
+}
+
+const char *kei_zip_libraries(void)
+{
+    return archive_version_string();
+}
+
+#else
+
+ke_status kei_write_zip(const kei_index *index, kei_pack_level level, const kei_file *file,
+                        ke_error *err)
+{
+    (void)index;
+    (void)level;
+    return kei_fail(err, KE_ERR_UNSUPPORTED, "%s: writing a ZIP needs libarchive", file->path);
+}
+
+const char *kei_zip_libraries(void)
+{
+    return NULL;
+}
+
+#endif
