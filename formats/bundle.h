@@ -48,22 +48,22 @@ typedef struct keb_section {
 } keb_section;
 
 /* Name, tag, bytes in a record, and whether it is required. A list's records are its offsets. */
-#define KEB_EACH_SECTION(X)                              \
-    X(KEB_ENTRIES, "ENTR", sizeof(keb_entry), 1)         \
-    X(KEB_ID_TABLE, "IDTB", 4, 1)                        \
-    X(KEB_CHUNKS, "CHNK", sizeof(keb_chunk), 1)          \
-    X(KEB_SPANS, "SPAN", sizeof(keb_span), 1)            \
-    X(KEB_KEPT, "KEPT", sizeof(keb_kept), 1)             \
-    X(KEB_HASHES, "HASH", 16, 1)                         \
-    X(KEB_UUIDS, "UUID", sizeof(keb_uuid), 0)            \
-    X(KEB_UUID_TABLE, "UUTB", 4, 0)                      \
-    X(KEB_VARIANTS, "VARI", sizeof(keb_variant), 0)      \
-    X(KEB_VARIANT_TABLE, "VATB", 4, 0)                   \
-    X(KEB_DEPENDENCIES, "DEPS", 4, 0)                    \
-    X(KEB_META, "META", 4, 0)                            \
-    X(KEB_NAMES, "NAME", 4, 0)                           \
-    X(KEB_LOCALES, "LOCL", sizeof(keb_locale), 0)        \
-    X(KEB_NEEDS, "NEED", sizeof(keb_need), 0)            \
+#define KEB_EACH_SECTION(X)                         \
+    X(KEB_ENTRIES, "ENTR", sizeof(keb_entry), 1)    \
+    X(KEB_ID_TABLE, "IDTB", 4, 1)                   \
+    X(KEB_CHUNKS, "CHNK", sizeof(keb_chunk), 1)     \
+    X(KEB_SPANS, "SPAN", sizeof(keb_span), 1)       \
+    X(KEB_KEPT, "KEPT", sizeof(keb_kept), 1)        \
+    X(KEB_HASHES, "HASH", 16, 1)                    \
+    X(KEB_UUIDS, "UUID", sizeof(keb_uuid), 0)       \
+    X(KEB_UUID_TABLE, "UUTB", 4, 0)                 \
+    X(KEB_VARIANTS, "VARI", sizeof(keb_variant), 0) \
+    X(KEB_VARIANT_TABLE, "VATB", 4, 0)              \
+    X(KEB_DEPENDENCIES, "DEPS", 4, 0)               \
+    X(KEB_META, "META", 4, 0)                       \
+    X(KEB_NAMES, "NAME", 4, 0)                      \
+    X(KEB_LOCALES, "LOCL", sizeof(keb_locale), 0)   \
+    X(KEB_NEEDS, "NEED", sizeof(keb_need), 0)       \
     X(KEB_TEXTS, "TEXT", 4, 1)
 
 #define KEB_SECTION_CONSTANT(name, tag, record_size, required) name,

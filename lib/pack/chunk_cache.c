@@ -269,15 +269,6 @@ static void merge_small_packs(kei_chunk_cache *cache)
     free(data);
 }
 
-static void mark_used(const char *path)
-{
-    kei_file file;
-    kei_stamp stamp;
-    if (kei_file_open(&file, path, &stamp, NULL) == KE_OK)
-        kei_file_mark_used(&file, &stamp);
-    kei_file_close(&file, NULL);
-}
-
 void kei_chunk_cache_close(kei_chunk_cache *cache)
 {
     if (!cache)
@@ -290,7 +281,7 @@ void kei_chunk_cache_close(kei_chunk_cache *cache)
         if (old->unwanted)
             kei_file_remove(path_of(cache, old, &path), NULL);
         else if (old->used)
-            mark_used(path_of(cache, old, &path));
+            kei_file_touch(path_of(cache, old, &path));
     }
     publish_draft(cache);
     release(cache);

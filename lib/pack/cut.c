@@ -78,7 +78,8 @@ static void fill_gear(uint64_t gear[256])
     }
 }
 
-/* Rolls the hash from `at` on. Stops after the first byte that clears its top `bits`, or at `end`. */
+/* Rolls the hash from `at` on. Stops after the first byte that clears its top `bits`, or at `end`.
+ */
 static size_t roll(const uint64_t gear[256], const uint8_t *data, size_t at, size_t end,
                    unsigned bits, uint64_t *state)
 {

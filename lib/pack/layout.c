@@ -148,7 +148,8 @@ static void arrange_large(arranger *self, uint32_t row, const kei_buffer *cuts)
 /* Groups of small entries --------------------------------------------------------------------- */
 
 /* Of the members after which a group would have a fit size, it ends with the one whose id is
- * lowest. Groups that an edit has shifted are likely to pick the same one, and so fall into step. */
+ * lowest. Groups that an edit has shifted are likely to pick the same one, and so fall into step.
+ */
 static size_t end_of_group(const arranger *self, size_t start)
 {
     const uint32_t *rows = KEI_ITEMS(&self->small_rows, uint32_t);
@@ -217,7 +218,8 @@ ke_status kei_layout_make(kei_layout *layout, kei_packer *packer, const kei_inde
 {
     *layout = (kei_layout){ .extents = calloc(row_count + 1, sizeof *layout->extents) };
     arranger self = { .layout = layout, .packer = packer, .rows = rows };
-    ke_status status = layout->extents && sort_rows(&self, row_count) ? KE_OK : kei_fail_memory(err);
+    ke_status status =
+        layout->extents && sort_rows(&self, row_count) ? KE_OK : kei_fail_memory(err);
 
     const size_t large_count = KEI_LENGTH(&self.large_entries, large_entry);
     if (status == KE_OK) {

@@ -25,17 +25,11 @@ static bool file_has_hash(const char *path, ke_hash hash)
 {
     kei_file file;
     kei_stamp stamp;
-    kei_hasher hasher;
-    kei_hasher_start(&hasher);
-    bool readable = kei_file_open(&file, path, &stamp, NULL) == KE_OK;
-    uint8_t piece[64 << 10];
-    for (uint64_t at = 0; readable && at < stamp.size; at += sizeof piece) {
-        const size_t size = (size_t)KEI_MIN(stamp.size - at, sizeof piece);
-        readable = kei_file_read_at(&file, at, piece, size, NULL) == KE_OK;
-        kei_hasher_add(&hasher, piece, readable ? size : 0);
-    }
+    ke_hash found;
+    const bool readable = kei_file_open(&file, path, &stamp, NULL) == KE_OK &&
+                          kei_file_hash(&file, stamp.size, NULL, &found, NULL) == KE_OK;
     kei_file_close(&file, NULL);
-    return readable && kei_hash_equal(kei_hasher_result(&hasher), hash);
+    return readable && kei_hash_equal(found, hash);
 }
 
 /* Decides whether an asset's file must be written. */

@@ -23,6 +23,7 @@ typedef struct output {
 
 typedef struct run {
     const kei_cooked *cooked;
+    const kei_plan *plan;
     const kei_pack_options *options;
     kei_arena *arena;
     kei_pack_result *result;
@@ -131,32 +132,16 @@ static ke_status start_output(run *self, const kei_planned_bundle *bundle, const
     return status;
 }
 
-static bool holds_the_same(const char *path, const kei_file *draft, uint64_t size)
-{
-    kei_file old;
-    kei_stamp stamp;
-    bool same = kei_file_open(&old, path, &stamp, NULL) == KE_OK && stamp.size == size;
-    uint8_t pieces[2][32 << 10];
-    for (uint64_t at = 0; same && at < size; at += sizeof pieces[0]) {
-        const size_t count = (size_t)KEI_MIN(size - at, sizeof pieces[0]);
-        same = kei_file_read_at(&old, at, pieces[0], count, NULL) == KE_OK &&
-               kei_file_read_at(draft, at, pieces[1], count, NULL) == KE_OK &&
-               memcmp(pieces[0], pieces[1], count) == 0;
-    }
-    kei_file_close(&old, NULL);
-    return same;
-}
-
 static ke_status finish_draft(const run *self, output *out)
 {
     kei_stamp stamp;
     const ke_status status = kei_file_stamp(&out->draft.file, &stamp, self->err);
     out->file->size = stamp.size;
-    if (status == KE_OK && holds_the_same(out->path, &out->draft.file, stamp.size)) {
+    if (status == KE_OK && kei_files_are_equal(out->path, out->draft.path.text)) {
         kei_draft_discard(&out->draft);
         out->file->written = false;
     }
-    return status == KE_OK ? kei_file_close(&out->draft.file, self->err) : status;
+    return status;
 }
 
 static ke_status check_budget(const run *self, const output *out)
@@ -239,7 +224,7 @@ static ke_status make_patch(run *self, const kei_index *index, const output *fre
 
 static ke_status make_bundle(run *self, size_t number)
 {
-    const kei_plan *plan = &self->result->plan;
+    const kei_plan *plan = self->plan;
     const kei_planned_bundle *bundle = &plan->bundles[number];
     ke_bundle_need needs[KEI_NEED_LIMIT];
     for (size_t i = 0; i < bundle->need_count; i++) {
@@ -274,15 +259,22 @@ static ke_status make_bundle(run *self, size_t number)
 /* The ledger learns of new files before they appear, so that none is forgotten after a crash. */
 static ke_status replace_files(run *self, const kei_ledger *ledger, const char *ledger_path)
 {
-    bool has_drafts = false;
-    for (size_t i = 0; i < self->result->file_count; i++)
-        has_drafts |= self->result->files[i].written;
-    if (!has_drafts)
+    const output *last = NULL;
+    size_t draft_count = 0;
+    for (size_t i = 0; i < self->result->file_count; i++) {
+        if (self->result->files[i].written) {
+            last = &self->outputs[i];
+            draft_count++;
+        }
+    }
+    if (!last)
         return KE_OK;
 
     ke_status status = kei_ledger_save(&self->earlier, ledger, ledger_path, self->err);
+    /* One sync. For a single file, it need not wait for whatever else has been written. */
     if (status == KE_OK)
-        status = kei_folder_sync_all(self->cooked->folder, self->err);
+        status = draft_count == 1 ? kei_file_sync(&last->draft.file, self->err)
+                                  : kei_folder_sync_all(self->cooked->folder, self->err);
     for (size_t i = 0; i < self->result->file_count && status == KE_OK; i++) {
         output *out = &self->outputs[i];
         if (out->file->written)
@@ -341,7 +333,7 @@ ke_status kei_pack_check_options(const kei_pack_options *options, ke_error *err)
 static ke_status make_and_publish(run *self)
 {
     kei_pack_result *result = self->result;
-    const size_t count = result->plan.bundle_count;
+    const size_t count = self->plan->bundle_count;
     result->files = KEI_NEW(self->arena, kei_packed_file, 2 * count);
     result->unpatched = KEI_NEW(self->arena, const char *, count);
     self->outputs = KEI_NEW(self->arena, output, 2 * count);
@@ -364,18 +356,21 @@ static ke_status make_and_publish(run *self)
     return status;
 }
 
-ke_status kei_pack(const kei_cooked *cooked, const kei_pack_options *options, kei_arena *arena,
-                   kei_pack_result *result, ke_error *err)
+ke_status kei_pack(const kei_cooked *cooked, const kei_plan *plan, const kei_pack_options *options,
+                   kei_arena *arena, kei_pack_result *result, ke_error *err)
 {
     *result = (kei_pack_result){ 0 };
-    run self = { .cooked = cooked, .options = options, .arena = arena, .result = result, .err = err };
+    run self = { .cooked = cooked,
+                 .plan = plan,
+                 .options = options,
+                 .arena = arena,
+                 .result = result,
+                 .err = err };
     self.packer.cooked = cooked;
     self.packer.level = options->level;
     self.packer.threads = KEI_MIN(KEI_MAX(options->threads, 1), KEI_THREAD_LIMIT);
 
     ke_status status = kei_pack_check_options(options, err);
-    if (status == KE_OK)
-        status = kei_plan_bundles(&result->plan, arena, cooked, options->rules, err);
     if (status == KE_OK)
         status = make_and_publish(&self);
     kei_chunk_cache_close(self.packer.cache);

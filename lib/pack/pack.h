@@ -8,7 +8,6 @@
 #include "pack/plan.h"
 
 typedef struct kei_pack_options {
-    const kei_bundle_rules *rules;
     const char *cache;      /* the cache's folder, or NULL */
     const char *patch_from; /* a folder with the bundles of an earlier build, or NULL */
     kei_pack_level level;
@@ -26,7 +25,6 @@ typedef struct kei_packed_file {
 } kei_packed_file;
 
 typedef struct kei_pack_result {
-    kei_plan plan;
     kei_packed_file *files;
     size_t file_count;
     const char **unpatched; /* the names of bundles that the earlier build lacks */
@@ -40,7 +38,7 @@ ke_status kei_pack_check_options(const kei_pack_options *options, ke_error *err)
 
 /* Publishes all the files or none, and removes those that it wrote before and no longer would.
  * The caller holds the cooked folder's lock. `result` lives in `arena`. */
-ke_status kei_pack(const kei_cooked *cooked, const kei_pack_options *options, kei_arena *arena,
-                   kei_pack_result *result, ke_error *err);
+ke_status kei_pack(const kei_cooked *cooked, const kei_plan *plan, const kei_pack_options *options,
+                   kei_arena *arena, kei_pack_result *result, ke_error *err);
 
 #endif

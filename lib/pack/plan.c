@@ -46,6 +46,7 @@ static size_t locale_number(const kei_cooked *cooked, const char *tag)
 static void build_graph(planner *self)
 {
     const kei_cooked *cooked = self->cooked;
+    const kei_locales locales = { (kei_locale *)cooked->locales, cooked->locale_count, NULL };
     kei_table_reserve(&self->by_id, cooked->asset_count);
     for (uint32_t i = 0; i < cooked->asset_count; i++) {
         const kei_asset *asset = &cooked->assets[i];
@@ -55,9 +56,9 @@ static void build_graph(planner *self)
             continue;
         self->nodes[i].next_variant = kei_table_get(&self->first_variants, asset->base_id);
         kei_table_set(&self->first_variants, asset->base_id, i);
-        const kei_locale locale = { .tag = asset->locale };
-        if (kei_locale_of_name(&(kei_locales){ (kei_locale *)&locale, 1, NULL }, asset->name))
-            self->plain_names[i] = kei_locale_base_name(self->arena, &locale, asset->name);
+        const kei_locale *locale = kei_locale_of_name(&locales, asset->name);
+        if (locale)
+            self->plain_names[i] = kei_locale_base_name(self->arena, locale, asset->name);
     }
 }
 
@@ -247,7 +248,8 @@ static void fill_bundles(planner *self, kei_planned_bundle *possible, size_t pos
     }
 }
 
-/* Keeps a rule's own bundle even when it is empty, and its locale bundles only when they are not. */
+/* Keeps a rule's own bundle even when it is empty, and its locale bundles only when they are not.
+ */
 static void keep_bundles_of(planner *self, size_t number, const kei_planned_bundle *possible)
 {
     kei_plan *plan = self->plan;

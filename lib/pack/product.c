@@ -88,7 +88,8 @@ ke_status kei_product_stream(const kei_cooked *cooked, const kei_asset *asset,
         status = refill(&in, err);
         const size_t ahead = KEI_MIN(in.end - in.start, (size_t)KEI_PRODUCT_WINDOW);
         if (status == KE_OK)
-            status = consume(context, offset, (ke_bytes){ in.buffer + in.start, ahead }, &used, err);
+            status =
+                consume(context, offset, (ke_bytes){ in.buffer + in.start, ahead }, &used, err);
         in.start += used;
         offset += used;
     }

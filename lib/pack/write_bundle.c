@@ -94,9 +94,12 @@ static ke_status write_batch(bundle_writer *self, const batch *made, ke_error *e
     ke_status status = KE_OK;
     for (size_t i = 0; i < made->count && status == KE_OK; i++) {
         const bool starts_entry = piece_at(self, made->first + i)->offset == 0;
-        status = kei_builder_add(&self->builder, &made->chunks[i], made->data[i], starts_entry, err);
+        status =
+            kei_builder_add(&self->builder, &made->chunks[i], made->data[i], starts_entry, err);
     }
-    (void)start;
+    /* The disk works while we do, and the sync at the end has little left to wait for. */
+    if (self->builder.data_size > start)
+        kei_file_start_writeback(self->builder.file, start, self->builder.data_size - start);
     return status;
 }
 
@@ -163,8 +166,9 @@ static ke_status write_index(bundle_writer *self, kei_index index, ke_hash *buil
         if (extent->twin != i)
             rows[i] = rows[extent->twin];
         else
-            kei_builder_place(&self->builder, &rows[i], extent->count ? lists + extent->first : NULL,
-                              extent->count, extent->offset);
+            kei_builder_place(&self->builder, &rows[i],
+                              extent->count ? lists + extent->first : NULL, extent->count,
+                              extent->offset);
         rows[i].asset = index.rows[i].asset;
         rows[i].flags = (rows[i].flags & ~(uint32_t)KE_ENTRY_ROOT) | index.rows[i].flags;
     }

@@ -154,10 +154,9 @@ static const loan *loan_for(const patcher *self, const kei_chunk *chunk)
     if (number == KEI_ABSENT)
         return NULL;
     const loan *found = &KEI_ITEMS(&self->loans, loan)[number];
-    const bool same = found->chunk.size == chunk->size &&
-                      found->chunk.stored_size == chunk->stored_size &&
-                      found->chunk.filter == chunk->filter &&
-                      found->chunk.parameter == chunk->parameter;
+    const bool same =
+        found->chunk.size == chunk->size && found->chunk.stored_size == chunk->stored_size &&
+        found->chunk.filter == chunk->filter && found->chunk.parameter == chunk->parameter;
     return same ? found : NULL;
 }
 

@@ -52,7 +52,8 @@ static bool will_shrink(const kei_asset *asset)
 {
     uint64_t compressed = 0;
     for (size_t i = 0; i < asset->segment_count; i++)
-        compressed += asset->segments[i].kind == KE_SEGMENT_COMPRESSED ? asset->segments[i].size : 0;
+        compressed +=
+            asset->segments[i].kind == KE_SEGMENT_COMPRESSED ? asset->segments[i].size : 0;
     return compressed < asset->size - asset->size / 8;
 }
 

@@ -34,8 +34,8 @@ static ke_status load_page(const ke_bundle *bundle, uint64_t page, ke_error *err
     const size_t size = (size_t)KEI_MIN(bundle->index_size - start, (uint64_t)KEB_PAGE_SIZE);
     const uint64_t checksums = bundle->index_offset + bundle->index_size;
     uint8_t checksum[8];
-    ke_status status =
-        kei_bundle_fetch(bundle, checksums + page * sizeof checksum, checksum, sizeof checksum, err);
+    ke_status status = kei_bundle_fetch(bundle, checksums + page * sizeof checksum, checksum,
+                                        sizeof checksum, err);
     if (status == KE_OK && bundle->index_copy)
         status = kei_bundle_fetch(bundle, bundle->index_offset + start, bundle->index_copy + start,
                                   size, err);

@@ -1,0 +1,233 @@
+#include "cooking.h"
+
+#include "base/text.h"
+#include "pack/pack.h"
+#include "project/rules.h"
+
+#include <inttypes.h>
+
+enum {
+    NAMES_SHOWN = 5
+};
+
+static const cli_option options[] = {
+    { "patch-from", "OLD_OUT", "also write patches from the bundles in that folder", 0 },
+    { "strip-names", NULL, "leave the assets' names out, for a release", 0 },
+    { "format", "F", "keb (default), or zip for engines that read ZIP", 0 },
+    { 0 },
+};
+
+typedef struct bundling {
+    cli_cooking cooking;
+    kei_pack_options options;
+    kei_bundle_rules rules;
+    kei_plan plan;
+    kei_pack_result result;
+} bundling;
+
+/* Before the cook ----------------------------------------------------------------------------- */
+
+static int read_options(bundling *self)
+{
+    const cli_arguments *arguments = self->cooking.arguments;
+    const char *format = cli_value(arguments, "format");
+    if (format && kei_word_index("keb zip", format) < 0)
+        return cli_usage_error(arguments, "--format takes keb or zip, not \"%s\"", format);
+    self->options.zip = format && strcmp(format, "zip") == 0;
+    self->options.strip_names = cli_value(arguments, "strip-names") != NULL;
+    self->options.patch_from = cli_value(arguments, "patch-from");
+    self->cooking.options.want_assets = true;
+    ke_error err;
+    if (kei_pack_check_options(&self->options, &err) != KE_OK)
+        return cli_fail(arguments, &err);
+    return CLI_SUCCESS;
+}
+
+static int read_config(bundling *self)
+{
+    const kei_pipeline *pipeline = self->cooking.pipeline;
+    const kei_config *config = kei_pipeline_config(pipeline);
+    self->options.cache = kei_pipeline_cache(pipeline);
+    self->options.threads = kei_pipeline_jobs(pipeline);
+    self->options.level =
+        (kei_pack_level)kei_word_index(kei_general_settings[KEI_SETTING_BUNDLE_LEVEL].choices,
+                                       kei_rules_project_value(config, KEI_SETTING_BUNDLE_LEVEL));
+    ke_error err;
+    kei_document document = config->document;
+    document.arena = &self->cooking.arena;
+    document.err = &err;
+    if (kei_bundle_rules_read(&self->rules, &document) != KE_OK)
+        return cli_fail(self->cooking.arguments, &err);
+    return CLI_SUCCESS;
+}
+
+/* Messages ------------------------------------------------------------------------------------ */
+
+/* Takes the text, and leaves its buffer empty. */
+static void say(bundling *self, ke_severity severity, const char *path, kei_buffer *text)
+{
+    const ke_message message = { severity, path, .text = kei_buffer_string(text) };
+    self->cooking.summary.warnings += severity == KE_SEVERITY_WARNING;
+    cli_cooking_on_message(&self->cooking, &message);
+    kei_buffer_free(text);
+}
+
+/* Unlike cli_fail, this leaves the cook's summary to be written. */
+static int say_failure(bundling *self, const ke_error *err)
+{
+    const char *colon = strstr(err->message, ": ");
+    const bool has_path = colon && memchr(err->message, '/', (size_t)(colon - err->message));
+    const char *path =
+        has_path ? kei_arena_copy(&self->cooking.arena, err->message, colon - err->message) : NULL;
+    kei_buffer text = { 0 };
+    kei_buffer_text(&text, path ? colon + 2 : err->message);
+    say(self, KE_SEVERITY_ERROR, path, &text);
+    return CLI_FAILURE;
+}
+
+static void warn_of_plan(bundling *self)
+{
+    const kei_plan *plan = &self->plan;
+    const char *config = kei_pipeline_config(self->cooking.pipeline)->document.path;
+    kei_buffer text = { 0 };
+    for (size_t i = 0; i < plan->idle_root_count; i++) {
+        kei_buffer_format(&text, "the root \"%s\" of bundle \"%s\" matches no asset",
+                          plan->idle_roots[i].pattern, plan->idle_roots[i].bundle);
+        say(self, KE_SEVERITY_WARNING, config, &text);
+    }
+    if (plan->unreached_count == 0)
+        return;
+    kei_buffer_format(&text, "no root reaches %zu %s not shipped", plan->unreached_count,
+                      plan->unreached_count == 1 ? "asset, which is" : "assets, which are");
+    for (size_t i = 0; i < KEI_MIN(plan->unreached_count, NAMES_SHOWN); i++)
+        kei_buffer_format(&text, "%s %s", i == 0 ? ":" : ",", plan->unreached[i]);
+    if (plan->unreached_count > NAMES_SHOWN)
+        kei_buffer_text(&text, " and more; --json lists them all");
+    say(self, KE_SEVERITY_WARNING, config, &text);
+}
+
+/* After the cook ------------------------------------------------------------------------------ */
+
+static int pack(bundling *self)
+{
+    const kei_cooked *cooked = kei_pipeline_cooked(self->cooking.pipeline);
+    kei_arena *arena = &self->cooking.arena;
+    ke_error err;
+    if (kei_plan_bundles(&self->plan, arena, cooked, &self->rules, &err) != KE_OK)
+        return say_failure(self, &err);
+    warn_of_plan(self);
+    if (self->cooking.summary.warnings > 0 &&
+        cli_value(self->cooking.arguments, "warnings-as-errors"))
+        return say_failure(self, &(ke_error){ .message = "there are warnings, and "
+                                                         "--warnings-as-errors is given" });
+
+    if (kei_pack(cooked, &self->plan, &self->options, arena, &self->result, &err) != KE_OK) {
+        self->result = (kei_pack_result){ 0 };
+        return say_failure(self, &err);
+    }
+    for (size_t i = 0; i < self->result.unpatched_count; i++) {
+        kei_buffer text = { 0 };
+        kei_buffer_format(&text, "%s is new, so it has no patch; ship it whole",
+                          self->result.unpatched[i]);
+        say(self, KE_SEVERITY_NOTE, self->options.patch_from, &text);
+    }
+    return CLI_SUCCESS;
+}
+
+static void put_file_json(kei_buffer *out, const bundling *self, const kei_packed_file *file)
+{
+    const kei_planned_bundle *bundle = file->bundle;
+    kei_buffer_text(out, "{\"name\": ");
+    kei_buffer_json_string(out, bundle->name);
+    kei_buffer_text(out, ", \"file\": ");
+    kei_buffer_json_string(out, file->name);
+    kei_buffer_format(out, ", \"size\": %" PRIu64 ", \"assets\": %zu", file->size,
+                      bundle->row_count);
+    kei_buffer_format(out, ", \"patch\": %s, \"written\": %s, \"needs\": [",
+                      file->is_patch ? "true" : "false", file->written ? "true" : "false");
+    for (size_t i = 0; i < bundle->need_count; i++) {
+        kei_buffer_text(out, i > 0 ? ", " : "");
+        kei_buffer_json_string(out, self->plan.bundles[bundle->needs[i]].name);
+    }
+    kei_buffer_text(out, "]}");
+}
+
+static void put_json(kei_buffer *out, const bundling *self)
+{
+    kei_buffer_text(out, "\"bundles\": [");
+    for (size_t i = 0; i < self->result.file_count; i++) {
+        kei_buffer_text(out, i > 0 ? ", " : "");
+        put_file_json(out, self, &self->result.files[i]);
+    }
+    kei_buffer_text(out, "], \"unreached\": [");
+    for (size_t i = 0; i < self->plan.unreached_count; i++) {
+        kei_buffer_text(out, i > 0 ? ", " : "");
+        kei_buffer_json_string(out, self->plan.unreached[i]);
+    }
+    kei_buffer_format(out, "], \"chunks\": {\"compressed\": %" PRIu64 ", \"cached\": %" PRIu64 "}",
+                      self->result.compressed_chunks, self->result.cached_chunks);
+}
+
+static void put_text(kei_buffer *out, const bundling *self)
+{
+    for (size_t i = 0; i < self->result.file_count; i++) {
+        const kei_packed_file *file = &self->result.files[i];
+        const size_t count = file->bundle->row_count;
+        kei_path path;
+        kei_path_join(&path, kei_pipeline_output(self->cooking.pipeline), file->name);
+        kei_buffer_printable(out, path.text);
+        kei_buffer_format(out, ": %s", cli_size(file->size).text);
+        if (!file->is_patch)
+            kei_buffer_format(out, ", %zu %s", count, count == 1 ? "asset" : "assets");
+        kei_buffer_text(out, file->written ? "\n" : " (unchanged)\n");
+    }
+}
+
+static int summarise(bundling *self, int status)
+{
+    kei_buffer text = { 0 };
+    if (self->cooking.arguments->json) {
+        put_json(&text, self);
+        status = cli_cooking_summarise(&self->cooking, status, kei_buffer_string(&text));
+        kei_buffer_free(&text);
+        return status;
+    }
+    status = cli_cooking_summarise(&self->cooking, status, NULL);
+    put_text(&text, self);
+    return cli_flush(&text) ? status : CLI_FAILURE;
+}
+
+static int run(const cli_arguments *arguments)
+{
+    bundling self = { 0 };
+    int status = cli_cooking_prepare(&self.cooking, arguments);
+    if (status == CLI_SUCCESS)
+        status = read_options(&self);
+    if (status == CLI_SUCCESS)
+        status = cli_cooking_open(&self.cooking);
+    if (status == CLI_SUCCESS)
+        status = read_config(&self);
+    if (status == CLI_SUCCESS)
+        status = cli_cooking_run(&self.cooking);
+
+    if (status == CLI_SUCCESS) {
+        status = pack(&self);
+    } else if (self.cooking.published) {
+        kei_buffer text = { 0 };
+        kei_buffer_text(&text, "the cook failed, so the bundles are left as they were");
+        say(&self, KE_SEVERITY_NOTE, NULL, &text);
+    }
+    if (self.cooking.published)
+        status = summarise(&self, status);
+    cli_cooking_close(&self.cooking);
+    return status;
+}
+
+const cli_command cli_bundle = {
+    .name = "bundle",
+    .operands = "[SRC] [OPTION]...",
+    .summary = "Cook a source tree, and pack it into compressed bundles.",
+    .options = options,
+    .shared_options = cli_cooking_options,
+    .run = run,
+};
