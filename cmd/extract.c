@@ -1,0 +1,92 @@
+#include "findings.h"
+
+#include "base/system.h"
+#include "base/text.h"
+#include "report/extract.h"
+#include "report/json_fields.h"
+
+#include <inttypes.h>
+
+static const cli_option options[] = {
+    { "output", "DIR", "the folder to write into", 'o' },
+    { "decode", NULL, "write PNG, plain GLB, WAV or JSON instead of the cooked formats", 0 },
+    { "base", "BUNDLE", "what PATH, a patch, is mounted over; repeat it for a chain", 0 },
+    { 0 },
+};
+
+static void count_file(void *context, const char *name, const char *file, uint64_t size)
+{
+    cli_findings *printer = context;
+    printer->count++;
+    printer->size += size;
+    if (!printer->arguments->json)
+        return;
+    kei_field_open(&printer->results, NULL, '{');
+    kei_field_text(&printer->results, "name", name);
+    kei_field_text(&printer->results, "path", file);
+    kei_field_number(&printer->results, "size", size);
+    kei_buffer_u8(&printer->results, '}');
+}
+
+static void print_totals(const cli_findings *printer, const char *folder)
+{
+    kei_buffer text = { 0 };
+    kei_buffer_format(&text, "%" PRIu64 " file%s, %s, written to ", printer->count,
+                      printer->count == 1 ? "" : "s", cli_size(printer->size).text);
+    kei_buffer_printable(&text, folder);
+    kei_buffer_u8(&text, '\n');
+    cli_flush(&text);
+}
+
+static int extract(const cli_arguments *arguments, const kei_buffer *operands,
+                   const kei_buffer *bases)
+{
+    cli_findings printer = { .arguments = arguments };
+    kei_findings findings = { .tell = cli_tell_finding, .context = &printer };
+    const kei_extraction extraction = {
+        .path = cli_nth(arguments, NULL, 0),
+        .bases = KEI_ITEMS(bases, const char *),
+        .base_count = KEI_LENGTH(bases, const char *),
+        .names = KEI_ITEMS(operands, const char *) + 1,
+        .name_count = KEI_LENGTH(operands, const char *) - 1,
+        .folder = cli_value(arguments, "output"),
+        .decode = cli_value(arguments, "decode") != NULL,
+        .threads = kei_core_count(),
+        .written = count_file,
+        .context = &printer,
+    };
+    ke_error err;
+    const ke_status status = kei_extract(&extraction, &findings, &err);
+    if (status != KE_OK) {
+        cli_findings_free(&printer);
+        return cli_fail(arguments, &err);
+    }
+    if (!arguments->json && (printer.count > 0 || findings.errors == 0))
+        print_totals(&printer, extraction.folder);
+    return cli_findings_finish(&printer, &findings, "files");
+}
+
+static int run(const cli_arguments *arguments)
+{
+    if (!cli_nth(arguments, NULL, 0))
+        return cli_usage_error(arguments, "name the bundle or cooked folder to extract from");
+    if (!cli_value(arguments, "output"))
+        return cli_usage_error(arguments, "name the folder to write into with -o DIR");
+    kei_buffer operands = { 0 };
+    kei_buffer bases = { 0 };
+    cli_collect(arguments, NULL, &operands);
+    cli_collect(arguments, "base", &bases);
+    const int status = operands.failed || bases.failed ? cli_fail_memory(arguments)
+                                                       : extract(arguments, &operands, &bases);
+    kei_buffer_free(&operands);
+    kei_buffer_free(&bases);
+    return status;
+}
+
+const cli_command cli_extract = {
+    .name = "extract",
+    .operands = "PATH [NAME]... -o DIR",
+    .summary = "Write the assets of a bundle or cooked folder as plain files.",
+    .options = options,
+    .run = run,
+};

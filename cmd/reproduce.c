@@ -1,0 +1,135 @@
+#include "reproduce.h"
+
+#include "cooking.h"
+
+#include "base/folder.h"
+#include "report/summary.h"
+
+#include <string.h>
+
+typedef struct reproduction {
+    const cli_arguments *arguments;
+    const char *source;
+    kei_verifier *verifier;
+    kei_inventory fresh; /* of the last cook, where `cooked` */
+    bool cooked;
+    int status; /* of that cook */
+} reproduction;
+
+/* Gives the exit status of a cook into `scratch`, with an empty cache. Its options are those of
+ * the command line; it writes no JSON, since the findings do. */
+static int cook_into(const reproduction *r, const char *scratch, const char *profile,
+                     kei_path *output, bool *published)
+{
+    kei_buffer items = { 0 };
+    const cli_argument operand = { .text = r->source };
+    KEI_PUSH(&items, operand);
+    for (size_t i = 0; i < r->arguments->count; i++) {
+        if (r->arguments->items[i].option)
+            KEI_PUSH(&items, r->arguments->items[i]);
+    }
+    const cli_arguments arguments = {
+        .command = r->arguments->command,
+        .items = KEI_ITEMS(&items, cli_argument),
+        .count = items.failed ? 0 : KEI_LENGTH(&items, cli_argument),
+    };
+
+    cli_cooking cooking;
+    kei_path cache;
+    int status = cli_cooking_prepare(&cooking, &arguments);
+    cooking.options.desc.output = kei_path_join(output, scratch, "cooked");
+    cooking.options.desc.cache = kei_path_join(&cache, scratch, "cache");
+    cooking.options.desc.profile = profile;
+    if (status == CLI_SUCCESS)
+        status = cli_cooking_open(&cooking);
+    if (status == CLI_SUCCESS)
+        status = cli_cooking_run(&cooking);
+    *published = cooking.published;
+    cli_cooking_close(&cooking);
+    kei_buffer_free(&items);
+    return status;
+}
+
+static void cook_afresh(reproduction *r, const char *profile)
+{
+    kei_findings *findings = &r->verifier->findings;
+    kei_inventory_free(&r->fresh);
+    r->fresh = (kei_inventory){ 0 };
+    r->cooked = false;
+
+    kei_path scratch;
+    kei_path output;
+    ke_error err;
+    if (kei_folder_make_temporary(&scratch, &err) != KE_OK) {
+        kei_findings_failure(findings, r->source, NULL, &err);
+        return;
+    }
+    r->status = cook_into(r, scratch.text, profile, &output, &r->cooked);
+    if (r->status != CLI_SUCCESS)
+        kei_findings_error(findings, r->source, NULL, "the fresh cook failed");
+    if (r->cooked && kei_inventory_load(&r->fresh, output.text, &err) != KE_OK) {
+        kei_findings_failure(findings, r->source, NULL, &err);
+        r->cooked = false;
+    }
+    if (kei_folder_remove_tree(scratch.text, &err) != KE_OK)
+        kei_findings_warning(findings, r->source, NULL, "%s", err.message);
+}
+
+static void compare(const reproduction *r, const char *path, const kei_inventory *built)
+{
+    kei_findings *findings = &r->verifier->findings;
+    const size_t errors_before = findings->errors;
+    kei_verify_reproduced(findings, path, built, &r->fresh);
+    const kei_checked checked = {
+        .path = path,
+        .kind = "reproduction",
+        .assets = built->item_count,
+        .size = kei_inventory_totals(built).cooked,
+        .sound = findings->errors == errors_before && r->status == CLI_SUCCESS,
+    };
+    r->verifier->checked(findings->context, &checked);
+}
+
+static void reproduce_build(reproduction *r, const char *path)
+{
+    kei_inventory built;
+    ke_error err;
+    if (kei_inventory_load(&built, path, &err) == KE_OK) {
+        const char *chosen = cli_value(r->arguments, "profile");
+        const char *profile = chosen ? chosen : built.profile;
+        if (!r->cooked || !profile || strcmp(profile, r->fresh.profile) != 0)
+            cook_afresh(r, profile);
+        if (r->cooked)
+            compare(r, path, &built);
+    } else {
+        kei_findings_error(&r->verifier->findings, path, NULL,
+                           "it cannot be read, and so not be compared with a fresh cook");
+    }
+    kei_inventory_free(&built);
+}
+
+static void cook_twice(reproduction *r)
+{
+    const char *profile = cli_value(r->arguments, "profile");
+    cook_afresh(r, profile);
+    if (!r->cooked)
+        return;
+    kei_inventory first = r->fresh;
+    r->fresh = (kei_inventory){ 0 };
+    cook_afresh(r, profile);
+    if (r->cooked)
+        compare(r, r->source, &first);
+    kei_inventory_free(&first);
+}
+
+int cli_reproduce(const cli_arguments *arguments, const char *source, kei_verifier *verifier)
+{
+    reproduction r = { .arguments = arguments, .source = source, .verifier = verifier };
+    if (!cli_nth(arguments, NULL, 0))
+        cook_twice(&r);
+    const char *path;
+    for (size_t i = 0; r.status != CLI_USAGE && (path = cli_nth(arguments, NULL, i)); i++)
+        reproduce_build(&r, path);
+    kei_inventory_free(&r.fresh);
+    return r.status;
+}

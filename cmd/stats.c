@@ -1,0 +1,186 @@
+#include "cli.h"
+#include "stats_text.h"
+
+#include "base/text.h"
+#include "report/json_fields.h"
+#include "report/page.h"
+#include "report/to_json.h"
+#include "runtime/error.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    DEFAULT_TOP = 10,
+    DEFAULT_TOP_OF_ANSWERS = 100, /* of --why and --diff, where the list is what was asked for */
+};
+
+static const cli_option options[] = {
+    { "list", NULL, "list every asset", 0 },
+    { "why", "NAME", "show the chain that brings an asset in, and what uses it", 0 },
+    { "diff", "OLD", "show what changed since another bundle or cooked folder", 0 },
+    { "html", "FILE", "write the report as one self-contained page", 0 },
+    { "top", "N", "lines in each list, or 0 for all (default 10; 100 for --why and --diff)", 0 },
+    { "depth", "N", "levels of folders to add up, or 0 for all (default 1)", 0 },
+    { 0 },
+};
+
+typedef struct request {
+    const cli_arguments *arguments;
+    size_t top;
+    size_t depth;
+    kei_inventory inventory;
+    kei_buffer out; /* text, or the members of a JSON object */
+} request;
+
+/* Leaves `out` alone where the option was not given. Zero is "all". */
+static bool read_count(const cli_arguments *arguments, const char *option, size_t *out)
+{
+    const char *text = cli_value(arguments, option);
+    if (!text)
+        return true;
+    if (text[strspn(text, "0123456789")] != '\0') {
+        cli_usage_error(arguments, "--%s takes a whole number, not \"%s\"", option, text);
+        return false;
+    }
+    const size_t count = strtoull(text, NULL, 10);
+    *out = count > 0 ? count : SIZE_MAX;
+    return true;
+}
+
+static void print_notes(const kei_inventory *inventory)
+{
+    for (size_t i = 0; i < inventory->note_count; i++)
+        cli_diagnose("note", inventory->path, 0, 0, inventory->notes[i]);
+}
+
+static void answer_list(request *r)
+{
+    if (!r->arguments->json) {
+        cli_print_list(&r->out, &r->inventory);
+        return;
+    }
+    kei_field_open(&r->out, "assets", '[');
+    for (size_t i = 0; i < r->inventory.item_count; i++) {
+        kei_field_open(&r->out, NULL, '{');
+        kei_json_item(&r->out, &r->inventory, &r->inventory.items[i]);
+        kei_buffer_text(&r->out, "}\n");
+    }
+    kei_buffer_u8(&r->out, ']');
+}
+
+static ke_status answer_why(request *r, const char *name, ke_error *err)
+{
+    const kei_item *item;
+    const ke_status status = kei_inventory_find(&r->inventory, name, &item, err);
+    if (status == KE_OK && r->arguments->json)
+        kei_json_why(&r->out, &r->inventory, item);
+    else if (status == KE_OK)
+        cli_print_why(&r->out, &r->inventory, item, r->top);
+    return status;
+}
+
+static ke_status answer_diff(request *r, const char *old_path, ke_error *err)
+{
+    kei_inventory old;
+    kei_difference difference;
+    ke_status status = kei_inventory_load(&old, old_path, err);
+    if (status == KE_OK) {
+        print_notes(&old);
+        status = kei_compare(&old, &r->inventory, &difference, err);
+    }
+    if (status == KE_OK && r->arguments->json)
+        kei_json_difference(&r->out, &old, &r->inventory, &difference);
+    else if (status == KE_OK)
+        cli_print_difference(&r->out, &old, &r->inventory, &difference, r->top);
+    kei_inventory_free(&old);
+    return status;
+}
+
+/* With --html alone, the page stands in for the printed summary. */
+static ke_status answer_summary(request *r, bool is_the_answer, ke_error *err)
+{
+    const char *page = cli_value(r->arguments, "html");
+    if (!page && !is_the_answer)
+        return KE_OK;
+    kei_summary summary;
+    ke_status status = kei_summarise(&r->inventory, r->depth, &summary, err);
+    if (status == KE_OK && page)
+        status = kei_page_write(&r->inventory, &summary, page, err);
+    if (status != KE_OK || !is_the_answer)
+        return status;
+    if (r->arguments->json) {
+        kei_json_summary(&r->out, &r->inventory, &summary, r->top);
+    } else if (page) {
+        kei_buffer_text(&r->out, "report written to ");
+        kei_buffer_printable(&r->out, page);
+        kei_buffer_u8(&r->out, '\n');
+    } else {
+        cli_print_summary(&r->out, &r->inventory, &summary, r->top);
+    }
+    return KE_OK;
+}
+
+static ke_status answer(request *r, ke_error *err)
+{
+    const char *list = cli_value(r->arguments, "list");
+    const char *why = cli_value(r->arguments, "why");
+    const char *diff = cli_value(r->arguments, "diff");
+    if (r->arguments->json) {
+        kei_field_open(&r->out, NULL, '{');
+        kei_field_flag(&r->out, "ok", true);
+        kei_field_text(&r->out, "profile", r->inventory.profile);
+    }
+    ke_status status = KE_OK;
+    if (list)
+        answer_list(r);
+    else if (why)
+        status = answer_why(r, why, err);
+    else if (diff)
+        status = answer_diff(r, diff, err);
+    if (status == KE_OK)
+        status = answer_summary(r, !list && !why && !diff, err);
+    print_notes(&r->inventory);
+    if (r->arguments->json) {
+        kei_field_texts(&r->out, "notes", r->inventory.notes, r->inventory.note_count);
+        kei_buffer_text(&r->out, "}\n");
+    }
+    return status == KE_OK && r->out.failed ? kei_fail_memory(err) : status;
+}
+
+static int run(const cli_arguments *arguments)
+{
+    const char *path = cli_nth(arguments, NULL, 0);
+    if (!path || cli_nth(arguments, NULL, 1))
+        return cli_usage_error(arguments, "name one bundle or cooked folder");
+    const int questions = (cli_value(arguments, "list") != NULL) +
+                          (cli_value(arguments, "why") != NULL) +
+                          (cli_value(arguments, "diff") != NULL);
+    if (questions > 1)
+        return cli_usage_error(arguments, "give only one of --list, --why and --diff");
+    request r = {
+        .arguments = arguments,
+        .top = questions > 0 ? DEFAULT_TOP_OF_ANSWERS : DEFAULT_TOP,
+        .depth = 1,
+    };
+    if (!read_count(arguments, "top", &r.top) || !read_count(arguments, "depth", &r.depth))
+        return CLI_USAGE;
+
+    ke_error err;
+    ke_status status = kei_inventory_load(&r.inventory, path, &err);
+    if (status == KE_OK)
+        status = answer(&r, &err);
+    if (status == KE_OK && !cli_flush(&r.out))
+        status = kei_fail(&err, KE_ERR_IO, "cannot write to standard output");
+    kei_buffer_free(&r.out);
+    kei_inventory_free(&r.inventory);
+    return status == KE_OK ? CLI_SUCCESS : cli_fail(arguments, &err);
+}
+
+const cli_command cli_stats = {
+    .name = "stats",
+    .operands = "PATH",
+    .summary = "Show where the bytes of a bundle or cooked folder go.",
+    .options = options,
+    .run = run,
+};

@@ -1,0 +1,90 @@
+#include "findings.h"
+#include "reproduce.h"
+
+#include "base/system.h"
+#include "base/text.h"
+#include "report/json_fields.h"
+#include "report/verify.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static const cli_option options[] = {
+    { "reproducible", "SRC", "cook SRC again from nothing, and name each asset that differs", 0 },
+    { "profile", "P", "for that cook (default: the profile of PATH)", 0 },
+    { "set", "KEY=VALUE", "for that cook, as the build was given it; may be repeated", 0 },
+    { "jobs", "N", "how many cores that cook uses (default: all)", 'j' },
+    { "allow-commands", NULL, "let the tree's rules run commands in that cook", 0 },
+    { 0 },
+};
+
+static void write_checked(kei_buffer *json, const kei_checked *checked)
+{
+    kei_field_open(json, NULL, '{');
+    kei_field_text(json, "path", checked->path);
+    kei_field_text(json, "kind", checked->kind);
+    if (checked->base)
+        kei_field_text(json, "base", checked->base);
+    kei_field_number(json, "assets", checked->assets);
+    kei_field_number(json, "size", checked->size);
+    kei_field_flag(json, "ok", checked->sound);
+    kei_buffer_u8(json, '}');
+}
+
+static void tell_checked(void *context, const kei_checked *checked)
+{
+    cli_findings *printer = context;
+    if (printer->arguments->json) {
+        write_checked(&printer->results, checked);
+        return;
+    }
+    kei_buffer line = { 0 };
+    kei_buffer_printable(&line, checked->path);
+    if (strcmp(checked->kind, "reproduction") == 0)
+        kei_buffer_text(&line, " against a fresh cook");
+    if (checked->base) {
+        kei_buffer_text(&line, " over ");
+        kei_buffer_printable(&line, checked->base);
+    }
+    kei_buffer_format(&line, ": %s (%" PRIu64 " asset%s, %s)\n", checked->sound ? "ok" : "FAILED",
+                      checked->assets, checked->assets == 1 ? "" : "s",
+                      cli_size(checked->size).text);
+    cli_flush(&line);
+}
+
+static int run(const cli_arguments *arguments)
+{
+    const char *source = cli_value(arguments, "reproducible");
+    if (!source && !cli_nth(arguments, NULL, 0))
+        return cli_usage_error(arguments, "name a bundle or cooked folder to verify");
+    for (const cli_option *option = options; !source && option->name; option++) {
+        if (cli_value(arguments, option->name))
+            return cli_usage_error(arguments, "--%s needs --reproducible SRC", option->name);
+    }
+
+    kei_buffer paths = { 0 };
+    cli_collect(arguments, NULL, &paths);
+    if (paths.failed) {
+        kei_buffer_free(&paths);
+        return cli_fail_memory(arguments);
+    }
+    cli_findings printer = { .arguments = arguments };
+    kei_verifier verifier = {
+        .findings = { .tell = cli_tell_finding, .context = &printer },
+        .checked = tell_checked,
+        .threads = kei_core_count(),
+    };
+    kei_verify(&verifier, KEI_ITEMS(&paths, const char *), KEI_LENGTH(&paths, const char *));
+    kei_buffer_free(&paths);
+    const int reproduced = source ? cli_reproduce(arguments, source, &verifier) : CLI_SUCCESS;
+    const int status = cli_findings_finish(&printer, &verifier.findings, "checked");
+    return reproduced == CLI_USAGE ? CLI_USAGE : status;
+}
+
+const cli_command cli_verify = {
+    .name = "verify",
+    .operands = "PATH...",
+    .summary = "Check every byte of bundles, patches and cooked folders.",
+    .options = options,
+    .run = run,
+};

@@ -1,0 +1,19 @@
+/* The separate checks that kei_verify is made of. Each reports all that it finds. */
+#ifndef KE_REPORT_CHECKS_H
+#define KE_REPORT_CHECKS_H
+
+#include "report/shelf.h"
+#include "report/verify.h"
+
+/* Every byte of the file, and then each product against its own format. False where any is bad. */
+bool kei_check_contents(kei_verifier *verifier, const kei_shelved *shelved);
+
+/* That the bundles it needs are there and of its build, and hold all that its assets depend on. */
+void kei_check_dependencies(kei_findings *findings, kei_shelf *shelf, const kei_shelved *user);
+
+/* That a cooked folder's manifest agrees with its catalog, its files and its bundles. `catalog`
+ * is NULL where that could not be opened. */
+void kei_check_manifest(kei_findings *findings, const char *folder, const kei_shelved *catalog,
+                        const kei_shelf *bundles);
+
+#endif

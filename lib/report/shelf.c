@@ -1,0 +1,210 @@
+#include "report/shelf.h"
+
+#include "base/folder.h"
+#include "base/hash.h"
+#include "base/text.h"
+#include "pipeline/cooked.h"
+#include "runtime/error.h"
+
+#define BUNDLE_SUFFIX ".keb"
+#define PATCH_SUFFIX ".patch.keb"
+
+/* Not mapped: a whole bundle passes through in little memory, and a cut one cannot fault. */
+static ke_status open_over(kei_shelved *shelved, const kei_shelved *base, ke_error *err)
+{
+    const ke_bundle_desc desc = {
+        .struct_size = sizeof desc,
+        .base = base ? base->bundle : NULL,
+        .flags = KE_BUNDLE_PREAD | (base ? 0 : KE_BUNDLE_PATCH_ALONE),
+    };
+    ke_error cause;
+    ke_bundle_info info;
+    ke_bundle *bundle = ke_bundle_open(shelved->path, &desc, &cause);
+    if (!bundle || ke_bundle_describe(bundle, &info, &cause) != KE_OK) {
+        ke_bundle_close(bundle);
+        return kei_fail(err, cause.status, "%s", cause.message);
+    }
+    ke_bundle_close(shelved->bundle);
+    shelved->bundle = bundle;
+    shelved->info = info;
+    shelved->base = base;
+    return KE_OK;
+}
+
+ke_status kei_shelf_add(kei_shelf *shelf, const char *path, ke_error *err)
+{
+    kei_shelved **bundles =
+        kei_arena_grow(&shelf->arena, shelf->bundles, shelf->count, sizeof *bundles);
+    kei_shelved *added = KEI_NEW(&shelf->arena, kei_shelved, 1);
+    const char *kept_path = kei_arena_string(&shelf->arena, path);
+    if (!bundles || !added || !kept_path)
+        return kei_fail_memory(err);
+    shelf->bundles = bundles;
+    added->path = kept_path;
+    const ke_status status = open_over(added, NULL, err);
+    if (status == KE_OK)
+        shelf->bundles[shelf->count++] = added;
+    return status;
+}
+
+/* The right base, or else the one that the user most likely meant, for the reader to refuse. */
+static kei_shelved *base_for(const kei_shelf *shelf, const kei_shelved *patch)
+{
+    kei_shelved *likeliest = NULL;
+    for (size_t i = 0; i < shelf->count; i++) {
+        kei_shelved *other = shelf->bundles[i];
+        if (kei_is_lone_patch(other) || other->neighbour)
+            continue;
+        if (kei_hash_equal(other->info.build, patch->info.base_build))
+            return other;
+        if (!likeliest || strcmp(other->info.name, patch->info.name) == 0)
+            likeliest = other;
+    }
+    return likeliest;
+}
+
+ke_status kei_shelf_mount(kei_shelf *shelf, kei_shelved *patch, ke_error *err)
+{
+    kei_shelved *base = base_for(shelf, patch);
+    if (!base)
+        return KE_OK;
+    const ke_status status = open_over(patch, base, err);
+    base->covered |= status == KE_OK;
+    return status;
+}
+
+/* The needed build if it is there, or else another that was asked for under that name. */
+static const kei_shelved *find_needed(const kei_shelf *shelf, const ke_bundle_need *need)
+{
+    const kei_shelved *found = NULL;
+    for (size_t i = 0; i < shelf->count; i++) {
+        const kei_shelved *other = shelf->bundles[i];
+        if (other->covered || kei_is_lone_patch(other) || strcmp(other->info.name, need->name) != 0)
+            continue;
+        if (kei_hash_equal(other->info.build, need->build))
+            return other;
+        if (!other->neighbour)
+            found = other;
+    }
+    return found;
+}
+
+/* Looks beside a patch first, and then beside what it is mounted over. */
+static ke_status open_needed(kei_shelf *shelf, const kei_shelved *user, const char *name,
+                             ke_error *err)
+{
+    const char *file = kei_arena_format(&shelf->arena, "%s" BUNDLE_SUFFIX, name);
+    if (!file)
+        return kei_fail_memory(err);
+    for (const kei_shelved *layer = user; layer && !strchr(name, '/'); layer = layer->base) {
+        kei_path folder;
+        kei_path path;
+        kei_path_join(&path, kei_path_parent(&folder, layer->path), file);
+        if (kei_file_stat(path.text, NULL) != KEI_FILE_REGULAR)
+            continue;
+        const ke_status status = kei_shelf_add(shelf, path.text, err);
+        if (status == KE_OK)
+            shelf->bundles[shelf->count - 1]->neighbour = true;
+        return status;
+    }
+    return kei_fail(err, KE_ERR_NOT_FOUND, "%s: needs %s, which is neither given nor beside it",
+                    user->path, file);
+}
+
+ke_status kei_shelf_need(kei_shelf *shelf, const kei_shelved *user, size_t index,
+                         const kei_shelved **out, ke_error *err)
+{
+    ke_bundle_need need;
+    ke_status status = ke_bundle_needs(user->bundle, index, &need, err);
+    if (status != KE_OK)
+        return status;
+    *out = find_needed(shelf, &need);
+    if (!*out) {
+        status = open_needed(shelf, user, need.name, err);
+        if (status != KE_OK)
+            return status;
+        *out = shelf->bundles[shelf->count - 1];
+    }
+    if (kei_hash_equal((*out)->info.build, need.build))
+        return KE_OK;
+    return kei_fail(err, KE_ERR_MISMATCH,
+                    "%s: needs %s" BUNDLE_SUFFIX ", but %s is from another build", user->path,
+                    need.name, (*out)->path);
+}
+
+/* A patch is closed before its base. */
+static bool is_held(const kei_shelf *shelf, const kei_shelved *base)
+{
+    for (size_t i = 0; base->covered && i < shelf->count; i++) {
+        if (shelf->bundles[i]->base == base && shelf->bundles[i]->bundle)
+            return true;
+    }
+    return false;
+}
+
+void kei_shelf_free(kei_shelf *shelf)
+{
+    for (size_t left = shelf->count, i = 0; left > 0; i = (i + 1) % shelf->count) {
+        kei_shelved *shelved = shelf->bundles[i];
+        if (shelved->bundle && !is_held(shelf, shelved)) {
+            ke_bundle_close(shelved->bundle);
+            shelved->bundle = NULL;
+            left--;
+        }
+    }
+    kei_arena_free(&shelf->arena);
+    *shelf = (kei_shelf){ 0 };
+}
+
+typedef struct survey {
+    kei_arena *arena;
+    const char *folder;
+    kei_folder_contents *found;
+} survey;
+
+static void survey_file(void *context, const char *name, kei_file_kind kind)
+{
+    const survey *s = context;
+    kei_folder_contents *found = s->found;
+    found->cooked |= strcmp(name, KEI_MANIFEST_FILE) == 0 || strcmp(name, KEI_CATALOG_FILE) == 0;
+    if (name[0] == '.' || kind == KEI_FILE_FOLDER || !kei_ends_with(name, BUNDLE_SUFFIX))
+        return;
+    kei_path path;
+    const size_t count = found->bundle_count + found->patch_count;
+    found->bundles = kei_arena_grow(s->arena, found->bundles, count, sizeof *found->bundles);
+    if (s->arena->failed)
+        return;
+    found->bundles[count] = kei_arena_string(s->arena, kei_path_join(&path, s->folder, name));
+    if (kei_ends_with(name, PATCH_SUFFIX))
+        found->patch_count++;
+    else
+        found->bundle_count++;
+}
+
+static int compare_bundle_paths(const void *first, const void *second)
+{
+    const char *a = *(const char *const *)first;
+    const char *b = *(const char *const *)second;
+    const int order = kei_ends_with(a, PATCH_SUFFIX) - kei_ends_with(b, PATCH_SUFFIX);
+    return order ? order : strcmp(a, b);
+}
+
+ke_status kei_folder_survey(kei_arena *arena, const char *folder, kei_folder_contents *out,
+                            ke_error *err)
+{
+    *out = (kei_folder_contents){ 0 };
+    survey s = { arena, folder, out };
+    const ke_status status = kei_folder_list(folder, survey_file, &s, err);
+    if (status != KE_OK)
+        return status;
+    if (arena->failed)
+        return kei_fail_memory(err);
+    const size_t count = out->bundle_count + out->patch_count;
+    if (!out->cooked && count == 0)
+        return kei_fail(err, KE_ERR_NOT_FOUND,
+                        "%s: holds no " KEI_MANIFEST_FILE " and no bundle; give the folder that "
+                        "`cook` or `bundle` wrote",
+                        folder);
+    kei_sort(out->bundles, count, sizeof *out->bundles, compare_bundle_paths);
+    return KE_OK;
+}

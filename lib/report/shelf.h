@@ -1,0 +1,56 @@
+/* Bundles that are open together: patches over their bases, beside the bundles that they need. */
+#ifndef KE_REPORT_SHELF_H
+#define KE_REPORT_SHELF_H
+
+#include <ke/bundle.h>
+
+#include "base/arena.h"
+
+typedef struct kei_shelved {
+    const char *path;
+    ke_bundle *bundle;
+    ke_bundle_info info;
+    const struct kei_shelved *base; /* of a patch that is mounted */
+    bool covered;                   /* a patch is mounted over it */
+    bool neighbour;                 /* not asked for: opened only because another needs it */
+} kei_shelved;
+
+/* A zeroed shelf is ready to use. */
+typedef struct kei_shelf {
+    kei_arena arena;
+    kei_shelved **bundles;
+    size_t count;
+} kei_shelf;
+
+/* Opens a bundle, a cooked folder, or a patch without its base. */
+ke_status kei_shelf_add(kei_shelf *shelf, const char *path, ke_error *err);
+
+/* Mounts a patch over the bundle or patch on the shelf that it was made from. KE_ERR_MISMATCH
+ * where the shelf holds only others. With no bundle there at all, it stays alone. */
+ke_status kei_shelf_mount(kei_shelf *shelf, kei_shelved *patch, ke_error *err);
+
+/* The bundle that is `user`'s `index`th need: one on the shelf, or else the one in its folder,
+ * which joins the shelf as a neighbour. Another build of it is KE_ERR_MISMATCH. */
+ke_status kei_shelf_need(kei_shelf *shelf, const kei_shelved *user, size_t index,
+                         const kei_shelved **out, ke_error *err);
+
+void kei_shelf_free(kei_shelf *shelf);
+
+static inline bool kei_is_lone_patch(const kei_shelved *shelved)
+{
+    return shelved->info.kind == KE_BUNDLE_KIND_PATCH && !shelved->base;
+}
+
+/* What a folder holds. */
+typedef struct kei_folder_contents {
+    bool cooked;          /* a manifest or a catalog */
+    const char **bundles; /* sorted paths, with those of the patches last */
+    size_t bundle_count;
+    size_t patch_count; /* not among `bundle_count` */
+} kei_folder_contents;
+
+/* KE_ERR_NOT_FOUND where it is neither a cooked folder nor holds a bundle. */
+ke_status kei_folder_survey(kei_arena *arena, const char *folder, kei_folder_contents *out,
+                            ke_error *err);
+
+#endif
