@@ -7,8 +7,12 @@
 #include <stdio.h>
 
 enum {
-    INDEX_SIZE = 1024,   /* fixed: the index grows coarser with the sound's length, not larger */
-    WARM_UP_FRAMES = 32, /* before a seek's target: the bit reservoir of the smallest frames */
+    INDEX_SIZE = 1024, /* fixed: the index grows coarser with the sound's length, not larger */
+    /* Frames to decode before a seek's target: as many of the smallest as the bit reservoir can
+     * span. MPEG-1 is the kind with the higher rates. */
+    MPEG1_WARM_UP = 12,
+    MPEG2_WARM_UP = 90,
+    MPEG1_LOWEST_RATE = 32000,
 };
 
 typedef struct mp3_state {
@@ -34,12 +38,13 @@ static void close_mp3(void *state)
 static bool start_stream(mpg123_handle *stream, kei_audio_file *file, const ke_audio_info *info)
 {
     const long flags = MPG123_QUIET | MPG123_NO_RESYNC | MPG123_IGNORE_INFOFRAME;
+    const long warm_up = info->rate >= MPEG1_LOWEST_RATE ? MPEG1_WARM_UP : MPEG2_WARM_UP;
     long rate;
     int channels;
     int encoding;
     return mpg123_param(stream, MPG123_FLAGS, flags, 0) == MPG123_OK &&
            mpg123_param(stream, MPG123_INDEX_SIZE, INDEX_SIZE, 0) == MPG123_OK &&
-           mpg123_param(stream, MPG123_PREFRAMES, WARM_UP_FRAMES, 0) == MPG123_OK &&
+           mpg123_param(stream, MPG123_PREFRAMES, warm_up, 0) == MPG123_OK &&
            mpg123_format_none(stream) == MPG123_OK &&
            mpg123_format(stream, (long)info->rate,
                          info->channels == 1 ? MPG123_MONO : MPG123_STEREO,

@@ -8,12 +8,13 @@
 #include "runtime/bytes.h"
 
 typedef struct kei_audio_probe {
-    ke_audio_info info;      /* `format` is 0 for a WAV file of other samples than PCM16 */
-    const char *loop_remark; /* where the file's loop could not be taken as it stands */
-    ke_bytes wav_sampler;    /* the `smpl` chunk */
-    bool wav_lacks_tail;     /* the samples are whole, but something after them is missing */
-    ke_bytes mp3_frames;     /* all of them, with the encoder's header frame */
-    ke_bytes mp3_checked;    /* what the encoder took `mp3_checksum` of; empty if it took none */
+    ke_audio_info info;        /* `format` is 0 for a WAV file of other samples than PCM16 */
+    const char *loop_remark;   /* where the file's loop could not be taken as it stands */
+    ke_bytes wav_sampler;      /* the `smpl` chunk */
+    uint32_t wav_adpcm_frames; /* its stated length, without what fills up its last block */
+    bool wav_lacks_tail;       /* the samples are whole, but something after them is missing */
+    ke_bytes mp3_frames;       /* all of them, with the encoder's header frame */
+    ke_bytes mp3_checked;      /* what the encoder took `mp3_checksum` of; empty if it took none */
     uint16_t mp3_checksum;
 } kei_audio_probe;
 

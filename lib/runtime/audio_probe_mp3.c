@@ -253,6 +253,14 @@ static encoder_header read_encoder_header(ke_bytes frame, uint32_t body_offset)
 
 /* The whole file ------------------------------------------------------------------------------ */
 
+static ke_status fail_no_frame(ke_bytes start, ke_error *err)
+{
+    if (start.size >= 4 && start.data[0] == 0xff && (start.data[1] & 0xe0) == 0xe0)
+        return kei_fail(err, KE_ERR_UNSUPPORTED,
+                        "of MPEG audio, only layer III at the standard bit rates is read");
+    return kei_fail(err, KE_ERR_FORMAT, "this is not a WAV, Ogg or MP3 file");
+}
+
 static ke_status walk_frames(ke_bytes file, ke_bytes *rest, const mp3_frame *first, uint64_t *count,
                              ke_error *err)
 {
@@ -273,7 +281,7 @@ ke_status kei_mp3_probe(ke_bytes file, kei_audio_probe *out, ke_error *err)
     ke_bytes start;
     mp3_frame first;
     if (!find_first_frame(file, &start, &first))
-        return kei_fail(err, KE_ERR_FORMAT, "this is not a WAV, Ogg or MP3 file");
+        return fail_no_frame(kei_skip_id3(file), err);
     ke_bytes rest = start;
     uint64_t count;
     const ke_status status = walk_frames(file, &rest, &first, &count, err);

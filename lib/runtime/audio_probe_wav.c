@@ -4,6 +4,8 @@
 
 enum {
     TAG_PCM = 1,
+    TAG_MS_ADPCM = 2,
+    TAG_IMA_ADPCM = 0x11,
     TAG_EXTENSIBLE = 0xfffe,
     PLACEHOLDER_SIZE = 0x7fff0000
 };
@@ -12,6 +14,7 @@ typedef struct wav_chunks {
     ke_bytes format;
     ke_bytes data;
     ke_bytes sampler;
+    ke_bytes length;
     ke_bytes sizes; /* RF64's */
 } wav_chunks;
 
@@ -29,6 +32,8 @@ static ke_bytes *slot_of(wav_chunks *chunks, const uint8_t *id)
         return &chunks->data;
     if (memcmp(id, "smpl", 4) == 0)
         return &chunks->sampler;
+    if (memcmp(id, "fact", 4) == 0)
+        return &chunks->length;
     return memcmp(id, "ds64", 4) == 0 ? &chunks->sizes : NULL;
 }
 
@@ -86,6 +91,8 @@ ke_status kei_wav_probe(ke_bytes file, kei_audio_probe *out, ke_error *err)
     info->data_offset = (uint64_t)(chunks.data.data - file.data);
     if (tag == TAG_PCM && kei_load_u16(format + 14) == 16 && block_size == info->channels * 2)
         info->format = KE_AUDIO_PCM16;
+    if ((tag == TAG_MS_ADPCM || tag == TAG_IMA_ADPCM) && chunks.length.size >= 4)
+        out->wav_adpcm_frames = kei_load_u32(chunks.length.data);
     if (block_size > 0)
         info->frames = chunks.data.size / block_size;
     kei_loop_from_sampler_chunk(out, chunks.sampler);

@@ -55,6 +55,14 @@ make_lossy() {
         '["pcm",22050,2,4410,null,false]'
 }
 
+@test "ADPCM has its stated length, without the padding of its last block" {
+    tone a.wav 8000 1 1234s sine 300
+    sox a.wav -e ima-adpcm src/ima.wav
+    sox a.wav -e ms-adpcm src/ms.wav
+    cook
+    same "$(facts ima.wav), $(facts ms.wav)" "pcm 8000 1 1234 0-0, pcm 8000 1 1234 0-0"
+}
+
 @test "a long sound becomes Vorbis for streaming" {
     tone src/long.wav 8000 1 11 sine 200-900
     cook
@@ -210,6 +218,15 @@ make_lossy() {
     floats "$(product a.mp3)" got.raw trim $((1105 + 30000))s 71000s
     floats a.wav wanted.raw trim 30000s 71000s
     sounds alike got.raw wanted.raw 20
+}
+
+@test "a seek in MP3 gives what playing through gives, even at the lowest bit rate" {
+    tone a.wav 24000 2 6 pinknoise
+    lame --quiet -b 8 --resample 24 a.wav src/a.mp3
+    cook
+    play a.mp3 once 0 999999 | tail -c +$((123457 * 8 + 1)) >wanted.raw
+    play a.mp3 once 123457 999999 >got.raw
+    sounds alike got.raw wanted.raw 110
 }
 
 @test "an Ogg stream that does not start at zero has its true length" {

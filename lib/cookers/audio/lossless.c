@@ -8,6 +8,10 @@
 #include <math.h>
 #include <stdio.h>
 
+enum {
+    ADPCM_BLOCK_LIMIT = 4096
+}; /* frames */
+
 static bool is_flac(ke_bytes file)
 {
     return kei_bytes_start_with(file, "fLaC");
@@ -194,6 +198,9 @@ ke_status kei_lossless_decode(ke_job *job, ke_bytes file, kei_sound *out, ke_err
     }
     if (!stream)
         return KE_ERR_CORRUPT;
+    /* Some writers state nonsense, so only a length within the last block is believed. */
+    if (wav.wav_adpcm_frames > 0 && out->info.frames - wav.wav_adpcm_frames < ADPCM_BLOCK_LIMIT)
+        out->info.frames = wav.wav_adpcm_frames;
     status = read_samples(job, stream, out, err);
     sf_close(stream);
     if (status == KE_OK)

@@ -98,9 +98,9 @@ static void want_range(choice *set, uint32_t first, uint32_t last)
     }
 }
 
-static void choose_present(choice *set, uint32_t last)
+static void choose_present(choice *set, uint32_t first, uint32_t last)
 {
-    for (uint32_t codepoint = ' '; codepoint <= last; codepoint++)
+    for (uint32_t codepoint = first; codepoint <= last; codepoint++)
         choose_if_present(set, codepoint);
 }
 
@@ -138,7 +138,7 @@ static ke_status choose_range(choice *set, const char *text)
     kei_nearest nearest = { .wanted = text };
     bool known = strcmp(text, "all") == 0;
     if (known)
-        choose_present(set, LAST_CODEPOINT);
+        choose_present(set, 0, LAST_CODEPOINT);
     for (size_t i = 0; i < KEI_COUNT(named_ranges); i++) {
         kei_nearest_offer(&nearest, named_ranges[i].name);
         if (strcmp(text, named_ranges[i].name) == 0) {
@@ -245,9 +245,12 @@ static ke_status follow_settings(choice *set)
     warn_of_missing(set, NULL, "font.characters");
     if (ranges.count > 0 || patterns.count > 0 || spelt[0])
         return KE_OK;
-    choose_present(set, 0xff);
+    choose_present(set, 0, 0xff);
     if (set->chosen <= 1) /* at most a space */
         return ke_job_error(job, NULL, "the font has no Latin-1 characters; set font.ranges");
+    /* What word processors put into Western text: dashes, quotes, a bullet, an ellipsis, a euro. */
+    choose_present(set, 0x2013, 0x2026);
+    choose_if_present(set, 0x20ac);
     return KE_OK;
 }
 

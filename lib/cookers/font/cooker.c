@@ -29,7 +29,8 @@ static const ke_setting settings[] = {
     { .key = "font.ranges",
       .kind = KE_SETTING_LIST,
       .help = "Characters for the atlas, as 32-126, U+0400-U+04FF, ascii, latin1, latin-ext, "
-              "greek, cyrillic, kana or all; with none given in any way, the font's Latin-1." },
+              "greek, cyrillic, kana or all; with none given in any way, Latin-1 and common "
+              "punctuation." },
     { .key = "font.text",
       .kind = KE_SETTING_LIST,
       .help = "Globs of text or JSON files whose characters the atlas gets." },

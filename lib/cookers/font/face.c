@@ -23,24 +23,33 @@ static uint32_t sum_words(ke_bytes table)
     return sum;
 }
 
-/* Leaves in `failed_tag` a table that fails its checksum. Those that only describe the font are
- * passed over, since tools patch them in place. */
-static void check_table(void *failed_tag, const uint8_t tag[4], uint32_t checksum, ke_bytes table)
+typedef struct checksums {
+    bool any_right;
+    char wrong_tag[5]; /* of the last table that fails */
+} checksums;
+
+/* Tables that only describe the font are passed over, since tools patch them in place. */
+static void check_table(void *user, const uint8_t tag[4], uint32_t checksum, ke_bytes table)
 {
+    checksums *found = user;
     char name[5] = "";
     memcpy(name, tag, 4);
-    if (kei_word_index("head name post OS/2 DSIG", name) < 0 && sum_words(table) != checksum)
-        memcpy(failed_tag, name, sizeof name);
+    if (table.size == 0 || kei_word_index("head name post OS/2 DSIG", name) >= 0)
+        return;
+    if (sum_words(table) == checksum)
+        found->any_right = true;
+    else
+        memcpy(found->wrong_tag, name, sizeof name);
 }
 
 /* Fonts that work have been published with wrong checksums, so those alone are no error. */
 static ke_status check_tables(const kei_face *face)
 {
-    char failed_tag[5] = "";
+    checksums found = { 0 };
     ke_error err;
-    if (kei_font_file_walk(face->tables, check_table, failed_tag, &err) != KE_OK)
+    if (kei_font_file_walk(face->tables, check_table, &found, &err) != KE_OK)
         return ke_job_fail(face->job, NULL, &err);
-    if (!failed_tag[0])
+    if (!found.wrong_tag[0])
         return KE_OK;
     const bool scalable = FT_IS_SCALABLE(face->outlines);
     for (FT_Long glyph = 0; scalable && glyph < face->outlines->num_glyphs; glyph++) {
@@ -48,8 +57,11 @@ static ke_status check_tables(const kei_face *face)
             return ke_job_error(face->job, NULL, "the font is damaged: glyph %ld cannot be read",
                                 glyph);
     }
-    ke_job_warning(face->job, NULL, "the font may be damaged: its table '%s' fails its checksum",
-                   failed_tag);
+    /* Where all are wrong, the tool that wrote the font sums in another way. */
+    if (found.any_right)
+        ke_job_warning(face->job, NULL,
+                       "the font may be damaged: its table '%s' fails its checksum",
+                       found.wrong_tag);
     return KE_OK;
 }
 

@@ -138,7 +138,7 @@ static void measure_columns(const field *f, bool downwards)
         const uint8_t *row = f->fine.pixels + y * width;
         const uint8_t *before = downwards ? row - width : row + width;
         for (size_t x = 0; x < width; x++)
-            running[x] = is_inside(row[x] ^ before[x]) ? 1 : (uint16_t)(running[x] + 1);
+            running[x] = (uint16_t)(running[x] * !is_inside(row[x] ^ before[x]) + 1);
         if (y % f->factor != (size_t)f->factor / 2)
             continue;
         uint16_t *runs = f->runs + y / f->factor * width;
@@ -157,7 +157,7 @@ static float distance_at(const field *f, size_t x, size_t y)
     int32_t least = f->reach * f->reach;
     for (int32_t column = KEI_MAX(centre - f->reach, 0); column < end; column++) {
         const int32_t across = column - centre;
-        const int32_t along = is_inside(row[column] ^ row[centre]) ? 0 : runs[column];
+        const int32_t along = runs[column] * !is_inside(row[column] ^ row[centre]);
         least = KEI_MIN(least, across * across + along * along);
     }
     /* The edge lies between that fine pixel's centre and the one before it. */

@@ -12,3 +12,5 @@ LEFT_OUT  += $(filter-out %/cooker.c %/product.c,$(wildcard lib/cookers/font/*.c
 endif
 
 $(BUILD)/obj/lib/cookers/font/%: OWN_FLAGS += $(FONT_FLAGS)
+# The distance field's loops want vectorising.
+$(BUILD)/obj/lib/cookers/font/glyph.%: OWN_FLAGS += $(if $(SANITIZE),,-O3)
