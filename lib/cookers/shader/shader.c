@@ -120,7 +120,9 @@ static ke_status emit_text_program(ke_job *job, const kei_shader_plan *plan)
 
 static ke_status ship_text(ke_job *job, const kei_shader_plan *plan)
 {
-    if (plan->is_surprising)
+    if (plan->units[0].file->is_binary)
+        ke_job_warning(job, NULL, "shipped untouched, not compiled: %s", plan->why_text);
+    else if (plan->is_surprising)
         ke_job_warning(job, NULL, "shipped as text, not compiled: %s", plan->why_text);
     else
         ke_job_note(job, NULL, "shipped as text, not compiled: %s", plan->why_text);
