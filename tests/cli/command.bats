@@ -91,6 +91,16 @@ allowed() {
     allowed
 }
 
+@test "a command that hangs is ended with its children, and fails only its own asset" {
+    put src/hangs.in ''
+    put src/quick.in text
+    script "[ -s \"\$1\" ] || { sleep 60 & echo \$! >'$PWD/pid'; wait; }; cp \"\$1\" \"\$2\""
+    run --separate-stderr -1 allowed --set limit.wall_seconds=1
+    contains "$stderr" "hangs.in: error:"
+    same "$(names)" quick.in
+    [[ $(cut -d' ' -f3 "/proc/$(cat pid)/stat" 2>/dev/null) != [RS] ]]
+}
+
 @test "the files of a depfile are tracked, and those outside the tree are a warning" {
     put src/a.in ''
     put 'src/parts/With Space #1$.txt' one

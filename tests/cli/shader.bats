@@ -3,10 +3,18 @@
 
 load common
 
+has_compiler() {
+    grep -q KE_HAVE_SHADER_COMPILER "$KE_BUILD/gen/build_config.h"
+}
+
+setup() {
+    has_compiler || skip "built without a shader compiler"
+    enter_scratch
+}
+
 # Starting the compiler costs more than a shader does, so the good cases share one cook.
 setup_file() {
-    grep -q KE_HAVE_SHADER_COMPILER "$KE_BUILD/gen/build_config.h" ||
-        skip "built without a shader compiler"
+    has_compiler || return 0
     cd "$BATS_FILE_TMPDIR" || return
     cp -r "$REPO/tests/data/shaders" src
     cook --cache cache --set shader.targets=spirv,glsl,glsl_es,msl,hlsl -j1 2>messages
