@@ -1,6 +1,6 @@
 #include "cookers/shader/compiler.h"
 
-#define ENABLE_HLSL /* declares what the library was built with */
+#define ENABLE_HLSL /* declares the HLSL half, which the library is built with */
 #include <glslang/Public/ResourceLimits.h>
 #include <glslang/Public/ShaderLang.h>
 #include <glslang/SPIRV/GlslangToSpv.h>

@@ -18,3 +18,6 @@ else
 LEFT_OUT += $(addprefix lib/cookers/shader/,compiler.cpp compile.c cross.c link_bindings.c \
                 link_ports.c reflect.c spirv.c translate.c variants.c)
 endif
+
+# glslang is built without type information, which the sanitizers' check of virtual calls needs.
+$(BUILD)/obj/lib/cookers/shader/compiler.%: OWN_FLAGS += -fno-rtti -fno-sanitize=vptr
