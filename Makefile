@@ -5,6 +5,7 @@
 # make interop       the slow tests: other platforms and real servers
 # make bench         speed and size beside the peers; BENCH=name picks one, DIR=folder the input
 # make lint          formatter, linters and type checks; FILES="..." picks some
+# make reference     write the reference of settings and the config's schema again
 #
 # SANITIZE=address,undefined and WERROR=1 change how all of them compile; give each its own BUILD.
 # A folder's module.mk adds the packages, libraries and flags that only that folder needs.

@@ -20,7 +20,7 @@ $(UNIT_TESTS) $(TEST_TOOLS) $(BENCH_PROGRAMS): $(BUILD)/%: $(BUILD)/obj/%.o \
         $(BUILD)/libke-test-support.a $(BUILD)/libke-cook.a
 	$(LINK) -lcmocka $(ALL_LIBS)
 
-.PHONY: test test-programs interop bench lint format
+.PHONY: reference test test-programs interop bench lint format
 test-programs: all $(TEST_TOOLS) $(call programs,$(filter %.c,$(TESTS))) $(EXAMPLES)
 
 test: test-programs
@@ -31,6 +31,10 @@ interop: test-programs
 
 bench: all $(BENCH_PROGRAMS)
 	@for name in $(BENCH); do tests/bench/$$name.sh $(if $(DIR),"$(DIR)") || exit; done
+
+reference: $(BUILD)/ke-assets
+	$< --help-settings >man/settings.md
+	$< --help-schema >formats/config.schema.json
 
 FILES   ?= $(shell git ls-files --cached --others --exclude-standard)
 C_FILES  = $(filter %.c %.h %.cpp,$(FILES))

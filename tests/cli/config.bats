@@ -1,0 +1,122 @@
+#!/usr/bin/env bats
+# ke-assets.json, settings, and the command line.
+
+load common
+load jobs
+
+# refused CONFIG MESSAGE
+refused() {
+    put src/ke-assets.json "$1"
+    run -2 cook
+    contains "$output" "src/ke-assets.json:$2"
+    same "$(jq .ok result.json)" false
+    [[ ! -e out ]]
+}
+
+@test "later wins: default, profile, rules in order, sidecar, --set" {
+    for name in a b c d; do
+        job "src/$name.job" ''
+    done
+    cook --profile mobile
+    same "$(text a.job) $(jq -r .profile out/manifest.json)" 'small: mobile'
+    put src/d.job.kemeta '{"set": {"job.flavour": "sidecar"}}'
+    put src/ke-assets.json '{
+        "profiles": {"base": {"extends": "mobile", "set": {"job.flavour": "profile"}},
+                     "deck": {"extends": "base"}},
+        "rules": [{"match": "[b-d].job", "set": {"job.flavour": "first"}},
+                  {"match": ["*.JOB", "!a.job", "!b.job"], "set": {"job.flavour": "second"}}]}'
+    cook --profile deck
+    same "$(text a.job)$(text b.job)$(text c.job)$(text d.job)" profile:first:second:sidecar:
+    "$PYTHON" -m jsonschema -i src/d.job.kemeta "$REPO/formats/sidecar.schema.json"
+    cook --profile deck --set job.flavour=set
+    same "$(text a.job)$(text d.job)" set:set:
+}
+
+@test "rules reach children, by their source's name or their own" {
+    job src/a.job 'child one say 1' 'child two say 2'
+    put src/ke-assets.json '{"rules": [{"match": "a.job", "set": {"job.flavour": "all"}},
+                                       {"match": "*#two", "set": {"job.flavour": "own"}}]}'
+    cook
+    same "$(text 'a.job#one') $(text 'a.job#two')" 'all:1 own:2'
+}
+
+@test "ignore takes gitignore's globs" {
+    for name in wip/a.dat art/wip/b.dat x.log keep.log art/notes/c.dat notes; do
+        put "src/$name" x
+    done
+    put src/x.log.kemeta '{}'
+    put src/ke-assets.json '{"ignore": ["WIP/**", "*.log", "!keep.log", "notes/"]}'
+    run -0 cook
+    same "$output$(names)" 'art/wip/b.dat keep.log notes'
+}
+
+@test "a config as people save it reads like a clean one" {
+    job src/a.job ''
+    local config=$'// ours\r\n{"rules": [{"match": "*", /* all */ "set": {"job.flavour": "\xc3\xa9",},},],}\r\n'
+    for encoding in UTF-8 UTF-16LE UTF-16BE; do
+        printf '\xef\xbb\xbf%s' "$config" | iconv -f UTF-8 -t $encoding >src/ke-assets.json
+        cook
+        same "$(text a.job)" $'\xc3\xa9:'
+    done
+}
+
+@test "a mistake in the config is named with its line and the nearest word" {
+    refused $'{\n  "rulez": []}' '2:3: error: unknown key "rulez"; did you mean "rules"?'
+    refused '{"rules": [{"match": "*", "set": {"job.flavor": 1}}]}' \
+        '1:35: error: unknown setting "job.flavor"; did you mean "job.flavour"?'
+    refused '{"rules": [{"match": "*", "set": {"type": "rwa"}}]}' \
+        '1:35: error: type cannot be "rwa"; did you mean "raw"?'
+    refused '{"rules": [{"match": "*", "set": {"job.count": 10}}]}' '1:35: error: job.count must be from 1 to 9'
+    refused '{"rules": [{"match": "*", "set": {"job": {"count": 1}}}]}' '1:35: error: settings are not nested'
+    refused '{"rules": [{"set": {}}]}' '1:12: error: a rule needs'
+    refused '{"ignore": ["wip\\old"]}' '1:13: error: bad glob'
+    refused '{"ignore": [], "ignore": []}' '1:16: error: "ignore" is given twice'
+    refused '{"defaults": 2}' '1:2: error: this version of ke-assets knows only'
+    refused '{"profiles": {"a": {"extends": "b"}, "b": {"extends": "a"}}}' '1:38: error: the profile "b" extends itself'
+    refused '{"profiles": {"../x": {}}}' "1:15: error: a profile's name"
+    refused $'{"ignore": []\n "rules": []}' "2:2: error: expected ',' or '}'"
+}
+
+@test "wrong usage exits with 2 and says what was meant" {
+    run -2 ke-assets cook src --profil web
+    contains "$output" 'did you mean --profile?'
+    run -2 ke-assets cook src --profile mobil
+    contains "$output" 'did you mean "mobile"?'
+    run -2 ke-assets cook src --set critical=ture
+    contains "$output" 'did you mean "true"?'
+    run -2 ke-assets cok
+    contains "$output" 'did you mean cook?'
+    run -2 ke-assets cook src -j0
+    run -2 ke-assets cook nowhere
+    run -2 ke-assets cook
+    run -2 ke-assets
+    [[ ! -e build ]]
+}
+
+@test "--version prints a fingerprint, and --help names every subcommand" {
+    [[ $(ke-assets --version) =~ fingerprint\ [0-9a-f]{32} ]]
+    run -0 ke-assets --help
+    for name in cook bundle verify stats extract; do
+        contains "$output" "  $name "
+    done
+}
+
+@test "the schema takes a full config, and refuses a wrong value" {
+    put good.json '{"defaults": 1, "ignore": ["wip/**"], "pools": {"engine": "../engine"},
+        "rules": [{"match": "ui/**", "set": {"texture.usage": "sprite", "texture.mips": false}}],
+        "profiles": {"deck": {"extends": "desktop", "set": {"texture.max_size": 1024}}},
+        "bundles": {"boot": {"roots": ["ui/**"]}}, "locales": ["en", "de"]}'
+    ke-assets --help-schema >schema.json
+    "$PYTHON" -m jsonschema -i good.json schema.json
+    sed s/sprite/spirit/ good.json >bad.json
+    run -1 "$PYTHON" -m jsonschema -i bad.json schema.json
+}
+
+@test "a terminal gets a bar and colour, unless NO_COLOR is set" {
+    job src/a.job 'sleep 80' 'warn careful'
+    run -0 env TERM=xterm script -qec 'test-assets cook src -o out' /dev/null
+    contains "$output" '#] 1/1 a.job'
+    contains "$output" $'\e[1;33mwarning:'
+    run -0 env TERM=xterm NO_COLOR=1 script -qec 'test-assets cook src -o out' /dev/null
+    contains "$output" 'src/a.job:2: warning: careful'
+}

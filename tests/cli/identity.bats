@@ -1,0 +1,118 @@
+#!/usr/bin/env bats
+# What the cook makes of sidecars, assets.ad, pools and locales.
+
+load common
+load jobs
+
+UUID=0f8fad5b-d9cb-469f-a165-70867728950e
+
+@test "a reference by UUID follows a rename, label and all" {
+    job src/old.job 'product part x'
+    put src/old.job.kemeta "{\"uuid\": \"$UUID\"}"
+    job src/level.job "ref old.job $UUID" "ref old.job#part ${UUID^^}"
+    cook
+    same "$(asset old.job .uuid)" $UUID
+    mv src/old.job src/new.job
+    mv src/old.job.kemeta src/new.job.kemeta
+    job src/old.job 'say a stranger'
+    cook
+    same "$(text level.job)" 'plain:<new.job><new.job#part>'
+    rm src/new.job src/new.job.kemeta
+    run -1 cook
+    contains "$output" 'src/level.job:1: error'
+}
+
+@test "a copied sidecar is an error naming both files" {
+    put src/a.dat 1
+    put src/b.dat 2
+    put src/a.dat.kemeta "{\"uuid\": \"$UUID\"}"
+    cp src/a.dat.kemeta src/b.dat.kemeta
+    run -1 cook
+    contains "$output" src/a.dat
+    contains "$output" src/b.dat
+    contains "$output" 'has the same UUID'
+    same "$(counts)" '0 0 0 2'
+}
+
+@test "a broken sidecar fails its source alone, and an orphan is a warning" {
+    put src/a.dat 1
+    put src/b.dat 2
+    put src/a.dat.kemeta $'{\n<<<<<<< HEAD\n'
+    put src/gone.dat.kemeta '{}'
+    run -1 cook
+    contains "$output" 'src/a.dat.kemeta:2:1: error: a merge conflict is not resolved'
+    contains "$output" "src/gone.dat.kemeta: warning: this sidecar's file has gone"
+    same "$(names)" b.dat
+}
+
+@test "assets.ad declares short names, with arguments and settings" {
+    job src/deep/down/Poppins.job 'say p'
+    put 'src/a, b.dat' x
+    put src/assets.ad $'// ours\r\nMain_Menu:\tPoppins.job, 24 // big\r\n\r\nsmall: deep\\down\\poppins.job, job.flavour = "a, b",\r\nodd: "a, b.dat"'
+    job src/level.job 'ref job:main_menu'
+    cook
+    same "$(text job:main_menu) $(text job:small) $(text raw:odd)" '24:p a, b:p x'
+    same "$(asset job:main_menu .source)" deep/down/Poppins.job
+    local uuid
+    uuid=$(asset job:main_menu .uuid)
+    mv src/deep/down/Poppins.job src/
+    sed -i /^small/d src/assets.ad
+    cook
+    same "$(asset job:main_menu '.source + " " + .uuid')" "Poppins.job $uuid"
+}
+
+@test "every faulty line of assets.ad is reported with its number" {
+    put src/one/twice.dat 1
+    put src/two/twice.dat 2
+    put src/theme.dat 3
+    printf '%s\n' 'good: theme.dat' 'no colon' 'a: twice.dat' 'b: thme.dat' 'good: theme.dat' \
+        'c: theme.dat, 24' 'd: theme.dat, critcal=true' 'e: ../x.dat' 'f: -' >src/assets.ad
+    run -1 cook
+    contains "$output" 'assets.ad:2: error: expected "name: file"'
+    contains "$output" 'assets.ad:3: error: "twice.dat" could be ./one/twice.dat or ./two/twice.dat'
+    contains "$output" 'assets.ad:4: error: there is no file "thme.dat"; did you mean "theme.dat"?'
+    contains "$output" 'assets.ad:5: error: raw:good is already declared on line 1'
+    contains "$output" 'assets.ad:6: error: a raw has no use for "24"'
+    contains "$output" 'assets.ad:7: error: unknown setting "critcal"'
+    contains "$output" 'assets.ad:8: error: "../x.dat" is outside'
+    contains "$output" 'assets.ad:9: error: "f" names no file'
+    contains "$(names)" raw:good
+}
+
+@test "a pool has its own names, rules and root" {
+    job engine/Fonts/mono.job 'ref shared.dat' 'include ../../src/game.job'
+    job engine/other.job ''
+    put engine/shared.dat engine
+    put engine/ke-assets.json '{"rules": [{"match": "fonts/**", "set": {"job.flavour": "pool"}}]}'
+    job src/game.job 'ref Engine:fonts/mono.job'
+    put src/shared.dat game
+    put src/ke-assets.json '{"pools": {"engine": "../engine"}, "rules": [
+        {"match": "engine:other.job", "set": {"job.flavour": "asked"}},
+        {"match": "*.job", "set": {"job.flavour": "game"}}]}'
+    cook
+    same "$(names)" 'engine:fonts/mono.job engine:other.job engine:shared.dat game.job shared.dat'
+    same "$(text engine:fonts/mono.job)" 'pool:<engine:shared.dat>(missing)'
+    same "$(text engine:other.job) $(text game.job)" 'asked: game:<engine:fonts/mono.job>'
+    same "$(asset engine:fonts/mono.job .source)" engine:Fonts/mono.job
+    put engine/ke-assets.json '{}'
+    cook
+    contains "$(text engine:fonts/mono.job)" plain:
+}
+
+@test "a pool may not take a type's name, and must exist" {
+    put src/ke-assets.json '{"pools": {"raw": "."}}'
+    run -2 cook
+    contains "$output" 'a pool may not take the name of the type "raw"'
+    put src/ke-assets.json '{"pools": {"engine": "../nowhere"}}'
+    run -2 cook
+    contains "$output" 'src/ke-assets.json:1:12: error: src/../nowhere'
+}
+
+@test "only the listed locales make variants" {
+    for name in title title.de title.pt-BR title.fr; do
+        put "src/$name.dat" "$name"
+    done
+    put src/ke-assets.json '{"locales": {"list": ["en", "de", "pt-BR"], "fallback": {"pt-BR": "de"}}}'
+    cook
+    same "$(jq -c '[.assets[].locale]' out/manifest.json)" '[null,"de",null,"pt-BR"]'
+}

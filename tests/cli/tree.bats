@@ -1,0 +1,166 @@
+#!/usr/bin/env bats
+# Which files of a source tree become assets, and under which names.
+
+load common
+load jobs
+
+@test "names are canonical, and ids are their XXH64" {
+    put 'src/Textures/Wood Floor #2 100%.DAT' a
+    put $'src/Cafe\u0301/\u65e5\u672c.dat' b
+    put 'src/Back\Slash.dat' c
+    cook
+    same "$(names)" $'back/slash.dat caf\u00e9/\u65e5\u672c.dat textures/wood floor #2 100%.dat'
+    local name='textures/wood floor #2 100%.dat'
+    same "$(asset "$name" .source)" 'Textures/Wood Floor #2 100%.DAT'
+    same "$(asset "$name" .id)" "$(printf %s "$name" | xxhsum -H1 | cut -d' ' -f1)"
+    same "$(asset "$name" .hash)" "xxh3-128:$(printf a | xxhsum -H2 | cut -d' ' -f1)"
+    same "$(asset "$name" '[.type, .subId, .size]')" '["raw",0,1]'
+}
+
+@test "a reference resolves in any case, normalisation or kind of slash" {
+    put $'src/Art/Cafe\xcc\x81.dat' x
+    job src/levels/a.job $'ref ART\\caf\xc3\xa9.DAT' $'ref ../art/./Cafe\xcc\x81.dat'
+    cook
+    same "$(text levels/a.job)" $'plain:<art/caf\xc3\xa9.dat><art/caf\xc3\xa9.dat>'
+    same "$(asset levels/a.job '.dependencies | length')" 1
+}
+
+@test "a # in a file's name is not a label" {
+    put 'src/piano/a#4.dat' x
+    job src/a.job 'ref piano/a#4.dat'
+    cook
+    same "$(asset 'piano/a#4.dat' .subId)" 0
+}
+
+@test "paths that differ only by case or normalisation are an error naming both" {
+    put src/Foo.dat 1
+    put src/foo.dat 2
+    put $'src/e\xcc\x81.dat' 3
+    put $'src/\xc3\xa9.dat' 4
+    put $'src/\xd0\x96.dat' 5
+    put $'src/\xd0\xb6.dat' 6
+    put src/fine.dat 7
+    run -1 cook
+    contains "$output" 'src/Foo.dat: error: this file and src/foo.dat differ only by case'
+    same "$(counts)" '1 0 0 6'
+    same "$(names)" fine.dat
+}
+
+@test "litter is ignored; working files are counted and listed; the unknown is raw" {
+    for name in .env .git/config __MACOSX/x.png ._x.png Thumbs.db desktop.ini a.png~ .a.swp \
+        '#a.png#' a.bak a.blend1 a.blend a.kra a.xcf a.aseprite a.png.meta a.png.import a.xyz; do
+        put "src/$name" x
+    done
+    put src/empty.xyz ''
+    put src/LICENSE text
+    cook --list-skipped
+    same "$(names)" 'a.xyz empty.xyz license'
+    same "$(jq .skipped result.json)" 6
+    contains "$(jq -r '.skippedFiles[].name' result.json)" src/a.kra
+    same "$(text empty.xyz)" ''
+}
+
+@test "a rule ships a working file" {
+    put src/a.blend x
+    put src/ke-assets.json '{"rules": [{"match": "*.blend", "set": {"type": "raw"}}]}'
+    cook
+    same "$(names)" a.blend
+}
+
+@test "a Git LFS pointer is an error with the remedy, whoever would cook it" {
+    local pointer=$'version https://git-lfs.github.com/spec/v1\noid sha256:4d7a\nsize 12345\n'
+    put src/a.png "$pointer"
+    put src/b.pak "$pointer"
+    job src/c.job 'include part.inc'
+    put src/part.inc "$pointer"
+    run -1 cook
+    for name in a.png b.pak part.inc; do
+        contains "$output" "src/$name: error: this is a Git LFS pointer"
+    done
+    contains "$output" 'git lfs pull'
+    same "$(names)" ''
+}
+
+@test "links inside the roots are followed, and notice a change of their target" {
+    put src/real/a.dat one
+    ln -s real/a.dat src/link.dat
+    ln -s real src/folder
+    cook
+    same "$(names)" 'folder/a.dat link.dat real/a.dat'
+    put src/real/a.dat two
+    cook
+    same "$(text link.dat) $(text folder/a.dat)" 'two two'
+}
+
+@test "links that dangle, loop or leave, and FIFOs, are skipped with a warning" {
+    put secret.dat secret
+    put src/sub/a.dat x
+    ln -s nowhere src/dangling
+    ln -s self src/self
+    ln -s .. src/sub/up
+    ln -s ../secret.dat src/outside.dat
+    mkfifo src/pipe.png
+    job src/reader.job 'include outside.dat' 'include ../secret.dat' "include $PWD/secret.dat"
+    run -0 cook
+    for name in dangling self sub/up outside.dat pipe.png; do
+        contains "$output" "src/$name: warning: skipped"
+    done
+    same "$(names)" 'reader.job sub/a.dat'
+    same "$(text reader.job)" 'plain:(missing)(missing)(missing)'
+}
+
+@test "a name that is not UTF-8 is an error, and control characters stay text" {
+    put $'src/caf\xe9.dat' x
+    put $'src/a\e[2Jb.job' 'warn hello'
+    run -1 cook
+    contains "$output" 'src/caf\xe9.dat: error: the name is not valid UTF-8'
+    contains "$output" 'src/a\x1b[2Jb.job:1: warning: hello'
+    same "$(names)" $'a\e[2jb.job'
+}
+
+@test "cooked folders and caches inside the tree are left out" {
+    put src/ke-assets.json '{}'
+    put src/a.dat x
+    cd src
+    ke-assets cook --cache cache
+    ke-assets cook --cache cache --profile web
+    run -0 ke-assets cook --cache cache --json
+    same "$(jq -c '[.assets, .unchanged, .output]' <<<"$output")" '[1,1,"build/assets/desktop"]'
+}
+
+@test "an output folder that holds sources or a stranger's manifest is refused" {
+    put src/art/a.dat x
+    run -2 ke-assets cook src -o src
+    run -2 ke-assets cook src -o src/art
+    contains "$output" 'this folder holds sources'
+    put site/manifest.json '{"name": "my app"}'
+    run -2 ke-assets cook src -o site
+    same "$(ls -A site src/art)" $'site:\nmanifest.json\n\nsrc/art:\na.dat'
+}
+
+@test "someone's own files in the output folder stay" {
+    put src/a.dat one
+    put out/notes.txt mine
+    put out/files/keep.txt mine
+    cook
+    put "$(dirname "$(product a.dat)")/mine.txt" mine
+    put src/a.dat two
+    cook
+    same "$(grep -rlx mine out | wc -l) $(grep -rlx one out | wc -l)" '3 0'
+}
+
+@test "the tree is never written to" {
+    put src/a.dat x
+    job src/b.job 'say x'
+    local before
+    before=$(snapshot src)
+    cook
+    same "$(snapshot src)" "$before"
+}
+
+@test "an empty tree gives an empty manifest" {
+    cook
+    same "$(jq -c . out/manifest.json)" '{"version":1,"profile":"desktop","assets":[]}'
+    cook
+    same "$(counts)" '0 0 0 0'
+}
