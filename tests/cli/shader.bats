@@ -134,6 +134,14 @@ void main() { gl_Position = vec4(${3:-0}); }"
     contains "$(code material.fs fragment glsl)" "texture(material.diffuse"
 }
 
+@test "a stage has the same bytes both times that one worker compiles it" {
+    in_samples
+    for language in spirv msl hlsl; do
+        code loose.vs vertex $language >alone
+        code loose.fs vertex $language | cmp - alone
+    done
+}
+
 @test "the same bytes come from two workers, with CRLF, a BOM or UTF-16" {
     cp -r "$REPO/tests/data/shaders/." src
     sed -i 's/$/\r/' src/*.* src/lib/*
