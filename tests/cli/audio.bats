@@ -309,3 +309,19 @@ make_lossy() {
         out/manifest.json >found
     cut -d' ' -f2- found | xargs -d'\n' soxi -s | diff - <(cut -d' ' -f1 found)
 }
+
+@test "a bundle's sounds pass verify, and extract decodes them with their loops" {
+    make_lossy
+    cp sweep.wav src/a.wav
+    ke-assets bundle src -o out --set audio.loop=100-200
+    ke-assets verify out/assets.keb
+    ke-assets extract out/assets.keb -o files --decode
+    floats sweep.wav wanted.raw
+    files=(files/*.wav)
+    same ${#files[@]} 4
+    for file in "${files[@]}"; do
+        same "$(play-sound "$file")" "pcm 48000 2 96000 100-200"
+        floats "$file" got.raw
+        sounds alike got.raw wanted.raw 15
+    done
+}
