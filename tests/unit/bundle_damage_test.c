@@ -26,7 +26,7 @@ typedef struct samples {
 static void fill(packed *build, const char *edited)
 {
     static const kei_locale locales[] = { { "en", NULL }, { "de", "en" } };
-    static const kei_dependency needs[] = { { "zeros", 7, KE_LOAD_QUEUE } };
+    static const kei_dependency needs[] = { { "zeros", 7, .load = KE_LOAD_QUEUE } };
     packed_add(build, "zeros", kei_arena_alloc(&build->arena, LARGE, 1), LARGE)->critical =
         strcmp(edited, "old") == 0;
     kei_asset *noise = packed_add(build, "noise", packed_noise(build, 90, 1), 90);

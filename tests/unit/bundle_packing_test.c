@@ -44,7 +44,8 @@ static void assert_same_entries(const ke_bundle *patched, const ke_bundle *whole
         }
         assert_string_equal(infos[0].name, infos[1].name);
         assert_true(kei_hash_equal(infos[0].hash, infos[1].hash));
-        assert_int_equal(entries[0].flags & KE_ENTRY_CRITICAL, entries[1].flags & KE_ENTRY_CRITICAL);
+        assert_int_equal(entries[0].flags & KE_ENTRY_CRITICAL,
+                         entries[1].flags & KE_ENTRY_CRITICAL);
     }
     assert_int_equal(kei_bundle_audit(patched, 2, fail_on_damage, NULL, NULL), KE_OK);
 }
@@ -79,8 +80,9 @@ static void a_chain_of_patches_equals_each_new_bundle(void **state)
             edit(build, step);
         build->options.patch_from = version ? builds[version - 1].cooked.folder : NULL;
         packed_write(build, NULL);
-        mounted[version] = version ? open_over(build, "assets.patch.keb", mounted[version - 1], NULL)
-                                   : open_over(build, "assets.keb", NULL, NULL);
+        mounted[version] = version
+                               ? open_over(build, "assets.patch.keb", mounted[version - 1], NULL)
+                               : open_over(build, "assets.keb", NULL, NULL);
         ke_bundle *whole = open_over(build, "assets.keb", NULL, NULL);
         assert_same_entries(mounted[version], whole);
         for (unsigned i = 0; i < NAME_COUNT; i++) {

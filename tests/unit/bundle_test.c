@@ -41,8 +41,8 @@ static int make_sample(void **state)
                    packed_prose(sample, i * 97 + 1, i), i * 97 + 1);
 
     kei_dependency *needs = KEI_NEW(&sample->arena, kei_dependency, 2);
-    needs[0] = (kei_dependency){ "noise", ke_id_of("noise"), KE_LOAD_NONE };
-    needs[1] = (kei_dependency){ "small/7", ke_id_of("small/7"), KE_LOAD_QUEUE };
+    needs[0] = (kei_dependency){ "noise", ke_id_of("noise"), .load = KE_LOAD_NONE };
+    needs[1] = (kei_dependency){ "small/7", ke_id_of("small/7"), .load = KE_LOAD_QUEUE };
     kei_asset *hero = packed_add_text(sample, "hero.glb#mesh", "vertices");
     hero->type = "mesh";
     hero->sub_id = 77;
@@ -147,7 +147,8 @@ static void assert_reads_rightly(packed *sample, ke_bundle *bundle)
         assert_int_equal(entry.size, wanted.size);
         for (int range = 0; range < 6; range++) {
             const size_t offset = range ? seeded_next(&seed) % (wanted.size + 1) : 0;
-            const size_t size = range ? seeded_next(&seed) % (wanted.size - offset + 1) : entry.size;
+            const size_t size =
+                range ? seeded_next(&seed) % (wanted.size - offset + 1) : entry.size;
             assert_int_equal(ke_bundle_read(bundle, &entry, offset, got, size, NULL), KE_OK);
             assert_true(memcmp(got, wanted.data + offset, size) == 0);
         }

@@ -1,0 +1,175 @@
+#!/usr/bin/env bats
+# One bundle: what is in it, when it is written, and the other forms that it can take.
+
+load common
+load bundling
+
+make_tree() {
+    put "src/Notes/Read Me.txt" "hello"
+    put src/empty.dat ""
+    seq 200000 >src/numbers.dat
+    noise 300000 1 >src/noise.dat
+}
+
+@test "a C program with the runtime alone reads an asset by its name" {
+    make_tree
+    bundle
+    cc -std=c11 -D_POSIX_C_SOURCE=200809L -I "$REPO/lib/include" \
+        ${KE_SANITIZE:+"-fsanitize=$KE_SANITIZE"} "$REPO/tests/tools/read_bundle.c" \
+        "$KE_BUILD/libke-runtime.a" -lzstd -lxxhash -lpthread -o game
+    same "$(./game names out/assets.keb)" "empty.dat noise.dat notes/read me.txt numbers.dat"
+    same "$(./game cat out/assets.keb 'Notes\Read Me.txt')" hello
+    ./game cat out/assets.keb numbers.dat | cmp - src/numbers.dat
+    PREAD=1 ./game cat out/assets.keb noise.dat | cmp - src/noise.dat
+    same "$(./game list out)" "$(./game list out/assets.keb)"
+}
+
+@test "an empty tree gives an empty bundle" {
+    bundle
+    same "$(read_bundle names out/assets.keb)" ""
+    ke-assets verify out/assets.keb
+}
+
+@test "a second run writes nothing, even where it has forgotten the first" {
+    make_tree
+    bundle
+    before=$(stat -c '%i %y' out/assets.keb out/.ke-bundles)
+    bundle
+    same "$(written)/$(result .chunks.compressed)/$(result .chunks.cached)" /0/0
+    same "$(stat -c '%i %y' out/assets.keb out/.ke-bundles)" "$before"
+
+    flip out/.ke-bundles 20
+    bundle
+    same "$(written)" ""
+    contains "$before" "$(stat -c '%i %y' out/assets.keb)"
+}
+
+@test "a bundle that was damaged or deleted is written again" {
+    make_tree
+    bundle
+    cp out/assets.keb good.keb
+    flip out/assets.keb 5000
+    bundle
+    cmp out/assets.keb good.keb
+    rm out/assets.keb
+    bundle
+    cmp out/assets.keb good.keb
+}
+
+@test "an edit compresses only its own chunks, and a deleted source leaves the bundle" {
+    make_tree
+    bundle
+    (($(result .chunks.compressed) > 5))
+    sed -i 's/^100000$/one hundred thousand/' src/numbers.dat
+    rm src/noise.dat
+    bundle
+    same "$(result .chunks.compressed)" 1
+    same "$(read_bundle names out/assets.keb)" "empty.dat notes/read me.txt numbers.dat"
+
+    ke-assets bundle src -o clean --cache clean-cache -j1
+    cmp out/assets.keb clean/assets.keb
+}
+
+@test "a damaged cache is noticed, and then mended" {
+    make_tree
+    bundle
+    mv out/assets.keb good.keb
+    for offset in 3 20000; do
+        flip "$(ls -S cache/chunks/*.pack | head -1)" "$offset"
+        bundle
+        cmp out/assets.keb good.keb
+        rm out/assets.keb
+        bundle
+        rm out/assets.keb
+    done
+    truncate -s -9 cache/chunks/*.pack
+    for _ in 1 2; do
+        bundle
+        cmp out/assets.keb good.keb
+        rm out/assets.keb
+    done
+    same "$(result .chunks.compressed)" 0
+}
+
+@test "a failed cook leaves the earlier bundle as it was" {
+    make_tree
+    bundle
+    cp out/assets.keb good.keb
+    put src/broken.wav "not a sound"
+    put src/new.txt "new"
+    run -1 bundle
+    contains "$output" "the bundles are left as they were"
+    cmp out/assets.keb good.keb
+}
+
+@test "a bundle over its budget fails, and publishes nothing" {
+    put src/ke-assets.json '{"bundles": {"assets": {"budget": "100KiB"}}}'
+    put src/a.txt "small"
+    bundle
+    cp out/assets.keb good.keb
+    noise 200000 1 >src/large.dat
+    run -1 bundle
+    contains "$output" "out/assets.keb: error: it would have 20"
+    contains "$output" "over its budget of 102400"
+    same "$(result '"\(.ok) \(.cooked)"')" "false 1"
+    cmp out/assets.keb good.keb
+    same "$(find out -name '.ke-draft*')" ""
+}
+
+@test "each level gives a bundle no larger than the one before" {
+    seq 30000 | rev >src/numbers.dat
+    sizes=()
+    for level in fast default best; do
+        bundle --set bundle.level=$level
+        read_bundle check out/assets.keb
+        sizes+=("$(result '.bundles[0].size')")
+    done
+    ((sizes[0] >= sizes[1] && sizes[1] >= sizes[2] && sizes[0] > sizes[2]))
+}
+
+@test "--strip-names leaves no name, and assets are still found by theirs" {
+    put src/secret-ending.txt "the end"
+    bundle --strip-names
+    run -1 grep -c secret out/assets.keb
+    same "$(read_bundle names out/assets.keb)" "-"
+    same "$(read_bundle cat out/assets.keb secret-ending.txt)" "the end"
+}
+
+@test "a ZIP has the same bytes in any zone and locale, and Python reads it" {
+    make_tree
+    put "src/café.txt" "coffee"
+    bundle
+    TZ=Asia/Tokyo LC_ALL=C run bundle --format zip
+    [[ $output != *"install libarchive"* ]] || skip "built without libarchive"
+    same "$(shipped)" assets.zip
+    TZ=America/Lima LC_ALL=C.UTF-8 ke-assets bundle src -o other --format zip
+    cmp out/assets.zip other/assets.zip
+    "$PYTHON" -c 'import zipfile
+archive = zipfile.ZipFile("out/assets.zip")
+assert archive.testzip() is None
+assert archive.read("caf\u00e9.txt") == b"coffee"
+assert archive.read("numbers.dat") == open("src/numbers.dat", "rb").read()
+assert len(archive.namelist()) == 5'
+}
+
+@test "wrong options and a wrong config stop before the cook" {
+    put src/a.txt "a"
+    run -2 bundle --format rar
+    run -2 bundle --format zip --strip-names
+    run -2 bundle --patch-from src
+    contains "$output" "not a folder with bundles"
+    while IFS='|' read -r bundles message; do
+        put src/ke-assets.json $'{\n\n"bundles": '"$bundles}"
+        run -2 bundle
+        contains "$output" "src/ke-assets.json:3:"
+        contains "$output" "$message"
+    done <<'EOF'
+[]|object
+{"../up": {}}|becomes a file's
+{"a": {"root": []}}|roots
+{"a": {"budget": "large"}}|must be a size
+{"a": {"split_locales": 1}}|true or false
+{"a": {}, "b": {}}|only one bundle can take the rest
+EOF
+    [[ ! -e out/manifest.json ]]
+}
