@@ -37,6 +37,11 @@ static inline uint8_t *kei_image_row(const kei_image *image, size_t y)
     return image->pixels + y * kei_image_stride(image);
 }
 
+static inline uint8_t *kei_image_pixel(const kei_image *image, size_t x, size_t y)
+{
+    return kei_image_row(image, y) + x * kei_pixel_size(image->type);
+}
+
 /* The usual extension of the format that the content shows, such as "png" or "jpg". NULL where it
  * is no image that we know. */
 const char *kei_image_sniff(ke_bytes file);

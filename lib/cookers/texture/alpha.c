@@ -1,0 +1,180 @@
+#include "cookers/texture/alpha.h"
+
+#include "cookers/texture/bands.h"
+#include "runtime/bytes.h"
+
+#include <math.h>
+
+typedef struct bleeding {
+    const kei_resampling *how;
+    const kei_image *level;
+    const kei_image *smaller; /* already bled */
+} bleeding;
+
+/* Bleeding ------------------------------------------------------------------------------------- */
+
+static inline bool is_visible(const uint8_t *row, size_t x, size_t size)
+{
+    const uint8_t *end = row + (x + 1) * size;
+    return size == 4 ? end[-1] != 0 : (end[-1] | end[-2]) != 0;
+}
+
+/* Writes the mean of the visible pixels among nine, each counted by its alpha. */
+static void blend_neighbours(const bleeding *b, const uint8_t *const rows[3],
+                             const uint32_t columns[3], uint8_t *out)
+{
+    const kei_pixel_type type = b->level->type;
+    const size_t size = kei_pixel_size(type);
+    kei_f32x4 sum = { 0 };
+    for (size_t i = 0; i < 9; i++) {
+        if (is_visible(rows[i / 3], columns[i % 3], size)) {
+            kei_f32x4 value;
+            kei_load_pixels(b->how->transfer, type, rows[i / 3] + columns[i % 3] * size, 1, &value);
+            sum += value;
+        }
+    }
+    kei_store_pixels(b->how->transfer, &sum, 1, type, out);
+}
+
+/* Only hidden colour is written, and only alpha and visible colour are read, so bands may run side
+ * by side. Inlined once for each size of pixel. */
+static inline __attribute__((always_inline)) void bleed_row(const bleeding *b, uint32_t y,
+                                                            size_t size)
+{
+    const kei_image *level = b->level;
+    const ke_texture_wrap wrap_u = b->how->wrap_u;
+    uint8_t *row = kei_image_row(level, y);
+    const uint8_t *const rows[3] = {
+        kei_image_row(level, kei_wrapped((int32_t)y - 1, level->height, b->how->wrap_v)),
+        row,
+        kei_image_row(level, kei_wrapped((int32_t)y + 1, level->height, b->how->wrap_v)),
+    };
+    const uint8_t *coarse = kei_image_row(b->smaller, KEI_MIN(y / 2, b->smaller->height - 1));
+    const uint32_t coarse_last = b->smaller->width - 1;
+    const uint32_t width = level->width;
+
+    for (uint32_t x = 0; x < width; x++) {
+        if (is_visible(row, x, size))
+            continue;
+        const uint32_t columns[3] = { kei_wrapped((int32_t)x - 1, width, wrap_u), x,
+                                      kei_wrapped((int32_t)x + 1, width, wrap_u) };
+        bool has_neighbour = false;
+        for (size_t i = 0; i < 3; i++)
+            has_neighbour |= is_visible(rows[i], columns[0], size) | is_visible(rows[i], x, size) |
+                             is_visible(rows[i], columns[2], size);
+
+        uint8_t blended[8];
+        if (has_neighbour)
+            blend_neighbours(b, rows, columns, blended);
+        const uint8_t *colour =
+            has_neighbour ? blended : coarse + KEI_MIN(x / 2, coarse_last) * size;
+        memcpy(row + x * size, colour, size / 4 * 3);
+    }
+}
+
+static bool bleed_band(void *context, uint32_t first, uint32_t end)
+{
+    const bleeding *b = context;
+    for (uint32_t y = first; y < end; y++) {
+        if (b->level->type == KEI_RGBA8)
+            bleed_row(b, y, 4);
+        else
+            bleed_row(b, y, 8);
+    }
+    return true;
+}
+
+static bool has_visible_pixel(const kei_image *image)
+{
+    for (size_t i = 0; i < (size_t)image->width * image->height; i++)
+        if (is_visible(image->pixels, i, kei_pixel_size(image->type)))
+            return true;
+    return false;
+}
+
+void kei_bleed_colour(ke_job *job, const kei_resampling *how, const kei_image *levels,
+                      uint32_t count)
+{
+    /* The alpha of a sparse image rounds to nothing before its last mip. The first level where it
+     * has still holds the colour, which the smaller ones then all take. */
+    uint32_t last = count - 1;
+    while (last > 1 && !has_visible_pixel(&levels[last - 1]))
+        last--;
+    const size_t size = kei_pixel_size(levels[0].type);
+    const uint8_t black[8] = { 0 };
+    const uint8_t *colour = black;
+    for (size_t i = 0; i < (size_t)levels[last].width * levels[last].height; i++)
+        if (memcmp(levels[last].pixels + i * size, black, size / 4 * 3) != 0)
+            colour = levels[last].pixels + i * size;
+    for (uint32_t level = last; level < count; level++)
+        for (size_t i = 0; i < (size_t)levels[level].width * levels[level].height; i++)
+            memmove(levels[level].pixels + i * size, colour, size / 4 * 3);
+
+    for (uint32_t i = last; i-- > 0;) {
+        bleeding b = { how, &levels[i], &levels[i + 1] };
+        kei_for_bands(job, &levels[i], bleed_band, &b);
+    }
+}
+
+/* Coverage ------------------------------------------------------------------------------------- */
+
+static void count_alphas(const kei_image *image, uint64_t counts[256])
+{
+    memset(counts, 0, 256 * sizeof *counts);
+    for (size_t i = 0; i < (size_t)image->width * image->height; i++)
+        counts[image->pixels[4 * i + 3]]++;
+}
+
+/* Moves `pivot` to the cutoff, and stretches what lies on each side, so 0 and 255 stay. */
+static void make_curve(int pivot, int passing, int margin, uint8_t curve[256])
+{
+    const int low = KEI_MAX(passing - 1 - margin, 0);
+    const int high = KEI_MIN(passing + margin, 255);
+    for (int alpha = 0; alpha <= pivot; alpha++)
+        curve[alpha] = (uint8_t)(alpha * low / pivot);
+    for (int alpha = pivot + 1; alpha < 256; alpha++)
+        curve[alpha] = (uint8_t)(high + (alpha - pivot) * (255 - high) / (255 - pivot));
+}
+
+static void match_coverage(const kei_image *level, int passing, int margin, double share)
+{
+    const size_t total = (size_t)level->width * level->height;
+    uint64_t counts[256];
+    count_alphas(level, counts);
+
+    uint64_t wanted = (uint64_t)(share * (double)total + 0.5);
+    int pivot = 255;
+    for (; pivot > 1 && counts[pivot] < wanted; pivot--)
+        wanted -= counts[pivot];
+    uint8_t curve[256];
+    make_curve(pivot, passing, margin, curve);
+    const uint8_t promoted = pivot == 255 ? 255 : (uint8_t)KEI_MIN(passing + margin, 255);
+
+    /* Of the pixels at the pivot itself, `wanted` pass, spread evenly. */
+    uint64_t credit = counts[pivot] / 2;
+    for (size_t i = 0; i < total; i++) {
+        uint8_t *alpha = &level->pixels[4 * i + 3];
+        const bool at_pivot = *alpha == pivot;
+        credit += at_pivot ? wanted : 0;
+        if (at_pivot && credit >= counts[pivot]) {
+            credit -= counts[pivot];
+            *alpha = promoted;
+        } else {
+            *alpha = curve[*alpha];
+        }
+    }
+}
+
+void kei_keep_coverage(const kei_image *levels, uint32_t count, float cutoff, int margin)
+{
+    const int passing = (int)ceilf(cutoff * 255);
+    uint64_t counts[256];
+    count_alphas(&levels[0], counts);
+    uint64_t passed = 0;
+    for (int alpha = passing; alpha < 256; alpha++)
+        passed += counts[alpha];
+
+    const double share = (double)passed / levels[0].width / levels[0].height;
+    for (uint32_t i = 1; i < count && passed > 0; i++)
+        match_coverage(&levels[i], passing, margin, share);
+}

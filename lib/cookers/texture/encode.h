@@ -1,0 +1,43 @@
+/* Pixels into the levels of a texture file, in any format. */
+#ifndef KE_COOKERS_TEXTURE_ENCODE_H
+#define KE_COOKERS_TEXTURE_ENCODE_H
+
+#include "bcn/bcn.h"
+#include "cookers/texture/astc.h"
+#include "cookers/texture/image.h"
+
+typedef struct kei_encoder {
+    ke_job *job;
+    const ke_texture *texture; /* laid out */
+    uint8_t *file;
+    kei_bcn_quality quality;
+    kei_simd simd;
+    kei_astc astc;
+    /* Optional. A flag for each band of the first level of the first layer that needs no work. */
+    const bool *bands_done;
+
+    /* Over a sample of the first level. */
+    uint64_t squared_error;
+    uint64_t samples;
+} kei_encoder;
+
+/* False for a format that is not BCn. */
+bool kei_bcn_format_of(uint32_t format, kei_bcn_format *out);
+
+static inline bool kei_format_is_astc(uint32_t format)
+{
+    return format >= KE_TEXTURE_ASTC_4X4 && format <= KE_TEXTURE_ASTC_12X12;
+}
+
+/* The rows from `first`, a multiple of 4, up to `end` of one level. Not for ASTC. May be called on
+ * any thread. */
+void kei_encode_rows(const kei_encoder *encoder, const kei_image *pixels, uint32_t level,
+                     uint32_t layer, uint32_t first, uint32_t end);
+
+/* All the levels of one layer, on every idle core. */
+ke_status kei_encode_layer(kei_encoder *encoder, const kei_image *levels, uint32_t layer,
+                           ke_error *err);
+
+void kei_encoder_close(kei_encoder *encoder);
+
+#endif

@@ -1,0 +1,172 @@
+#include "cookers/texture/options.h"
+
+#include "runtime/texture.h"
+
+const ke_setting kei_texture_settings[] = {
+    { .key = "texture.usage",
+      .kind = KE_SETTING_CHOICE,
+      .initial = "auto",
+      .choices = "auto color normal data mask sprite hdr",
+      .help = "What the pixels mean; auto goes by the material slot, then the name, then the "
+              "content." },
+    { .key = "texture.slot",
+      .kind = KE_SETTING_CHOICE,
+      .initial = "none",
+      .choices = "none color normal data mask",
+      .help = "The kind of material slot that uses the image, which a model sets for its own." },
+    { .key = "texture.format",
+      .kind = KE_SETTING_CHOICE,
+      .initial = "auto",
+      .choices = "auto bc1 bc3 bc4 bc5 bc6h bc7 astc4x4 astc5x5 astc6x6 astc8x8 astc10x10 "
+                 "astc12x12 r8 rg8 rgba8 r16 rgba16 r16f rgba16f",
+      .help = "The GPU format; auto picks one for the usage from texture.family." },
+    { .key = "texture.family",
+      .kind = KE_SETTING_CHOICE,
+      .initial = "bc",
+      .mobile = "astc",
+      .choices = "bc astc uncompressed",
+      .help = "The formats that texture.format=auto picks from." },
+    { .key = "texture.quality",
+      .kind = KE_SETTING_CHOICE,
+      .initial = "default",
+      .choices = "fast default best",
+      .help = "How hard the block encoder tries." },
+    { .key = "texture.container",
+      .kind = KE_SETTING_CHOICE,
+      .initial = "ktx2",
+      .choices = "ktx2 dds",
+      .help = "The kind of file that holds the texture; DDS cannot hold ASTC." },
+    { .key = "texture.orient",
+      .kind = KE_SETTING_FLAG,
+      .initial = "true",
+      .help = "Turn the image as its EXIF data says; a model turns this off for its own." },
+    { .key = "texture.shape",
+      .kind = KE_SETTING_CHOICE,
+      .initial = "2d",
+      .choices = "2d array cube",
+      .help = "Cut the image into the layers of an array, or make a cube map of a strip, a cross "
+              "or a panorama." },
+    { .key = "texture.columns",
+      .kind = KE_SETTING_INTEGER,
+      .initial = "0",
+      .maximum = KEI_TEXTURE_LAYER_LIMIT,
+      .help = "The columns of an array's grid; with no rows either, the image is a strip of "
+              "squares." },
+    { .key = "texture.rows",
+      .kind = KE_SETTING_INTEGER,
+      .initial = "0",
+      .maximum = KEI_TEXTURE_LAYER_LIMIT,
+      .help = "The rows of an array's grid." },
+    { .key = "texture.max_size",
+      .kind = KE_SETTING_INTEGER,
+      .initial = "0",
+      .maximum = 65536,
+      .help = "Shrink the texture until neither side is longer than this; 0 is no limit." },
+    { .key = "texture.fit",
+      .kind = KE_SETTING_CHOICE,
+      .initial = "keep",
+      .choices = "keep pad resize",
+      .help = "Bring each side up to a multiple of 4, which BCn needs, by repeating the last "
+              "column and row or by resizing." },
+    { .key = "texture.mips",
+      .kind = KE_SETTING_CHOICE,
+      .initial = "auto",
+      .choices = "auto true false",
+      .help = "Make mips down to 1x1; auto does for all but sprites." },
+    { .key = "texture.mip_kernel",
+      .kind = KE_SETTING_CHOICE,
+      .initial = "box",
+      .choices = "box tent sharp",
+      .help = "How each mip is made from the one above; tent and sharp reach past the edges as "
+              "texture.wrap says." },
+    { .key = "texture.bleed",
+      .kind = KE_SETTING_CHOICE,
+      .initial = "auto",
+      .choices = "auto true false",
+      .help = "Spread visible colour under fully transparent pixels; auto does unless the texture "
+              "is uncompressed and has no mips." },
+    { .key = "texture.alpha_cutoff",
+      .kind = KE_SETTING_NUMBER,
+      .initial = "0",
+      .maximum = 1,
+      .help = "The threshold of an alpha test, which the same share of each mip then passes; 0 is "
+              "none." },
+    { .key = "texture.premultiply",
+      .kind = KE_SETTING_FLAG,
+      .initial = "false",
+      .help = "Multiply colour by alpha, in linear light; data and normal maps are left alone." },
+    { .key = "texture.flip_green",
+      .kind = KE_SETTING_FLAG,
+      .initial = "false",
+      .help = "Invert the green of a normal map, to go between the OpenGL and DirectX "
+              "conventions." },
+    { .key = "texture.wrap",
+      .kind = KE_SETTING_CHOICE,
+      .initial = "auto",
+      .choices = "auto repeat clamp mirror",
+      .help = "What the sampler finds past the edges; auto clamps sprites and cube maps, and "
+              "repeats the rest." },
+    { .key = "texture.wrap_v",
+      .kind = KE_SETTING_CHOICE,
+      .initial = "auto",
+      .choices = "auto repeat clamp mirror",
+      .help = "The same for the top and bottom edges alone; auto follows texture.wrap." },
+    { .key = "texture.filter",
+      .kind = KE_SETTING_CHOICE,
+      .initial = "auto",
+      .choices = "auto nearest bilinear trilinear",
+      .help = "The sampler's filters; auto is nearest for pixel art, and else trilinear." },
+    { .key = "texture.anisotropy",
+      .kind = KE_SETTING_INTEGER,
+      .initial = "0",
+      .maximum = 16,
+      .help = "The sampler's greatest anisotropy; 0 gives 8 with smooth filters and mips, and "
+              "else 1." },
+};
+
+const char *kei_usage_name(uint32_t usage)
+{
+    static const char *const names[] = {
+        "auto", "color", "normal", "data", "mask", "sprite", "hdr"
+    };
+    return names[usage];
+}
+
+static ke_texture_format format_named(const char *name)
+{
+    for (uint32_t format = KE_TEXTURE_R8; kei_format_info_of(format); format++)
+        if (strcmp(ke_texture_format_name(format), name) == 0)
+            return format;
+    return 0;
+}
+
+kei_texture_options kei_texture_options_of(ke_job *job)
+{
+    kei_texture_options options = {
+        .usage = ke_job_choice(job, "texture.usage"),
+        .slot = ke_job_choice(job, "texture.slot"),
+        .format = format_named(ke_job_text(job, "texture.format")),
+        .family = ke_job_choice(job, "texture.family"),
+        .quality = ke_job_choice(job, "texture.quality"),
+        .container = ke_job_choice(job, "texture.container"),
+        .orient = ke_job_flag(job, "texture.orient"),
+        .shape = ke_job_choice(job, "texture.shape"),
+        .columns = (uint32_t)ke_job_integer(job, "texture.columns"),
+        .rows = (uint32_t)ke_job_integer(job, "texture.rows"),
+        .max_size = (uint32_t)ke_job_integer(job, "texture.max_size"),
+        .fit = ke_job_choice(job, "texture.fit"),
+        .mips = ke_job_choice(job, "texture.mips"),
+        .mip_kernel = ke_job_choice(job, "texture.mip_kernel"),
+        .bleed = ke_job_choice(job, "texture.bleed"),
+        .alpha_cutoff = (float)ke_job_number(job, "texture.alpha_cutoff"),
+        .premultiply = ke_job_flag(job, "texture.premultiply"),
+        .flip_green = ke_job_flag(job, "texture.flip_green"),
+        .wrap_u = ke_job_choice(job, "texture.wrap"),
+        .wrap_v = ke_job_choice(job, "texture.wrap_v"),
+        .sampling = ke_job_choice(job, "texture.filter"),
+        .anisotropy = (uint8_t)ke_job_integer(job, "texture.anisotropy"),
+    };
+    if (!options.usage && !options.slot)
+        options.name = ke_job_source_name(job);
+    return options;
+}

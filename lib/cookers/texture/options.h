@@ -1,0 +1,75 @@
+/* The settings of the texture cooker. Each enum is in the order of its setting's choices. */
+#ifndef KE_COOKERS_TEXTURE_OPTIONS_H
+#define KE_COOKERS_TEXTURE_OPTIONS_H
+
+#include <ke/cooker.h>
+
+#include "bcn/bcn.h"
+#include "cookers/texture/container.h"
+#include "cookers/texture/resample.h"
+
+typedef enum kei_wish {
+    KEI_WISH_AUTO,
+    KEI_WISH_YES,
+    KEI_WISH_NO,
+} kei_wish;
+
+typedef enum kei_family {
+    KEI_FAMILY_BC,
+    KEI_FAMILY_ASTC,
+    KEI_FAMILY_PLAIN,
+} kei_family;
+
+typedef enum kei_fit {
+    KEI_FIT_KEEP,
+    KEI_FIT_PAD,
+    KEI_FIT_RESIZE,
+} kei_fit;
+
+typedef enum kei_sampling {
+    KEI_SAMPLING_AUTO,
+    KEI_SAMPLING_NEAREST,
+    KEI_SAMPLING_BILINEAR,
+    KEI_SAMPLING_TRILINEAR,
+} kei_sampling;
+
+/* Zero stands for `auto` or `none` throughout. */
+typedef struct kei_texture_options {
+    ke_texture_usage usage;
+    ke_texture_usage slot;
+    const char *name; /* of the source; NULL where a usage or a slot makes it needless */
+
+    ke_texture_format format;
+    kei_family family;
+    kei_bcn_quality quality;
+    kei_container container;
+
+    bool orient;
+    ke_texture_shape shape;
+    uint32_t columns;
+    uint32_t rows;
+    uint32_t max_size;
+    kei_fit fit;
+
+    kei_wish mips;
+    kei_kernel mip_kernel;
+    kei_wish bleed;
+    float alpha_cutoff;
+    bool premultiply;
+    bool flip_green;
+
+    unsigned wrap_u; /* a ke_texture_wrap, plus one */
+    unsigned wrap_v;
+    kei_sampling sampling;
+    uint8_t anisotropy;
+} kei_texture_options;
+
+#define KEI_TEXTURE_SETTING_COUNT 22
+extern const ke_setting kei_texture_settings[KEI_TEXTURE_SETTING_COUNT];
+
+kei_texture_options kei_texture_options_of(ke_job *job);
+
+/* As `texture.usage` spells it. */
+const char *kei_usage_name(uint32_t usage);
+
+#endif

@@ -1,0 +1,117 @@
+#include "cookers/texture/preview.h"
+
+#include "cookers/texture/encode.h"
+#include "cookers/texture/half.h"
+#include "cookers/texture/reader.h"
+#include "cookers/texture/usage.h"
+#include "runtime/bytes.h"
+#include "runtime/error.h"
+#include "runtime/texture.h"
+
+#include <math.h>
+
+static kei_pixel_type type_of(const kei_format_info *info)
+{
+    if (info->numbers >= KEI_UFLOAT)
+        return KEI_RGBA16F;
+    return info->block_side == 1 && info->block_size > info->channels ? KEI_RGBA16 : KEI_RGBA8;
+}
+
+static void unpack(const kei_format_info *info, const uint8_t *stored, const kei_image *out)
+{
+    const size_t sample_size = info->block_size / info->channels;
+    const uint16_t opaque = out->type == KEI_RGBA16F ? KEI_HALF_ONE : UINT16_MAX;
+    for (size_t i = 0; i < (size_t)out->width * out->height; i++) {
+        uint16_t pixel[4] = { 0, 0, 0, opaque };
+        for (size_t c = 0; c < info->channels; c++, stored += sample_size)
+            pixel[c] = sample_size == 1   ? *stored
+                       : sample_size == 2 ? kei_load_u16(stored)
+                                          : kei_half_from_float(kei_load_f32(stored));
+        if (out->type != KEI_RGBA8)
+            memcpy(out->pixels + 8 * i, pixel, sizeof pixel);
+        for (size_t c = 0; c < 4 && out->type == KEI_RGBA8; c++)
+            out->pixels[4 * i + c] = (uint8_t)pixel[c];
+    }
+}
+
+static ke_status decode_layer(const ke_texture *texture, kei_astc *astc, const uint8_t *stored,
+                              size_t size, const kei_image *out, ke_error *err)
+{
+    kei_bcn_format format;
+    const ke_texture_level level = { .width = out->width, .height = out->height, .size = size };
+    if (astc->context)
+        return astc->decode(astc, &level, stored, out->pixels, err);
+    if (kei_bcn_format_of(texture->format, &format))
+        kei_bcn_decode(format, stored, out->width, out->height, out->pixels, kei_image_stride(out));
+    else if (texture->block_width == 1)
+        unpack(kei_format_info_of(texture->format), stored, out);
+    else
+        return kei_fail(err, KE_ERR_UNSUPPORTED, "there is no decoder for %s",
+                        ke_texture_format_name(texture->format));
+    return KE_OK;
+}
+
+static void fill_missing_channels(const ke_texture *texture, const kei_image *image)
+{
+    const unsigned channels = kei_format_info_of(texture->format)->channels;
+    const size_t count = (size_t)image->width * image->height;
+    const size_t sample_size = kei_pixel_size(image->type) / 4;
+    for (size_t i = 0; i < count && channels == 1; i++) {
+        uint8_t *pixel = image->pixels + 4 * i * sample_size;
+        memcpy(pixel + sample_size, pixel, sample_size);
+        memcpy(pixel + 2 * sample_size, pixel, sample_size);
+    }
+
+    if (channels != 2 || texture->usage != KE_USAGE_NORMAL || image->type != KEI_RGBA8)
+        return;
+    for (uint8_t *pixel = image->pixels; pixel < image->pixels + 4 * count; pixel += 4) {
+        const float x = (float)pixel[0] / 127.5f - 1;
+        const float y = (float)pixel[1] / 127.5f - 1;
+        pixel[2] = (uint8_t)(128 + 127.5f * sqrtf(KEI_MAX(1 - x * x - y * y, 0.0f)));
+    }
+}
+
+static bool clamp_floats(kei_arena *arena, const ke_texture *texture, kei_image *image)
+{
+    const kei_image floats = *image;
+    kei_transfer *transfer = KEI_NEW(arena, kei_transfer, 1);
+    image->type = KEI_RGBA8;
+    if (!transfer || !kei_image_allocate(arena, image))
+        return false;
+    kei_transfer_init(transfer, (kei_meaning){ .srgb = kei_usage_is_colour(texture->usage) });
+    return kei_convert(NULL, transfer, &floats, transfer, image);
+}
+
+ke_status kei_preview_texture(kei_arena *arena, const ke_texture *texture, uint32_t level,
+                              uint32_t layers, bool deep, kei_image *out, ke_error *err)
+{
+    const ke_texture_level *mip = &texture->levels[level];
+    *out = (kei_image){ mip->width, mip->height * layers,
+                        type_of(kei_format_info_of(texture->format)), NULL };
+    if (!kei_image_allocate(arena, out))
+        return kei_fail_memory(err);
+
+    kei_astc astc = { 0 };
+    ke_status status = KE_OK;
+    if (kei_format_is_astc(texture->format))
+        status = kei_astc_open(texture, KEI_BCN_FAST, 1, &astc, err);
+    for (uint32_t i = 0; i < layers && status == KE_OK; i++) {
+        const kei_image layer = { mip->width, mip->height, out->type,
+                                  kei_image_row(out, (size_t)i * mip->height) };
+        status = decode_layer(texture, &astc, texture->data + kei_image_offset(texture, level, i),
+                              mip->size, &layer, err);
+    }
+    if (astc.context)
+        astc.close(&astc);
+    if (status != KE_OK)
+        return status;
+
+    if (out->type == KEI_RGBA16F && !clamp_floats(arena, texture, out))
+        return kei_fail_memory(err);
+    if (out->type == KEI_RGBA16 && !deep) {
+        kei_narrow_pixels(KEI_RGBA16, out->pixels, (size_t)out->width * out->height, out->pixels);
+        out->type = KEI_RGBA8;
+    }
+    fill_missing_channels(texture, out);
+    return KE_OK;
+}

@@ -1,0 +1,22 @@
+/* Hands a finished texture to the pipeline. */
+#ifndef KE_COOKERS_TEXTURE_PRODUCT_H
+#define KE_COOKERS_TEXTURE_PRODUCT_H
+
+#include <ke/cooker.h>
+
+#include "cookers/texture/container.h"
+
+typedef struct kei_texture_product {
+    ke_texture texture; /* laid out */
+    kei_container container;
+    uint8_t *file; /* with its levels in place */
+    uint64_t size;
+    const char *usage_why;
+    const char *format_why;
+    uint64_t squared_error; /* of a sample of the first level */
+    uint64_t samples;       /* 0 where none was taken */
+} kei_texture_product;
+
+ke_status kei_emit_texture(ke_job *job, const kei_texture_product *product);
+
+#endif

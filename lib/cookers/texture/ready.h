@@ -1,0 +1,12 @@
+/* DDS and KTX2 files that another tool made: checked, and carried over without encoding again. */
+#ifndef KE_COOKERS_TEXTURE_READY_H
+#define KE_COOKERS_TEXTURE_READY_H
+
+#include "cookers/texture/options.h"
+#include "cookers/texture/product.h"
+
+/* The job's source must be a DDS file if `is_dds`, and else a KTX2 file. */
+ke_status kei_carry_over(ke_job *job, const kei_texture_options *options, bool is_dds,
+                         kei_texture_product *out, ke_error *err);
+
+#endif

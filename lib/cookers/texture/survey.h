@@ -1,0 +1,37 @@
+/* What can be told about an image by looking at it. */
+#ifndef KE_COOKERS_TEXTURE_SURVEY_H
+#define KE_COOKERS_TEXTURE_SURVEY_H
+
+#include <ke/cooker.h>
+
+#include "cookers/texture/image.h"
+
+/* From the least like a normal map to the most. */
+typedef enum kei_normality {
+    KEI_NOT_NORMALS,
+    KEI_OBJECT_NORMALS, /* of length one, but in all directions */
+    KEI_TWO_CHANNELS,   /* red and green around the middle, and no blue */
+    KEI_MAYBE_NORMALS,  /* bluish, with red and green around the middle */
+    KEI_SURE_NORMALS,   /* and of length one */
+} kei_normality;
+
+/* All zero is an opaque photograph. */
+typedef struct kei_survey {
+    bool has_hidden; /* some alpha is zero */
+    bool has_soft;   /* some alpha is neither zero nor one */
+    bool grey;
+    bool pixel_art;
+    kei_normality normality;
+} kei_survey;
+
+static inline bool kei_survey_has_alpha(const kei_survey *survey)
+{
+    return survey->has_hidden || survey->has_soft;
+}
+
+kei_survey kei_survey_image(ke_job *job, const kei_image *image);
+
+/* Whether some pixel in the rows from `first` up to `end` is fully transparent. */
+bool kei_rows_have_hidden(const kei_image *image, uint32_t first, uint32_t end);
+
+#endif

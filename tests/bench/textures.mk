@@ -1,0 +1,2 @@
+bench_PACKAGES += libstb-dev
+$(BUILD)/tests/bench/textures: OWN_LIBS += -lstb

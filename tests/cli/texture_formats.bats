@@ -1,0 +1,245 @@
+#!/usr/bin/env bats
+# The formats and containers that come out, and the choice among them.
+
+load common
+load texture
+
+@test "Mesa decodes every level of every block format to the source" {
+    check <<'EOF'
+pixels = photo(96, 64, 4)
+floors = {"bc1": (3, 31), "bc3": (4, 32), "bc4": (1, 44), "bc5": (2, 44), "bc7": (4, 35),
+          "astc4x4": (4, 35), "astc5x5": (4, 32), "astc6x6": (4, 30), "astc8x8": (4, 26),
+          "astc10x10": (4, 23), "astc12x12": (4, 21)}
+for format in [*floors, "rgba8"]:
+    source(f"{format}.png", pixels, format=format, usage="data")
+source("cut-out.png", pixels, format="bc1", usage="color")
+light = 2 ** (photo(96, 64) / 64 + 2)
+source("sky.hdr", radiance(light)[0])
+said(cook(), "cut-out.png", "one bit of alpha")
+
+plain = Texture("rgba8.png")
+for format, (channels, floor) in floors.items():
+    texture = Texture(format + ".png")
+    assert texture.format == format and texture.sizes == plain.sizes
+    scores = [psnr(texture.pixels(i)[..., :channels], plain.pixels(i)[..., :channels]) for i in range(7)]
+    assert scores[0] > floor and min(scores) > 12, (format, scores)
+    near(texture.info["sampledPsnr"], scores[0], 0.7, format)
+near(Texture("cut-out.png").pixels()[..., 3], 255 * (pixels[..., 3] >= 128))
+sky = Texture("sky.hdr")
+assert sky.format == "bc6h" and np.abs(sky.pixels()[..., :3] / light - 1).mean() < 0.03
+near(sky.pixels(6)[0, 0, :3] / light.mean((0, 1)), 1, 0.02)
+EOF
+}
+
+@test "uncompressed formats hold the exact values" {
+    check <<'EOF'
+pixels = photo(12, 10, 4)
+deep = rng.integers(0, 65536, (10, 12, 4))
+for format in ("r8", "rg8", "rgba8"):
+    source(f"{format}.png", pixels, format=format, usage="data")
+for format in ("r16", "rgba16"):
+    source(f"{format}.png", png(deep, 16), format=format, usage="data")
+source("terrain_height.png", png(deep[..., 0], 16))
+source("light.png", pixels[..., :3], format="rgba16f")
+source("dimmed.exr", openexr({"Y": np.array([[0.5, 7]])}), format="rgba8")
+said(cook(), "dimmed.exr", "nothing brighter than 1")
+for name, wanted in (("r8", pixels[..., :1]), ("rg8", pixels[..., :2]), ("rgba8", pixels),
+                     ("r16", deep[..., :1]), ("rgba16", deep), ("terrain_height", deep[..., :1])):
+    got = Texture(name + ".png").pixels()
+    assert got.shape == wanted.shape
+    near(got, wanted, 0, name)
+near(Texture("r16.png").pixels(1)[0, 0, 0], deep[:2, :2, 0].mean(), 0.51)
+near(Texture("light.png").pixels()[..., :3], linear(pixels[..., :3]), 2**-11)
+near(Texture("dimmed.exr").pixels()[0, :, 0], [188, 255])
+EOF
+}
+
+@test "ktx-parse reads each format, and finds the descriptor that it calls for" {
+    need_npm ktx-parse
+    check <<'EOF'
+script = """
+import * as ktx from 'ktx-parse';
+import { readFileSync } from 'node:fs';
+const read = path => {
+    const file = ktx.read(readFileSync(path));
+    return { ...file, levels: file.levels.map(l => Buffer.from(l.levelData).toString('hex')) };
+};
+console.log(JSON.stringify([ktx, process.argv.slice(1).map(read)]));
+"""
+FULL, ONE, MINUS_ONE = 0xFFFFFFFF, 0x3F800000, 0xBF800000
+# The Vulkan format, the model, and each sample's channel with its flags, bits, lower and upper.
+expected = {
+    "r8": ("R8_UNORM", "RGBSDA", [(0, 8, 0, 255)]),
+    "rg8": ("R8G8_UNORM", "RGBSDA", [(0, 8, 0, 255), (1, 8, 0, 255)]),
+    "rgba8": ("R8G8B8A8_SRGB", "RGBSDA", [(c, 8, 0, 255) for c in (0, 1, 2, 0x1F)]),
+    "r16": ("R16_UNORM", "RGBSDA", [(0, 16, 0, 65535)]),
+    "rgba16f": ("R16G16B16A16_SFLOAT", "RGBSDA", [(0xC0 | c, 16, MINUS_ONE, ONE) for c in (0, 1, 2, 15)]),
+    "bc1": ("BC1_RGB_SRGB_BLOCK", 128, [(0, 64, 0, FULL)]),
+    "bc3": ("BC3_SRGB_BLOCK", 130, [(0x1F, 64, 0, FULL), (0, 64, 0, FULL)]),
+    "bc4": ("BC4_UNORM_BLOCK", 131, [(0, 64, 0, FULL)]),
+    "bc5": ("BC5_UNORM_BLOCK", 132, [(0, 64, 0, FULL), (1, 64, 0, FULL)]),
+    "bc6h": ("BC6H_UFLOAT_BLOCK", 133, [(0x80, 128, 0, ONE)]),
+    "bc7": ("BC7_SRGB_BLOCK", 134, [(0, 128, 0, FULL)]),
+    "astc4x4": ("ASTC_4x4_SRGB_BLOCK", "ASTC", [(0, 128, 0, FULL)]),
+    "astc8x8": ("ASTC_8x8_SRGB_BLOCK", "ASTC", [(0, 128, 0, FULL)]),
+}
+for format in expected:
+    source(f"{format}.png", photo(60, 10), format=format, shape="cube" if format == "bc7" else "2d")
+cook()
+textures = [Texture(format + ".png") for format in expected]
+names, files = json.loads(subprocess.check_output(
+    ["node", "--input-type=module", "-e", script, *(os.path.abspath(t.path) for t in textures)],
+    cwd=os.environ["REPO"] + "/tests"))
+for texture, file, (vk, model, samples) in zip(textures, files, expected.values()):
+    descriptor, = file["dataFormatDescriptor"]
+    assert file["vkFormat"] == names["VK_FORMAT_" + vk] == texture.vk, vk
+    assert (file["pixelWidth"], file["pixelHeight"]) == texture.sizes[0]
+    assert (file["faceCount"], file["layerCount"]) == (texture.layers, 0)
+    assert file["levels"] == [b"".join(texture.stored(i, f) for f in range(texture.layers)).hex()
+                              for i in range(len(texture.sizes))]
+    assert file["keyValue"]["KTXwriter"] == "ke-assets"
+    assert descriptor["colorModel"] == names.get(f"KHR_DF_MODEL_{model}", model)
+    assert descriptor["transferFunction"] == names["KHR_DF_TRANSFER_" + ("SRGB" if "SRGB" in vk else "LINEAR")]
+    assert descriptor["texelBlockDimension"][:2] == [texture.block - 1] * 2
+    assert 8 * descriptor["bytesPlane"][0] == sum(sample[1] for sample in samples)
+    assert samples == [(s["channelType"], s["bitLength"] + 1, s["sampleLower"] & FULL, s["sampleUpper"] & FULL)
+                       for s in descriptor["samples"]], vk
+EOF
+}
+
+@test "Pillow opens our DDS files, and sampler state travels in both containers" {
+    check <<'EOF'
+pixels = photo(32, 16, 4)
+sampler = {"wrap": "mirror", "wrap_v": "clamp", "filter": "bilinear", "anisotropy": 4}
+for container in ("ktx2", "dds"):
+    for format in ("bc7", "rgba8"):
+        source(f"{format}-{container}.png", pixels, format=format, container=container, **sampler)
+source("usual.png", pixels)
+source("astc.png", pixels, format="astc4x4", container="dds")
+said(cook(status=1), "astc.png", "DDS cannot hold astc4x4")
+for format in ("bc7", "rgba8"):
+    ktx2, dds = Texture(f"{format}-ktx2.png"), Texture(f"{format}-dds.png")
+    assert dds.path.endswith(".dds") and all(dds.stored(i) == ktx2.stored(i) for i in range(6))
+    near(rgba(Image.open(dds.path)), ktx2.pixels())
+    for texture in (ktx2, dds):
+        assert (texture.wrap, texture.filters, texture.anisotropy) == ([2, 1], [0, 0, 1], 4)
+usual = Texture("usual.png")
+assert (usual.wrap, usual.filters, usual.anisotropy) == ([0, 0], [0, 0, 0], 8)
+EOF
+}
+
+@test "ready-made DDS and KTX2 files are checked and carried over" {
+    check <<'EOF'
+source("a.png", photo(96, 16), shape="cube")
+cook()
+first = Texture("a.png")
+def legacy(code, size, levels, data):
+    return (b"DDS " + struct.pack("<7I44x2I4s20x2I12x", 124, 0x21007, size, size, 0, 0, levels, 32, 4,
+                                  code, 0x1000, 0) + data)
+blocks = rng.bytes(8 * (16 + 4 + 1))
+source("again.ktx2", first.data)
+source("moved.ktx2", first.data, container="dds")
+source("smaller.ktx2", first.data, max_size=4)
+source("wall.dds", legacy(b"DXT1", 16, 3, blocks), format="bc7")
+source("wall_roughness.dds", legacy(b"DXT1", 16, 3, blocks))
+source("bumps.dds", legacy(b"ATI2", 4, 1, blocks[:16]))
+pixels = photo(5, 3)
+source("bgr.dds", pixels)
+
+# One level in a zstd frame of one raw block.
+packed = bytearray(first.data[:first.levels[-1]["offset"]])
+top = b"".join(first.stored(0, face) for face in range(6))
+frame = b"\x28\xb5\x2f\xfd\xa0" + struct.pack("<I", len(top)) + struct.pack("<I", 1 | len(top) << 3)[:3] + top
+packed[40:48] = struct.pack("<2I", 1, 2)
+packed[80:104] = struct.pack("<3Q", len(packed), len(frame), len(top))
+source("zstd.ktx2", bytes(packed) + frame)
+source("cut.ktx2", first.data[:-1])
+source("basis.ktx2", first.data[:12] + bytes(4) + first.data[16:])
+source("mips.dds", legacy(b"DXT1", 16, 9, blocks))
+messages = cook(status=1)
+for name, text in (("cut.ktx2", "cut short"), ("basis.ktx2", "type=raw"), ("mips.dds", "9 mips"),
+                   ("wall.dds", "texture.format is not met")):
+    said(messages, name, text)
+
+assert Texture("again.ktx2").data == first.data
+for name, dropped, count in (("moved", 0, 5), ("smaller", 2, 3), ("zstd", 0, 1)):
+    texture = Texture(name + ".ktx2")
+    assert len(texture.sizes) == count
+    assert all(texture.stored(i, f) == first.stored(i + dropped, f) for i in range(count) for f in range(6))
+wall = Texture("wall.dds")
+assert b"".join(wall.stored(i) for i in range(3)) == blocks
+assert wall.srgb and not Texture("wall_roughness.dds").srgb
+assert Texture("bumps.dds").info["usage"] == "normal"
+near(Texture("bgr.dds").pixels(), rgba(pixels))
+EOF
+}
+
+@test "auto goes by the slot, then the name, then the content, and says why" {
+    check <<'EOF'
+colour, bumps, grey = photo(32, 32), normals(160, 160), photo(32, 32)[..., 0]
+art = rng.integers(0, 256, (8, 3))[rng.integers(0, 8, (8, 8))].repeat(4, 0).repeat(4, 1)
+grid = np.where(np.indices((512, 512)).sum(0) % 64 < 2, 255, 90)
+soft = np.dstack([photo(200, 120), np.clip(photo(200, 120)[..., 0] * 2 - 200, 0, 255)])
+cases = [
+    ("wood.png", colour, {}, "color bc7", "nothing"),
+    ("Wood_Normal.png", bumps, {}, "normal bc5", "ends in normal"),
+    ("wood_nor_gl_2k.png", bumps, {}, "normal bc5", "ends in nor"),
+    ("unnamed.png", bumps, {}, "normal bc5", "unit vectors"),
+    ("button_normal.png", colour, {}, "color bc7", "nothing"),
+    ("wood_roughness.png", grey, {}, "mask bc4", "roughness"),
+    ("wood_arm_1k.png", colour, {}, "data bc7", "arm"),
+    ("helmet_occlusionRoughnessMetallic.png", colour, {}, "data bc7", "metallic"),
+    ("rusty_metal.png", colour, {}, "color bc7", "nothing"),
+    ("flat_albedo.png", art, {}, "color bc7", "albedo"),
+    ("ui/panel.png", colour, {}, "sprite rgba8", "folder called ui"),
+    ("sprites/hero_n.png", bumps, {}, "normal bc5", "ends in n"),
+    ("hero.png", art, {}, "sprite rgba8", "pixel art"),
+    ("tree.png", soft, {}, "sprite rgba8", "cut-out"),
+    ("prototype.png", grid, {}, "color bc7", "nothing"),
+    ("odd_normal.png", bumps[:30], {}, "normal rg8", "ends in normal"),
+    ("ui/slot_normal.png", bumps, {"slot": "color"}, "color bc7", "slot"),
+    ("palette.png", art, {"slot": "color"}, "color rgba8", "slot"),
+    ("packed.png", colour, {"slot": "mask"}, "mask bc4", "slot"),
+    ("set.png", colour, {"slot": "normal", "usage": "data"}, "data bc7", "texture.usage"),
+]
+for name, pixels, settings, _, _ in cases:
+    source(name, pixels, **settings)
+cook()
+for name, _, _, choice, why in cases:
+    info = manifest()[name.lower()]["info"]
+    assert f"{info['usage']} {info['format']}" == choice and why in info["why"], (name, info)
+    assert (info["mips"] == 1) == (info["usage"] == "sprite")
+assert Texture("hero.png").filters == [1, 1, 1] and Texture("ui/panel.png").filters == [0, 0, 0]
+cook("--profile", "mobile", quality="fast")
+assert [Texture(n).format for n in ("wood.png", "unnamed.png", "hero.png")] == ["astc6x6", "astc4x4", "rgba8"]
+EOF
+}
+
+@test "a texture with a slot is not cooked again under another name" {
+    check <<<'source("a.png", photo(64, 64))'
+    cook --set texture.slot=color
+    mv src/a.png src/b_normal.png
+    cook --set texture.slot=color
+    same "$(counts)" "0 1 0 0"
+}
+
+@test "the bytes are the same on one core, on two, and with scalar kernels" {
+    check <<'EOF'
+cut_out = photo(1024, 520, 4)
+cut_out[300:340, :, 3] = 0
+cases = {"photo.png": ({}, photo(1024, 520)), "photo.jpg": ({}, photo(1024, 520)),
+         "cut-out_albedo.png": ({}, cut_out), "wrong-guess.png": ({}, normals(1024, 520)),
+         "astc.png": ({"format": "astc6x6"}, photo(96, 96))}
+for name, (settings, pixels) in cases.items():
+    path = source(name, pixels, {"compress_level": 1}, **settings)
+    products = set()
+    for cores, simd in ((1, ""), (2, ""), (2, "scalar" if name == "photo.png" else "sse4")):
+        os.environ["KE_ASSETS_SIMD"] = simd
+        subprocess.run(["rm", "-rf", "out", os.environ["KE_ASSETS_CACHE"]], check=True)
+        cook(f"-j{cores}", quality="fast")
+        products.add(manifest()[name]["hash"])
+    assert len(products) == 1, name
+    path.unlink()
+    rules.clear()
+EOF
+}

@@ -1,0 +1,217 @@
+#!/usr/bin/env bats
+# Image files as people save them, and damaged ones.
+
+load common
+load texture
+
+@test "every kind of PNG equals its RGBA twin" {
+    check <<'EOF'
+wanted = {}
+for interlaced in (False, True):
+    def add(name, twin, *args, **more):
+        name = f"{name}-{interlaced:d}.png"
+        source(name, png(*args, interlaced=interlaced, **more))
+        wanted[name] = rgba(twin)
+
+    for channels in (1, 2, 3, 4):
+        pixels = rng.integers(0, 256, (11, 13, channels)).squeeze()
+        add(f"8x{channels}", pixels, pixels)
+        add(f"16x{channels}", pixels, np.clip(pixels * 257 - 100, 0, None), 16)
+    palette = rng.integers(0, 256, (256, 4), np.uint8)
+    for depth in (1, 2, 4, 8):
+        values = rng.integers(0, 1 << depth, (11, 13))
+        grey = values * 255 // ((1 << depth) - 1)
+        add(f"grey{depth}", np.dstack([grey, 255 * (values != 1)]), values, depth,
+            chunks=png_chunk(b"tRNS", b"\0\1"))
+        add(f"indexed{depth}", palette[values], values, depth, 3,
+            png_chunk(b"PLTE", palette[:, :3].tobytes()) + png_chunk(b"tRNS", palette[:, 3].tobytes()))
+    pixels = rng.integers(0, 2, (11, 13, 3)) * 200
+    add("key", np.dstack([pixels, 255 * (pixels != [200, 0, 200]).any(2)]), pixels,
+        chunks=png_chunk(b"tRNS", struct.pack(">3H", 200, 0, 200)))
+    add("gamma", pixels, pixels, chunks=png_chunk(b"gAMA", struct.pack(">I", 250000)))
+    add("dot", pixels[:1, :1], pixels[:1, :1])
+large = photo(700, 300)
+source("large.png", large)
+wanted["large.png"] = rgba(large)
+cook_exactly()
+for name, twin in wanted.items():
+    near(Texture(name).pixels(), twin, 0, name)
+EOF
+}
+
+@test "all of PngSuite cooks to the pixels that pypng reads" {
+    need_corpus pngsuite
+    check <<'EOF'
+import png as pypng
+files = sorted(corpus("pngsuite").glob("[!x]*.png"))
+assert len(files) > 150
+for path in files:
+    source(path.name, path.read_bytes())
+cook_exactly()
+for path in files:
+    reader = pypng.Reader(filename=path)
+    reader.preamble()
+    reader.sbit = None
+    width, height, rows, info = reader.asRGBA()
+    wanted = np.array(list(rows), float).reshape(height, width, 4) * 255 / (2**info["bitdepth"] - 1)
+    near(Texture(path.name).pixels(), np.round(wanted), 0, path.name)
+EOF
+}
+
+@test "JPEG is read whether progressive, grey, CMYK or YCCK, and whatever its name" {
+    check <<'EOF'
+picture = Image.fromarray(np.uint8(photo(40, 24)))
+inks = Image.fromarray(np.uint8(photo(40, 24, 4) // [1, 1, 1, 3]), "CMYK")
+source("plain.jpg", picture)
+source("progressive.jpg", picture, {"progressive": True})
+source("grey.jpg", picture.convert("L"))
+source("misnamed.png", picture, {"format": "JPEG"})
+cmyk = source("cmyk.jpg", inks).read_bytes()
+transform = cmyk.index(b"Adobe") + 11
+source("ycck.jpg", cmyk[:transform] + b"\2" + cmyk[transform + 1:])
+cook_exactly()
+for name in manifest():
+    image = Image.open("src/" + name)
+    if image.mode == "CMYK":
+        light = 255 - np.array(image).astype(float)
+        image = np.round(light[..., :3] * light[..., 3:] / 255)
+    near(Texture(name).pixels(), rgba(image), 1, name)
+assert len(manifest()) == 6
+EOF
+}
+
+@test "EXIF orientation is applied, unless a model needs the stored pixels" {
+    check <<'EOF'
+from PIL import ImageOps
+picture = Image.fromarray(np.uint8(photo(24, 16)))
+for orientation in range(1, 9):
+    exif = Image.Exif()
+    exif.endian = "<>"[orientation % 2]
+    exif[0x112] = orientation
+    for extension in ("jpg", "png", "webp"):
+        source(f"{orientation}.{extension}", picture, {"exif": exif.tobytes()})
+for orient, turn in (("true", ImageOps.exif_transpose), ("false", lambda image: image)):
+    cook_exactly(orient=orient)
+    for name in manifest():
+        near(Texture(name).pixels(), rgba(turn(Image.open("src/" + name))), 0, name)
+EOF
+}
+
+@test "TGA and BMP come out the right way up, and opaque without alpha" {
+    check <<'EOF'
+pixels = np.uint8(photo(7, 5, 4))
+pixels[1:3] = pixels[1, 0]
+picture, opaque, wanted = Image.fromarray(pixels), rgba(pixels[..., :3]), {}
+def add(name, content, twin, save=None):
+    source(name, content, save)
+    wanted[name] = twin
+
+for mode in ("RGBA", "RGB", "L", "LA", "P"):
+    image = picture.convert("RGB").convert("P") if mode == "P" else picture.convert(mode)
+    for rle, order in ((False, 1), (True, -1)):
+        add(f"{mode}{order}.tga".lower(), image, rgba(image), {"rle": rle, "orientation": order})
+    if "A" not in mode:
+        add(f"{mode}.bmp".lower(), image, rgba(image))
+add("1.bmp", picture.convert("1"), rgba(picture.convert("1")))
+bgra = pixels[..., [2, 1, 0, 3]]
+bgrx = np.uint8(bgra * [1, 1, 1, 0])
+add("mirrored.tga", tga(2, (7, 5), 32, 0x38, bgra[:, ::-1].tobytes()), pixels)
+add("unused.tga", tga(2, (7, 5), 32, 0x20, bgrx.tobytes()), opaque)
+add("zeroed.tga", tga(2, (7, 5), 32, 0x28, bgrx.tobytes()), opaque)
+add("undeclared.tga", tga(2, (7, 5), 32, 0x20, bgra.tobytes()), opaque)
+add("across-rows.tga", tga(10, (2, 2), 16, 0, b"\x83\x00\x7c"), [255, 0, 0, 255])
+add("top-down.bmp", bmp((7, -5), 32, bgrx.tobytes()), opaque)
+add("masks.bmp", bmp((7, 5), 32, pixels[::-1].tobytes(), 3,
+                     struct.pack("<4I", 255, 255 << 8, 255 << 16, 255 << 24), 56), pixels)
+add("565.bmp", bmp((1, 1), 16, b"\xe0\x07\0\0", 3, struct.pack("<3I", 0xf800, 0x7e0, 31)), [0, 255, 0, 255])
+greys = bytes(np.repeat([0, 10, 20, 30], 4).tolist())
+runs = rgba(np.array([[10, 20, 30, 0], [30, 30, 30, 30]]))
+add("rle8.bmp", bmp((4, 2), 8, bytes([4, 3, 0, 0, 0, 3, 1, 2, 3, 0, 0, 1]), 1, greys), runs)
+add("rle4.bmp", bmp((4, 2), 4, bytes([4, 0x33, 0, 0, 0, 3, 0x12, 0x30, 0, 1]), 2, greys), runs)
+messages = cook_exactly()
+for name, twin in wanted.items():
+    near(Texture(name).pixels(), twin, 0, name)
+said(messages, "undeclared.tga", "declares no alpha")
+assert "unused.tga" not in messages
+EOF
+}
+
+@test "GIF, WebP and PSD are read" {
+    check <<'EOF'
+pixels = np.uint8(photo(60, 50, 4))
+noise = Image.fromarray(rng.integers(0, 256, (90, 100, 3), np.uint8)).quantize(256)
+source("interlaced.gif", noise, {"transparency": 5})
+source("plain.gif", Image.fromarray(pixels).convert("RGB").quantize(4), {"interlace": False})
+source("animated.gif", noise, {"save_all": True, "append_images": [noise.rotate(180)]})
+source("lossless.webp", pixels, {"lossless": True})
+source("lossy.webp", pixels)
+planes = pixels.transpose(2, 0, 1).astype(int)
+planes[:, 3] = 99
+source("plain.psd", psd(planes[:3]))
+source("packed.psd", psd(planes, packed=True))
+source("grey.psd", psd(planes[:1], mode=1))
+wanted = {path.name: rgba(Image.open(path)) for path in Path("src").iterdir()}
+source("deep.psd", psd(planes * 257, depth=16))
+wanted["deep.psd"] = wanted["packed.psd"]
+source("on-white.psd", psd(np.reshape([204, 224, 255, 51], (4, 1, 1)), layer_count=-1))
+wanted["on-white.psd"] = [0, 100, 255, 51]
+said(cook_exactly(), "animated.gif", "first frame")
+for name, twin in wanted.items():
+    near(Texture(name).pixels(), twin, 0, name)
+EOF
+}
+
+@test "HDR and EXR keep their range" {
+    check <<'EOF'
+light = 2 ** (photo(32, 8) / 16 - 8)
+light[2] = 3
+data, held = radiance(light)
+source("sky.hdr", data)
+source("sky.exr", openexr(dict(zip("RGB", light.transpose(2, 0, 1)))))
+source("grey.exr", openexr({"Y": light[..., 0]}))
+source("sun.exr", openexr({"Y": np.array([[1e6, np.nan, -2]])}))
+said(cook(format="rgba16f"), "sun.exr", "clamped")
+for name, wanted in (("sky.hdr", held), ("sky.exr", light), ("grey.exr", light[..., :1])):
+    got = Texture(name).pixels()
+    near((got[..., :3] + 1e-4) / (wanted + 1e-4), 1, 2**-10, name)
+    near(got[..., 3], 1, 0, name)
+near(Texture("sun.exr").pixels()[0, :, 0], [65504, 0, -2])
+EOF
+}
+
+@test "a cut, changed, empty or oversized image is an error that names it" {
+    check <<'EOF'
+pixels = np.uint8(photo(48, 40))
+whole = {"psd": psd(pixels.transpose(2, 0, 1), packed=True), "hdr": radiance(pixels + 1.0)[0],
+         "exr": openexr({"Y": pixels[..., 0]})}
+for extension, options in (("png", {}), ("jpeg", {}), ("jpg", {"progressive": True}), ("tga", {}),
+                           ("bmp", {}), ("gif", {}), ("webp", {}), ("dds", {})):
+    whole[extension] = source(f"whole.{extension}", pixels, options).read_bytes()
+errors = {}
+def add(name, data, text):
+    source(name, data)
+    errors[name] = text
+
+for extension, data in whole.items():
+    for share in (50, 90, 99):
+        add(f"cut{share}.{extension}", data[:len(data) * share // 100], "error")
+def flipped(data, at):
+    return data[:at] + bytes([data[at] ^ 16]) + data[at + 1:]
+for at in (20, 300, len(whole["png"]) - 14):
+    add(f"flipped{at}.png", flipped(whole["png"], at), "checksum")
+head, tail = png(np.zeros((2, 2)))[:33], png_chunk(b"IEND", b"")
+stream = zlib.compress(bytes(6))
+add("adler.png", head + png_chunk(b"IDAT", flipped(stream, len(stream) - 1)) + tail, "decompress")
+add("short.png", head + png_chunk(b"IDAT", zlib.compress(bytes(5))) + tail, "before the last row")
+add("palette.png", png(np.full((2, 2), 1), 8, 3, png_chunk(b"PLTE", bytes(3))), "palette")
+add("spliced.jpg", whole["jpeg"][:-200] + b"\xff\xd9", "damaged JPEG")
+add("empty.png", b"", "empty")
+add("page.png", b"<html>404</html>" * 4, "not an image")
+add("huge.png", head[:8] + png_chunk(b"IHDR", struct.pack(">IIBBBBB", 60000, 9, 8, 6, 0, 0, 0)), "16384")
+add("huge.tga", tga(2, (9, 60000), 24, 0, b""), "9x60000")
+messages = cook(status=1)
+for name, text in errors.items():
+    said(messages, name, text)
+assert all(name.startswith("whole") for name in manifest()) and len(manifest()) == 8, list(manifest())
+EOF
+}
