@@ -1,0 +1,53 @@
+/* A cache that a team shares: a folder, an HTTP server or an S3 bucket. It moves whole entries by
+ * key and never looks inside one; the caller checks what it gets. Trouble never fails a cook: it
+ * costs one warning and a bounded delay, and the remote then counts as empty. */
+#ifndef KE_REMOTE_REMOTE_H
+#define KE_REMOTE_REMOTE_H
+
+#include "base/file.h"
+
+/* The most threads that call kei_remote_get at once, beside one for each core. */
+#define KEI_REMOTE_EXTRA_LANES 14
+
+typedef struct kei_remote kei_remote;
+
+typedef struct kei_remote_desc {
+    const char *url;
+    bool writable;
+    void (*warn)(void *user, const char *text); /* from any thread; the text holds no credential */
+    void *user;
+} kei_remote_desc;
+
+/* Only checks the URL, and fails with KE_ERR_CONFIG. It loads, connects and starts nothing. */
+ke_status kei_remote_open(const kei_remote_desc *desc, kei_remote **out, ke_error *err);
+
+/* Waits for the uploads first. Harmless on NULL. */
+void kei_remote_close(kei_remote *remote);
+
+/* The rest may be called from any thread. */
+
+/* Writes an entry to the start of an empty file. False where there is none, or on any trouble. */
+bool kei_remote_get(kei_remote *remote, ke_hash key, const kei_file *into);
+
+/* Says that what kei_remote_get gave was damaged. */
+void kei_remote_note_damage(kei_remote *remote, ke_hash key);
+
+/* Uploads a file in the background, where the remote is writable. Without `replace`, it first asks
+ * whether the remote has the key. A file that has gone by then is no trouble. */
+void kei_remote_put(kei_remote *remote, ke_hash key, const char *path, bool replace);
+
+/* Waits until all that was put has been uploaded, or given up on. */
+void kei_remote_flush(kei_remote *remote);
+
+typedef struct kei_remote_counts {
+    uint64_t fetched;
+    uint64_t missed;
+    uint64_t uploaded;
+    uint64_t bytes_fetched;
+    uint64_t bytes_uploaded;
+    bool troubled;
+} kei_remote_counts;
+
+kei_remote_counts kei_remote_count(kei_remote *remote);
+
+#endif
