@@ -49,6 +49,10 @@ ke_status kei_json_next(kei_json_reader *reader, kei_json_token *token, ke_error
  * `token->size` bytes. Half a surrogate pair becomes U+FFFD. */
 size_t kei_json_unescape(ke_bytes text, const kei_json_token *token, char *out);
 
+/* The same text, with no zero after it: in place where it has no escape, else in `scratch`, until
+ * the next call. Empty where memory ran out, which marks `scratch` as failed. */
+ke_bytes kei_json_token_text(ke_bytes text, const kei_json_token *token, kei_buffer *scratch);
+
 /* A whole document as a tree ------------------------------------------------------------------ */
 
 typedef struct kei_json {
@@ -64,6 +68,12 @@ typedef struct kei_json {
 } kei_json;
 
 ke_status kei_json_parse(kei_arena *arena, ke_bytes text, kei_json **out, ke_error *err);
+
+/* An outline, for finding a few things in a large document: only the strings whose key, or whose
+ * array's key, is one of the space-separated `keys`, and what encloses them. NULL where there are
+ * none. */
+ke_status kei_json_outline(kei_arena *arena, ke_bytes text, const char *keys, kei_json **out,
+                           ke_error *err);
 
 /* The first member called `key`; NULL also where `object` is NULL or not an object. */
 const kei_json *kei_json_member(const kei_json *object, const char *key);

@@ -267,3 +267,13 @@ size_t kei_json_unescape(ke_bytes text, const kei_json_token *token, char *out)
     out[length] = '\0';
     return length;
 }
+
+ke_bytes kei_json_token_text(ke_bytes text, const kei_json_token *token, kei_buffer *scratch)
+{
+    const uint8_t *start = text.data + token->offset + 1;
+    if (!token->escaped)
+        return (ke_bytes){ start, token->size - 2 };
+    if (!kei_buffer_reserve(scratch, token->size))
+        return (ke_bytes){ start, 0 };
+    return (ke_bytes){ scratch->data, kei_json_unescape(text, token, (char *)scratch->data) };
+}

@@ -1,5 +1,6 @@
 #include "base/json.h"
 
+#include "base/text.h"
 #include "runtime/error.h"
 
 #include <string.h>
@@ -8,6 +9,7 @@ typedef struct parser {
     kei_arena *arena;
     kei_json_reader reader;
     kei_json_token token;
+    const char *outline_keys; /* NULL keeps everything */
     ke_error *err;
 } parser;
 
@@ -16,69 +18,92 @@ static ke_status advance(parser *p)
     return kei_json_next(&p->reader, &p->token, p->err);
 }
 
-static ke_status copy_token(parser *p, const char **text, uint32_t *length)
+static char *copy_token(parser *p, const kei_json_token *token, uint32_t *length)
 {
-    char *copy = kei_arena_copy(p->arena, p->reader.text.data + p->token.offset, p->token.size);
-    if (!copy)
+    char *copy = kei_arena_copy(p->arena, p->reader.text.data + token->offset, token->size);
+    const bool quoted = token->kind == KEI_JSON_STRING || token->kind == KEI_JSON_KEY;
+    if (copy)
+        *length = (uint32_t)(quoted ? kei_json_unescape(p->reader.text, token, copy) : token->size);
+    return copy;
+}
+
+static bool is_outline_key(const parser *p, const kei_json_token *key)
+{
+    char text[64];
+    if (key->size == 0 || key->size > sizeof text)
+        return false;
+    kei_json_unescape(p->reader.text, key, text);
+    return kei_word_index(p->outline_keys, text) >= 0;
+}
+
+/* Copies `value`, which ends with the current token, to the arena. `key` may have no size. */
+static ke_status keep(parser *p, kei_json value, const kei_json_token *key, kei_json **out)
+{
+    const bool single = value.kind < KEI_JSON_ARRAY;
+    uint32_t key_length;
+    value.key = key->size ? copy_token(p, key, &key_length) : NULL;
+    value.key_offset = (uint32_t)key->offset;
+    value.text = single ? copy_token(p, &p->token, &value.count) : NULL;
+    value.end = (uint32_t)(p->token.offset + p->token.size);
+    *out = kei_arena_copy(p->arena, &value, sizeof value);
+    if (!*out || (key->size && !value.key) || (single && !value.text))
         return kei_fail_memory(p->err);
-    const bool quoted = p->token.kind == KEI_JSON_STRING || p->token.kind == KEI_JSON_KEY;
-    *length =
-        (uint32_t)(quoted ? kei_json_unescape(p->reader.text, &p->token, copy) : p->token.size);
-    *text = copy;
     return KE_OK;
 }
 
-static ke_status parse_key(parser *p, kei_json *value)
-{
-    uint32_t length;
-    value->key_offset = (uint32_t)p->token.offset;
-    const ke_status status = copy_token(p, &value->key, &length);
-    return status == KE_OK ? advance(p) : status;
-}
+static ke_status parse_value(parser *p, kei_json_token nearest_key, kei_json **out);
 
-static ke_status parse_value(parser *p, kei_json **out);
-
-static ke_status parse_children(parser *p, kei_json *parent)
+static ke_status parse_children(parser *p, kei_json_token nearest_key, kei_json *parent)
 {
-    for (kei_json **last = &parent->first;; last = &(*last)->next) {
+    for (kei_json **last = &parent->first;;) {
         ke_status status = advance(p);
         if (status != KE_OK || p->token.kind > KEI_JSON_KEY)
             return status;
-        status = parse_value(p, last);
+        status = parse_value(p, nearest_key, last);
         if (status != KE_OK)
             return status;
-        parent->count++;
+        if (*last) {
+            last = &(*last)->next;
+            parent->count++;
+        }
     }
 }
 
 /* Starts at the value's first token, or at its key, and stops at its last. */
-static ke_status parse_value(parser *p, kei_json **out)
+static ke_status parse_value(parser *p, kei_json_token nearest_key, kei_json **out)
 {
-    kei_json *value = *out = KEI_NEW(p->arena, kei_json, 1);
-    if (!value)
-        return kei_fail_memory(p->err);
-    ke_status status = p->token.kind == KEI_JSON_KEY ? parse_key(p, value) : KE_OK;
+    kei_json_token key = { 0 };
+    ke_status status = KE_OK;
+    if (p->token.kind == KEI_JSON_KEY) {
+        key = nearest_key = p->token;
+        status = advance(p);
+    }
+    kei_json value = { .kind = p->token.kind, .offset = (uint32_t)p->token.offset };
+    if (status == KE_OK && value.kind >= KEI_JSON_ARRAY)
+        status = parse_children(p, nearest_key, &value);
     if (status != KE_OK)
         return status;
-    value->kind = p->token.kind;
-    value->offset = (uint32_t)p->token.offset;
-    if (value->kind == KEI_JSON_ARRAY || value->kind == KEI_JSON_OBJECT)
-        status = parse_children(p, value);
-    else
-        status = copy_token(p, &value->text, &value->count);
-    value->end = (uint32_t)(p->token.offset + p->token.size);
-    return status;
+    const bool wanted = !p->outline_keys || value.first ||
+                        (value.kind == KEI_JSON_STRING && is_outline_key(p, &nearest_key));
+    return wanted ? keep(p, value, &key, out) : KE_OK;
+}
+
+ke_status kei_json_outline(kei_arena *arena, ke_bytes text, const char *keys, kei_json **out,
+                           ke_error *err)
+{
+    *out = NULL;
+    if (text.size >= UINT32_MAX)
+        return kei_fail(err, KE_ERR_LIMIT, "JSON of 4 GiB or more cannot be read");
+    parser p = { .arena = arena, .reader = { .text = text }, .outline_keys = keys, .err = err };
+    ke_status status = advance(&p);
+    if (status == KE_OK)
+        status = parse_value(&p, (kei_json_token){ 0 }, out);
+    return status == KE_OK ? advance(&p) : status;
 }
 
 ke_status kei_json_parse(kei_arena *arena, ke_bytes text, kei_json **out, ke_error *err)
 {
-    if (text.size >= UINT32_MAX)
-        return kei_fail(err, KE_ERR_LIMIT, "JSON of 4 GiB or more cannot be read");
-    parser p = { .arena = arena, .reader = { .text = text }, .err = err };
-    ke_status status = advance(&p);
-    if (status == KE_OK)
-        status = parse_value(&p, out);
-    return status == KE_OK ? advance(&p) : status;
+    return kei_json_outline(arena, text, NULL, out, err);
 }
 
 const kei_json *kei_json_member(const kei_json *object, const char *key)

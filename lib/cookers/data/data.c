@@ -1,0 +1,165 @@
+/* The data, prefab and scene cookers. */
+#include "cookers/builtin.h"
+#include "cookers/data/flatten.h"
+#include "cookers/data/readback.h"
+#include "runtime/bytes.h"
+
+enum {
+    FORMAT_AUTO,
+    FORMAT_JSON,
+    FORMAT_TREE
+};
+
+enum {
+    SPRITE_RANK = 10
+};
+
+static const ke_setting settings[] = {
+    {
+        .key = "data.format",
+        .kind = KE_SETTING_CHOICE,
+        .initial = "auto",
+        .choices = "auto json tree",
+        .help = "Minified JSON, or a binary tree that <ke/data.h> reads in place; auto is the tree "
+                "for prefabs and scenes, and JSON for other data.",
+    },
+    {
+        .key = "data.reference_keys",
+        .kind = KE_SETTING_LIST,
+        .help = "JSON keys whose plain strings are references; with KEY=textures/*.png, the string "
+                "takes the place of the star.",
+    },
+    {
+        .key = "data.follow_paths",
+        .kind = KE_SETTING_FLAG,
+        .initial = "true",
+        .help = "Makes dependencies of the paths in Tiled, LDtk, TexturePacker and Aseprite JSON.",
+    },
+};
+
+static ke_status resolve_links(ke_job *job, const kei_links *links, ke_product_desc *product)
+{
+    ke_dependency_desc *dependencies = ke_job_alloc(job, links->count, sizeof *dependencies);
+    ke_status status = KE_OK;
+    product->dependencies = dependencies;
+    for (size_t i = 0; i < links->count; i++) {
+        kei_link *link = &links->items[i];
+        if (kei_link_resolve(job, link) != KE_OK)
+            status = KE_ERR_ASSET;
+        if (link->id == 0)
+            continue;
+        const ke_place place = link->place.file ? (ke_place){ 0 } : link->place;
+        dependencies[product->dependency_count++] = (ke_dependency_desc){
+            .name = link->name, .load = link->load, .line = place.line, .column = place.column
+        };
+    }
+    return status;
+}
+
+/* Reports broken references even where something else has `failed`, so one cook shows them all. */
+static ke_status emit(ke_job *job, const kei_content *content, unsigned usual_format, bool failed)
+{
+    const unsigned chosen = ke_job_choice(job, "data.format");
+    const bool tree = (chosen == FORMAT_AUTO ? usual_format : chosen) == FORMAT_TREE;
+    ke_product_desc product = {
+        .struct_size = sizeof product,
+        .extension = tree ? "kedata" : "json",
+        .info = tree ? "{\"format\":\"tree\"}" : "{\"format\":\"json\"}",
+    };
+    if (resolve_links(job, &content->links, &product) != KE_OK || failed)
+        return KE_ERR_ASSET;
+    kei_buffer out = { 0 };
+    ke_error err;
+    ke_status status = (tree ? kei_write_tree : kei_write_json)(content, &out, &err);
+    product.bytes = kei_buffer_bytes(&out);
+    status = status == KE_OK ? ke_job_emit(job, &product) : ke_job_fail(job, NULL, &err);
+    kei_buffer_free(&out);
+    return status;
+}
+
+/* Any fault is left for the cook to report. */
+static ke_status analyse_data(ke_job *job)
+{
+    kei_document document = { .job = job, .muted = true };
+    if (!ke_job_flag(job, "data.follow_paths") || kei_document_open(&document) != KE_OK)
+        return KE_OK;
+    kei_document_find_paths(&document);
+    for (size_t i = 0; i < document.links.count; i++) {
+        const kei_link *link = &document.links.items[i];
+        if (link->use && link->name)
+            ke_job_use(job, link->name, link->use, SPRITE_RANK,
+                       kei_arena_format(kei_job_arena(job), "texture.usage=%s", link->use));
+    }
+    return KE_OK;
+}
+
+static ke_status cook_data(ke_job *job)
+{
+    kei_document document = { .job = job };
+    if (kei_document_open(&document) != KE_OK || kei_document_scan(&document) != KE_OK)
+        return KE_ERR_ASSET;
+    if (ke_job_flag(job, "data.follow_paths"))
+        kei_document_find_paths(&document);
+    const kei_content content = { .text = document.text, .links = document.links };
+    return emit(job, &content, FORMAT_JSON, document.failed);
+}
+
+static ke_status cook_entities(ke_job *job, bool is_scene)
+{
+    kei_family family = { .job = job };
+    if (kei_family_load(&family, NULL) != KE_OK)
+        return KE_ERR_ASSET;
+    const kei_entities entities = kei_family_entities(&family);
+    const bool failed =
+        kei_check_nesting(&family, &entities, is_scene) != KE_OK || kei_family_failed(&family);
+    if (!failed && entities.count == 0 && !kei_json_member(family.root, "entities"))
+        ke_job_warning(job, NULL, "there is no \"%s\"", is_scene ? "entities" : "root");
+
+    kei_buffer text = { 0 };
+    const kei_content content = kei_family_flatten(&family, &entities, &text);
+    const ke_status status = text.failed || text.size > UINT32_MAX
+                                 ? ke_job_error(job, NULL, "out of memory")
+                                 : emit(job, &content, FORMAT_TREE, failed);
+    kei_buffer_free(&text);
+    return status;
+}
+
+static ke_status cook_prefab(ke_job *job)
+{
+    return cook_entities(job, false);
+}
+
+static ke_status cook_scene(ke_job *job)
+{
+    return cook_entities(job, true);
+}
+
+#define SHARED_FIELDS                                                                 \
+    .struct_size = sizeof(ke_cooker), .version = 1, .flags = KE_COOKER_CHEAP,         \
+    .settings = settings, .setting_count = KEI_COUNT(settings), .check = kei_data_check, \
+    .decode = kei_data_decode
+
+const ke_cooker kei_data_cooker = {
+    SHARED_FIELDS,
+    .name = "data",
+    .extensions = "json jsonc tmj tsj tj ldtk ldtkl",
+    .analyse = analyse_data,
+    .cook = cook_data,
+    .cost = 6,
+};
+
+const ke_cooker kei_prefab_cooker = {
+    SHARED_FIELDS,
+    .name = "prefab",
+    .extensions = "keprefab",
+    .cook = cook_prefab,
+    .cost = 25,
+};
+
+const ke_cooker kei_scene_cooker = {
+    SHARED_FIELDS,
+    .name = "scene",
+    .extensions = "kescene",
+    .cook = cook_scene,
+    .cost = 25,
+};

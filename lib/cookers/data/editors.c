@@ -1,0 +1,230 @@
+/* The paths in the JSON of Tiled, LDtk, TexturePacker and Aseprite, which is known by its content.
+ * What a level cannot be drawn without must exist. A file named in a custom property is only
+ * warned of, since what it means is the game's business. */
+#include "cookers/data/document.h"
+
+#include "runtime/bytes.h"
+
+typedef struct role {
+    const char *use;
+    ke_load_mode load;
+    bool optional;
+} role;
+
+static const role as_image = { .use = "sprite" };
+static const role as_normal_map = { .use = "normal" };
+static const role as_part = { .load = KE_LOAD_PRELOAD };
+static const role as_sibling = { .load = KE_LOAD_QUEUE };
+static const role as_level = { .load = KE_LOAD_NONE };
+static const role as_property = { .load = KE_LOAD_NONE, .optional = true };
+
+/* Every key whose string is read below. */
+static const char outline_keys[] =
+    "type orientation image source template value fileName "
+    "app jsonVersion relPath __tilesetRelPath bgRelPath externalRelPath __type __value "
+    "normalMap related_multi_packs";
+
+typedef struct finder {
+    kei_document *document;
+    const char *from; /* the file that paths start beside; NULL is the source */
+    kei_links links;
+} finder;
+
+static const char *string_of(const kei_json *object, const char *key)
+{
+    return kei_json_string(kei_json_member(object, key));
+}
+
+static bool says(const kei_json *object, const char *key, const char *text)
+{
+    const char *found = string_of(object, key);
+    return found && strcmp(found, text) == 0;
+}
+
+static bool has_key(const kei_json *value, const char *keys)
+{
+    return value->key && kei_word_index(keys, value->key) >= 0;
+}
+
+/* Gives NULL for what is no path. */
+static kei_link *add_path(finder *f, const kei_json *value, const role *as)
+{
+    if (!kei_json_string(value) || value->count == 0)
+        return NULL;
+    const kei_link link = {
+        .kind = KEI_LINK_PATH,
+        .load = as->load,
+        .offset = value->offset,
+        .end = value->end,
+        .text = value->text,
+        .name = ke_job_beside(f->document->job, f->from, value->text),
+        .use = as->use,
+        .optional = as->optional,
+    };
+    kei_links_add(f->document->job, &f->links, &link);
+    return &f->links.items[f->links.count - 1];
+}
+
+/* One path, or an array of them. */
+static void add_paths(finder *f, const kei_json *value, const role *as)
+{
+    add_path(f, value, as);
+    KEI_JSON_EACH(item, value)
+        add_path(f, item, as);
+}
+
+/* Tiled --------------------------------------------------------------------------------------- */
+
+static bool is_tiled(const kei_json *root)
+{
+    const char *type = string_of(root, "type");
+    if (type)
+        return kei_word_index("map tileset template world", type) >= 0;
+    return string_of(root, "orientation") != NULL; /* a map from before Tiled 1.0 */
+}
+
+static void add_tiled_part(finder *f, const kei_json *value)
+{
+    const kei_link *link = add_path(f, value, &as_part);
+    if (!link || !link->name || f->document->muted ||
+        kei_word_index("tsx tx", kei_path_extension(link->name)) < 0)
+        return;
+    const ke_place place = kei_document_place(f->document, value->offset);
+    ke_job_note(f->document->job, &place,
+                "\"%s\" is XML, so the files that it names are not followed; save it as JSON",
+                link->text);
+}
+
+static void find_in_tiled(finder *f, const kei_json *parent)
+{
+    KEI_JSON_EACH(value, parent) {
+        if (has_key(value, "properties")) {
+            KEI_JSON_EACH(property, value) {
+                if (says(property, "type", "file"))
+                    add_path(f, kei_json_member(property, "value"), &as_property);
+            }
+        } else if (has_key(value, "image")) {
+            add_path(f, value, &as_image);
+        } else if (has_key(value, "source template")) {
+            add_tiled_part(f, value);
+        } else if (has_key(value, "fileName")) {
+            add_path(f, value, &as_level);
+        } else if (!has_key(value, "tileproperties editorsettings")) {
+            find_in_tiled(f, value);
+        }
+    }
+}
+
+/* LDtk ---------------------------------------------------------------------------------------- */
+
+static void find_in_ldtk(finder *f, const kei_json *parent)
+{
+    if (says(parent, "__type", "FilePath") || says(parent, "__type", "Array<FilePath>"))
+        add_paths(f, kei_json_member(parent, "__value"), &as_property);
+    KEI_JSON_EACH(value, parent) {
+        if (has_key(value, "relPath __tilesetRelPath bgRelPath"))
+            add_path(f, value, &as_image);
+        else if (has_key(value, "externalRelPath"))
+            add_path(f, value, &as_level);
+        else if (!has_key(value, "enums externalEnums")) /* whose sources only the editor reads */
+            find_in_ldtk(f, value);
+    }
+}
+
+/* The levels of World.ldtk are in the folder World, and their paths start beside the project. */
+static const char *project_of_level(ke_job *job)
+{
+    const char *name = ke_job_source_name(job);
+    const char *slash = strrchr(name, '/');
+    return slash ? kei_arena_copy(kei_job_arena(job), name, (size_t)(slash - name)) : NULL;
+}
+
+/* Sprite sheets ------------------------------------------------------------------------------- */
+
+/* Older exporters write where the image was on the artist's machine. */
+static void add_sheet_image(finder *f, const kei_json *value, const role *as)
+{
+    ke_job *job = f->document->job;
+    kei_link *link = add_path(f, value, as);
+    if (!link || link->name)
+        return;
+    const char *file_name = link->text + strlen(link->text);
+    while (file_name > link->text && !strchr("/\\", file_name[-1]))
+        file_name--;
+    const char *beside = ke_job_beside(job, NULL, file_name);
+    if (beside && ke_job_exists(job, beside)) {
+        link->text = file_name;
+        link->name = beside;
+    }
+}
+
+static void find_in_sheet(finder *f, const kei_json *sheet)
+{
+    add_sheet_image(f, kei_json_member(sheet, "image"), &as_image);
+    add_sheet_image(f, kei_json_member(sheet, "normalMap"), &as_normal_map);
+    add_paths(f, kei_json_member(sheet, "related_multi_packs"), &as_sibling);
+}
+
+/* Which editor -------------------------------------------------------------------------------- */
+
+static bool mentions(const kei_document *document, const char *text)
+{
+    return memmem(document->text.data, document->text.size, text, strlen(text)) != NULL;
+}
+
+static int compare_links(const void *first, const void *second)
+{
+    const kei_link *a = first;
+    const kei_link *b = second;
+    return (a->offset > b->offset) - (a->offset < b->offset);
+}
+
+/* Joins the paths to the document's references. A path wins over a rule for the same string. */
+static void adopt_links(finder *f)
+{
+    kei_document *document = f->document;
+    const kei_links references = document->links;
+    kei_sort(f->links.items, f->links.count, sizeof(kei_link), compare_links);
+    for (size_t i = 0; i < f->links.count; i++)
+        f->links.items[i].place = kei_document_place(document, f->links.items[i].offset);
+    const size_t path_count = f->links.count;
+    for (size_t i = 0; i < references.count; i++) {
+        const kei_links paths = { f->links.items, path_count };
+        if (!kei_links_at(&paths, references.items[i].offset))
+            kei_links_add(document->job, &f->links, &references.items[i]);
+    }
+    kei_sort(f->links.items, f->links.count, sizeof(kei_link), compare_links);
+    document->links = f->links;
+}
+
+void kei_document_find_paths(kei_document *document)
+{
+    /* Looking for a key that every such file has spares other JSON from being parsed. */
+    ke_job *job = document->job;
+    const bool maybe_ldtk = mentions(document, "\"pxWid\"");
+    const bool maybe_sheet = mentions(document, "\"frame\"") && mentions(document, "\"meta\"");
+    const bool maybe_tiled = mentions(document, "\"tilewidth\"") ||
+                             (mentions(document, "\"template\"") && mentions(document, "\"object\"")) ||
+                             (mentions(document, "\"fileName\"") && mentions(document, "\"maps\""));
+    kei_json *root;
+    if (!(maybe_ldtk || maybe_sheet || maybe_tiled) ||
+        kei_json_outline(kei_job_arena(job), document->text, outline_keys, &root, NULL) != KE_OK)
+        return;
+
+    finder f = { .document = document };
+    if (maybe_ldtk && string_of(root, "jsonVersion")) {
+        find_in_ldtk(&f, root);
+    } else if (maybe_ldtk && (says(kei_json_member(root, "__header__"), "app", "LDtk") ||
+                              strcmp(ke_job_extension(job), "ldtkl") == 0)) {
+        f.from = project_of_level(job);
+        find_in_ldtk(&f, root);
+    } else if (maybe_tiled && is_tiled(root)) {
+        find_in_tiled(&f, root);
+    } else if (maybe_sheet) {
+        const kei_json *pages = kei_json_member(root, "textures");
+        find_in_sheet(&f, kei_json_member(root, "meta"));
+        KEI_JSON_EACH(page, pages)
+            find_in_sheet(&f, page);
+    }
+    adopt_links(&f);
+}

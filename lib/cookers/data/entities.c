@@ -1,0 +1,191 @@
+#include "cookers/data/entities.h"
+
+#include "base/table.h"
+#include "project/name.h"
+
+#include <ke/data.h>
+
+#include <string.h>
+
+#define UNPLACED UINT32_MAX
+#define ON_THE_WAY (UINT32_MAX - 1)
+#define SUGGESTION_LIMIT 20 /* each looks at every id */
+
+typedef struct lister {
+    const kei_family *family;
+    kei_entities list;
+    kei_table by_id;
+    unsigned suggestions;
+} lister;
+
+/* A null is as good as no member, and lets a prefab clear what its base set. */
+static const kei_json *member_of(const kei_json *object, const char *key)
+{
+    const kei_json *member = kei_json_member(object, key);
+    return member && member->kind != KEI_JSON_NULL ? member : NULL;
+}
+
+static bool expect(const lister *l, const kei_json *value, kei_json_kind kind, const char *what)
+{
+    const bool reference = value->kind == KEI_JSON_OBJECT && kei_family_link(l->family, value);
+    if (value->kind == kind && !reference)
+        return true;
+    kei_family_error(l->family, value, "%s must be %s, not %s", what, kei_json_kind_text(kind),
+                     reference ? "a reference" : kei_json_kind_text(value->kind));
+    return false;
+}
+
+static const char *read_id(const lister *l, const kei_json *value)
+{
+    const char *id = kei_entity_id_text(value);
+    if (value && !id)
+        kei_family_error(l->family, value, "\"%s\" must be a number or a string that is not empty",
+                         value->key);
+    return id;
+}
+
+static void add_entities(lister *l, const kei_json *array, uint32_t parent);
+
+static void add_entity(lister *l, const kei_json *value, uint32_t parent)
+{
+    if (!expect(l, value, KEI_JSON_OBJECT, "an entity"))
+        return;
+    const kei_json *id = member_of(value, "id");
+    const kei_json *components = member_of(value, "components");
+    const kei_json *removal = member_of(value, "$remove");
+    kei_entity entity = {
+        .value = value,
+        .id = read_id(l, id),
+        .parent = parent,
+        .row = UNPLACED,
+        .nested = parent != KE_NO_PARENT,
+        .prefab = member_of(value, "prefab"),
+    };
+    const uint32_t index = l->list.count;
+    if (entity.id && kei_table_add(&l->by_id, kei_name_id(entity.id), index) != KEI_ABSENT)
+        kei_family_error(l->family, id, "another entity has the id \"%s\"", entity.id);
+    if (components)
+        expect(l, components, KEI_JSON_OBJECT, "\"components\"");
+    if (removal && removal->kind != KEI_JSON_FALSE)
+        kei_family_error(l->family, removal, "\"$remove\": true needs the id of one that a base "
+                                             "has in the same list");
+    if (entity.prefab &&
+        kei_family_find_prefab(l->family, entity.prefab, &entity.link, &entity.target) != KE_OK)
+        entity.prefab = NULL;
+
+    l->list.items = kei_arena_grow(kei_job_arena(l->family->job), l->list.items, index, sizeof entity);
+    l->list.items[l->list.count++] = entity;
+    add_entities(l, member_of(value, "children"), index);
+}
+
+static void add_entities(lister *l, const kei_json *array, uint32_t parent)
+{
+    if (!array || !expect(l, array, KEI_JSON_ARRAY, "a list of entities"))
+        return;
+    KEI_JSON_EACH(item, array)
+        add_entity(l, item, parent);
+}
+
+/* The "children" beside a "root" are the root's, unless they name another parent. */
+static void add_file_entities(lister *l)
+{
+    uint32_t root = KE_NO_PARENT;
+    uint32_t children_start = 0;
+    uint32_t children_end = 0;
+    KEI_JSON_EACH(member, l->family->root) {
+        const uint32_t start = l->list.count;
+        if (member->kind == KEI_JSON_NULL)
+            continue;
+        if (strcmp(member->key, "root") == 0) {
+            add_entity(l, member, KE_NO_PARENT);
+            root = l->list.count > start ? start : KE_NO_PARENT;
+        } else if (strcmp(member->key, "entities") == 0) {
+            add_entities(l, member, KE_NO_PARENT);
+        } else if (strcmp(member->key, "children") == 0) {
+            add_entities(l, member, KE_NO_PARENT);
+            children_start = start;
+            children_end = l->list.count;
+        }
+    }
+    for (uint32_t i = children_start; i < children_end; i++) {
+        if (!l->list.items[i].nested)
+            l->list.items[i].parent = root;
+    }
+}
+
+static const char *nearest_id(lister *l, const kei_entity *child, const char *id)
+{
+    kei_nearest nearest = { .wanted = id };
+    if (l->suggestions++ >= SUGGESTION_LIMIT)
+        return NULL;
+    for (const kei_entity *other = l->list.items; other < l->list.items + l->list.count; other++) {
+        if (other->id && other != child)
+            kei_nearest_offer(&nearest, other->id);
+    }
+    return nearest.best;
+}
+
+static void find_parent(lister *l, kei_entity *entity)
+{
+    const kei_json *value = member_of(entity->value, "parent");
+    const char *id = read_id(l, value);
+    if (!id)
+        return;
+    const uint32_t parent = kei_table_get(&l->by_id, kei_name_id(id));
+    if (parent == KEI_ABSENT)
+        kei_family_error(l->family, value, "no entity has the id \"%s\"%s", id,
+                         kei_suggestion(l->family->job, nearest_id(l, entity, id)));
+    else if (entity->nested && parent != entity->parent)
+        kei_family_error(l->family, value,
+                         "the parent is \"%s\", but this is among another entity's children", id);
+    else
+        entity->parent = parent;
+}
+
+static void report_cycle(const lister *l, const uint32_t *way, size_t length)
+{
+    ke_job *job = l->family->job;
+    const char **ids = ke_job_alloc(job, length, sizeof *ids);
+    for (size_t i = 0; i < length; i++) {
+        const char *id = l->list.items[way[i]].id;
+        ids[i] = id ? id : "(no id)";
+    }
+    const kei_entity *last = &l->list.items[way[length - 1]];
+    const kei_json *parent = member_of(last->value, "parent");
+    const char *again = l->list.items[last->parent].id;
+    kei_family_error(l->family, parent ? parent : last->value, "the parents form a cycle: %s",
+                     kei_chain_text(job, ids, length, again ? again : "(no id)"));
+}
+
+/* Climbs from each entity to one that has its row, and gives out rows on the way back down. */
+static void assign_rows(const lister *l)
+{
+    kei_entity *all = l->list.items;
+    uint32_t *way = ke_job_alloc(l->family->job, l->list.count, sizeof *way);
+    uint32_t next_row = 0;
+    for (uint32_t i = 0; i < l->list.count; i++) {
+        size_t length = 0;
+        uint32_t at = i;
+        for (; at != KE_NO_PARENT && all[at].row == UNPLACED; at = all[at].parent) {
+            all[at].row = ON_THE_WAY;
+            way[length++] = at;
+        }
+        if (length > 0 && at != KE_NO_PARENT && all[at].row == ON_THE_WAY)
+            report_cycle(l, way, length);
+        while (length > 0)
+            all[way[--length]].row = next_row++;
+    }
+}
+
+kei_entities kei_family_entities(const kei_family *family)
+{
+    lister l = { .family = family };
+    add_file_entities(&l);
+    for (uint32_t i = 0; i < l.list.count; i++)
+        find_parent(&l, &l.list.items[i]);
+    assign_rows(&l);
+    if (l.by_id.failed)
+        kei_family_error(family, family->root, "out of memory");
+    kei_table_free(&l.by_id);
+    return l.list;
+}

@@ -1,0 +1,139 @@
+#include "cookers/data/family.h"
+
+#include <string.h>
+
+kei_relative *kei_family_file_at(const kei_family *family, uint32_t offset)
+{
+    size_t index = family->count - 1;
+    while (family->files[index].origin > offset)
+        index--;
+    return &family->files[index];
+}
+
+kei_link *kei_family_link(const kei_family *family, const kei_json *value)
+{
+    const kei_relative *file = kei_family_file_at(family, value->offset);
+    return kei_links_at(&file->document.links, value->offset - file->origin);
+}
+
+ke_status kei_family_error(const kei_family *family, const kei_json *at, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const char *message = kei_arena_vformat(kei_job_arena(family->job), format, arguments);
+    va_end(arguments);
+    kei_relative *file = kei_family_file_at(family, at->offset);
+    kei_document_error(&file->document, at->offset - file->origin, "%s", message);
+    return KE_ERR_ASSET;
+}
+
+bool kei_family_failed(const kei_family *family)
+{
+    for (size_t i = 0; i < family->count; i++) {
+        if (family->files[i].document.failed)
+            return true;
+    }
+    return false;
+}
+
+const char *kei_chain_text(ke_job *job, const char *const *names, size_t count, const char *last)
+{
+    size_t size = strlen(last) + 1;
+    for (size_t i = 0; i < count; i++)
+        size += strlen(names[i]) + strlen(" -> ");
+    char *text = ke_job_alloc(job, size, 1);
+    char *end = text;
+    for (size_t i = 0; i < count; i++)
+        end = stpcpy(stpcpy(end, names[i]), " -> ");
+    stpcpy(end, last);
+    return text;
+}
+
+static void shift_offsets(kei_json *value, uint32_t origin)
+{
+    value->key_offset += origin;
+    value->offset += origin;
+    value->end += origin;
+    for (kei_json *child = value->first; child; child = child->next)
+        shift_offsets(child, origin);
+}
+
+static ke_status add_file(kei_family *family, const char *name, kei_json **root)
+{
+    kei_arena *arena = kei_job_arena(family->job);
+    const kei_relative *last = family->count ? &family->files[family->count - 1] : NULL;
+    const uint32_t origin = last ? last->origin + (uint32_t)last->document.text.size : 0;
+    family->files = kei_arena_grow(arena, family->files, family->count, sizeof *family->files);
+    kei_relative *file = &family->files[family->count++];
+    *file = (kei_relative){
+        .document = { .job = family->job, .name = name, .muted = family->muted, .unique_keys = true },
+        .origin = origin,
+    };
+    kei_document *document = &file->document;
+    if (kei_document_open(document) != KE_OK || kei_document_scan(document) != KE_OK)
+        return KE_ERR_ASSET;
+    if (document->text.size > UINT32_MAX - origin)
+        return kei_document_error(document, 0, "a prefab and its bases may not pass 4 GiB");
+    ke_error err;
+    if (kei_json_parse(arena, document->text, root, &err) != KE_OK)
+        return kei_document_fail(document, &err);
+    shift_offsets(*root, origin);
+    if ((*root)->kind != KEI_JSON_OBJECT || kei_family_link(family, *root))
+        return kei_family_error(family, *root, "expected an object with \"root\" or \"entities\"");
+    return KE_OK;
+}
+
+static ke_status check_chain(const kei_family *family, const kei_json *base, const char *name)
+{
+    const char *chain[KEI_BASE_LIMIT + 1];
+    bool cycle = false;
+    for (size_t i = 0; i < family->count; i++) {
+        const char *file = family->files[i].document.name;
+        chain[i] = file ? file : ke_job_source_name(family->job);
+        cycle |= strcmp(chain[i], name) == 0;
+    }
+    if (cycle)
+        return kei_family_error(family, base, "the bases form a cycle: %s",
+                                kei_chain_text(family->job, chain, family->count, name));
+    if (family->count > KEI_BASE_LIMIT)
+        return kei_family_error(family, base, "a chain of more than %d bases", KEI_BASE_LIMIT);
+    return KE_OK;
+}
+
+/* Takes a member out of an object, and gives it. */
+static kei_json *take_member(kei_json *object, const char *key)
+{
+    for (kei_json **at = &object->first; *at; at = &(*at)->next) {
+        kei_json *member = *at;
+        if (strcmp(member->key, key) == 0) {
+            *at = member->next;
+            return member;
+        }
+    }
+    return NULL;
+}
+
+ke_status kei_family_load(kei_family *family, const char *name)
+{
+    kei_json *own;
+    if (add_file(family, name, &own) != KE_OK)
+        return KE_ERR_ASSET;
+    const kei_json *base = take_member(own, "base");
+    if (!base || base->kind == KEI_JSON_NULL) {
+        family->root = own;
+        return KE_OK;
+    }
+    kei_link link;
+    ke_target target;
+    if (kei_family_find_prefab(family, base, &link, &target) != KE_OK ||
+        check_chain(family, base, target.name) != KE_OK ||
+        kei_family_load(family, target.name) != KE_OK)
+        return KE_ERR_ASSET;
+    /* These two speak of the file that they are in. */
+    if (!kei_json_member(own, "name"))
+        take_member(family->root, "name");
+    if (!kei_json_member(own, "$schema"))
+        take_member(family->root, "$schema");
+    kei_family_merge(family, family->root, own);
+    return KE_OK;
+}

@@ -1,0 +1,101 @@
+/* From what a file says to the asset that it means. */
+#include "cookers/data/document.h"
+
+#include "project/name.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+const char *kei_load_mode_word(ke_load_mode load)
+{
+    static const char *const words[] = { "preload", "queue", "none" };
+    return words[load];
+}
+
+void kei_links_add(ke_job *job, kei_links *links, const kei_link *link)
+{
+    links->items = kei_arena_grow(kei_job_arena(job), links->items, links->count, sizeof *link);
+    links->items[links->count++] = *link;
+}
+
+static int compare_offset(const void *wanted, const void *link)
+{
+    const uint32_t a = *(const uint32_t *)wanted;
+    const uint32_t b = ((const kei_link *)link)->offset;
+    return (a > b) - (a < b);
+}
+
+kei_link *kei_links_at(const kei_links *links, uint32_t offset)
+{
+    if (links->count == 0)
+        return NULL;
+    return bsearch(&offset, links->items, links->count, sizeof *links->items, compare_offset);
+}
+
+bool kei_link_find(ke_job *job, const kei_link *link, ke_target *target)
+{
+    /* A UUID is enough, where the path beside it is empty or leads nowhere. */
+    const ke_reference reference = {
+        .name = link->name ? link->name : "",
+        .uuid = link->uuid,
+        .use = link->use,
+    };
+    return (link->name || link->uuid) && ke_job_resolve(job, &reference, target);
+}
+
+/* The usual slips are a path meant from the file's folder, a moved file and a typing error. */
+static const char *likeliest_target(ke_job *job, const kei_link *link)
+{
+    const char *beside = ke_job_beside(job, link->place.file, link->text);
+    if (link->kind != KEI_LINK_PATH && beside && ke_job_exists(job, beside))
+        return beside;
+    const char *nearest = ke_job_nearest(job, link->name);
+    const ke_texts namesakes = ke_job_find_files(job, kei_path_file_name(link->name));
+    for (size_t i = 0; nearest && i < namesakes.count; i++) {
+        if (strcmp(namesakes.items[i], nearest) == 0)
+            return nearest;
+    }
+    return namesakes.count > 0 ? namesakes.items[0] : nearest;
+}
+
+const char *kei_link_fault(ke_job *job, const kei_link *link)
+{
+    kei_arena *arena = kei_job_arena(job);
+    if (!link->name && link->uuid)
+        return kei_arena_format(arena, "no asset has the UUID %s", link->uuid);
+    if (!link->name)
+        return kei_arena_format(arena, "\"%s\" is not a path within the source tree", link->text);
+    if (ke_job_exists(job, link->name))
+        return kei_arena_format(arena, "\"%s\" is not shipped; give it a `type` in a rule",
+                                link->name);
+    return kei_arena_format(arena, "there is no asset \"%s\"%s", link->name,
+                            kei_suggestion(job, likeliest_target(job, link)));
+}
+
+/* The runtime knows no Unicode, and not that an image with several uses has a `#label` for this
+ * one. So such a path is shipped in a spelling that needs neither. */
+static const char *path_to_ship(ke_job *job, const kei_link *link, const ke_target *target)
+{
+    kei_arena *arena = kei_job_arena(job);
+    const char *folded = kei_name_fold(arena, link->text);
+    const char *label =
+        kei_starts_with(target->name, link->name) ? target->name + strlen(link->name) : "";
+    if (!*label && ke_id_of(folded) == ke_id_of(link->text))
+        return link->text;
+    return kei_arena_format(arena, "%s%s", folded, label);
+}
+
+ke_status kei_link_resolve(ke_job *job, kei_link *link)
+{
+    ke_target target;
+    if (kei_link_find(job, link, &target)) {
+        link->text = link->kind == KEI_LINK_PATH ? path_to_ship(job, link, &target) : target.name;
+        link->name = target.name;
+        link->id = target.id;
+        return KE_OK;
+    }
+    if (!link->optional)
+        return ke_job_error(job, &link->place, "%s", kei_link_fault(job, link));
+    ke_job_warning(job, &link->place, "%s", kei_link_fault(job, link));
+    return KE_OK;
+}

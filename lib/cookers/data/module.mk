@@ -1,0 +1,1 @@
+COOKERS += data prefab scene

@@ -1,0 +1,282 @@
+/* One pass over a document's tokens, which checks it and finds its references. */
+#include "cookers/data/document.h"
+
+#include "base/hash.h"
+#include "project/name.h"
+#include "runtime/bytes.h"
+
+enum {
+    FEW_KEYS = 16, /* are compared in pairs; more are sorted */
+    REPEAT_REPORT_LIMIT = 10,
+};
+
+/* An item of `data.reference_keys`: "key", or "key=before*after". */
+typedef struct key_rule {
+    uint64_t hash;
+    const char *before;
+    const char *after;
+} key_rule;
+
+typedef struct seen_key {
+    uint64_t hash;
+    uint32_t offset;
+    uint32_t size;
+} seen_key;
+
+/* An array or an object that is still open. */
+typedef struct level {
+    uint32_t offset;
+    bool is_reference;
+    size_t first_key;
+    const key_rule *rule; /* for the strings in it: of the latest key, or of the array's own */
+} level;
+
+typedef struct scanner {
+    kei_document *document;
+    key_rule *rules;
+    size_t rule_count;
+    kei_buffer keys; /* seen_key, of all the open objects */
+    kei_buffer scratch;
+    unsigned repeats;
+    level *top;
+    level levels[KEI_JSON_DEPTH_LIMIT + 1];
+} scanner;
+
+/* References ---------------------------------------------------------------------------------- */
+
+static void read_load_mode(kei_document *document, const kei_json *member, kei_link *link)
+{
+    kei_nearest nearest = { .wanted = member->text };
+    for (ke_load_mode load = KE_LOAD_PRELOAD; load <= KE_LOAD_NONE; load++) {
+        link->load = load;
+        if (strcmp(member->text, kei_load_mode_word(load)) == 0)
+            return;
+        kei_nearest_offer(&nearest, kei_load_mode_word(load));
+    }
+    kei_document_error(document, link->offset + member->offset,
+                       "\"load\" is preload, queue or none, not \"%s\"%s", member->text,
+                       kei_suggestion(document->job, nearest.best));
+}
+
+/* An "id" is what an earlier cook wrote, so that extracted data can be cooked again. */
+static bool check_reference_key(kei_document *document, const kei_json *member, size_t at)
+{
+    static const char *const keys[] = { "$asset", "uuid", "load", "id" };
+    kei_nearest nearest = { .wanted = member->key };
+    for (size_t i = 0; i < KEI_COUNT(keys); i++) {
+        if (strcmp(member->key, keys[i]) == 0)
+            return true;
+        kei_nearest_offer(&nearest, keys[i]);
+    }
+    kei_document_error(document, at, "a reference has \"$asset\", \"uuid\" and \"load\", not \"%s\"%s",
+                       member->key, kei_suggestion(document->job, nearest.best));
+    return false;
+}
+
+static void read_reference_member(kei_document *document, const kei_json *member, kei_link *link)
+{
+    const size_t at = link->offset + member->key_offset;
+    ke_uuid uuid;
+    if (!check_reference_key(document, member, at))
+        return;
+    if (member->kind != KEI_JSON_STRING) {
+        kei_document_error(document, at, "\"%s\" must be a string, not %s", member->key,
+                           kei_json_kind_text(member->kind));
+    } else if (strlen(member->text) != member->count) {
+        kei_document_error(document, at, "\"%s\" may not hold U+0000", member->key);
+    } else if (strcmp(member->key, "$asset") == 0) {
+        link->text = member->text;
+        link->place = kei_document_place(document, link->offset + member->offset);
+    } else if (strcmp(member->key, "load") == 0) {
+        read_load_mode(document, member, link);
+    } else if (strcmp(member->key, "uuid") == 0) {
+        link->uuid = member->text;
+        if (!kei_uuid_parse(member->text, &uuid))
+            kei_document_error(document, at, "\"%s\" is not a UUID", member->text);
+    }
+}
+
+static void add_reference(kei_document *document, uint32_t offset, uint32_t end)
+{
+    kei_arena *arena = kei_job_arena(document->job);
+    kei_arena scratch = { 0 };
+    kei_link link = { .kind = KEI_LINK_REFERENCE, .offset = offset, .end = end };
+    kei_json *object = NULL;
+    ke_error err;
+    const ke_bytes text = { document->text.data + offset, end - offset };
+    if (kei_json_parse(&scratch, text, &object, &err) != KE_OK)
+        kei_document_fail(document, &err);
+    KEI_JSON_EACH(member, object)
+        read_reference_member(document, member, &link);
+    if (link.text) {
+        link.text = kei_arena_string(arena, link.text);
+        link.uuid = link.uuid ? kei_arena_string(arena, link.uuid) : NULL;
+        link.name = ke_job_locate(document->job, document->name, link.text);
+        kei_links_add(document->job, &document->links, &link);
+    }
+    kei_arena_free(&scratch);
+}
+
+/* An empty string is how data says "none". */
+static void add_named(scanner *s, const kei_json_token *token)
+{
+    kei_document *document = s->document;
+    const key_rule *rule = s->top->rule;
+    const ke_bytes value = kei_json_token_text(document->text, token, &s->scratch);
+    if (value.size == 0)
+        return;
+    kei_link link = {
+        .kind = KEI_LINK_NAME,
+        .offset = (uint32_t)token->offset,
+        .end = (uint32_t)(token->offset + token->size),
+        .place = kei_document_place(document, token->offset),
+        .text = kei_arena_format(kei_job_arena(document->job), "%s%.*s%s", rule->before,
+                                 (int)value.size, (const char *)value.data, rule->after),
+    };
+    link.name = ke_job_locate(document->job, document->name, link.text);
+    kei_links_add(document->job, &document->links, &link);
+}
+
+static void read_rules(scanner *s)
+{
+    ke_job *job = s->document->job;
+    const ke_texts items = ke_job_list(job, "data.reference_keys");
+    s->rules = ke_job_alloc(job, items.count, sizeof *s->rules);
+    for (size_t i = 0; i < items.count; i++) {
+        const char *item = items.items[i];
+        const size_t length = strcspn(item, "=");
+        const char *pattern = item[length] ? item + length + 1 : "*";
+        const char *star = strchr(pattern, '*');
+        if (!star) {
+            ke_job_error(job, NULL, "data.reference_keys: \"%s\" needs a * for the string", item);
+            continue;
+        }
+        s->rules[s->rule_count++] = (key_rule){
+            .hash = XXH3_64bits(item, length),
+            .before = kei_arena_copy(kei_job_arena(job), pattern, (size_t)(star - pattern)),
+            .after = star + 1,
+        };
+    }
+}
+
+/* Keys ---------------------------------------------------------------------------------------- */
+
+static void see_key(scanner *s, const kei_json_token *token)
+{
+    const ke_bytes text = kei_json_token_text(s->document->text, token, &s->scratch);
+    const seen_key key = { XXH3_64bits(text.data, text.size), (uint32_t)token->offset,
+                           (uint32_t)token->size };
+    KEI_PUSH(&s->keys, key);
+    s->top->is_reference |= text.size == 6 && memcmp(text.data, "$asset", 6) == 0;
+    s->top->rule = NULL;
+    for (size_t i = 0; i < s->rule_count; i++) {
+        if (s->rules[i].hash == key.hash)
+            s->top->rule = &s->rules[i];
+    }
+}
+
+static void report_repeat(scanner *s, const seen_key *key)
+{
+    kei_document *document = s->document;
+    const char *text = (const char *)document->text.data + key->offset;
+    if (s->repeats++ >= REPEAT_REPORT_LIMIT)
+        return;
+    if (document->unique_keys) {
+        kei_document_error(document, key->offset, "the key %.*s is repeated", (int)key->size, text);
+        return;
+    }
+    const ke_place place = kei_document_place(document, key->offset);
+    ke_job_warning(document->job, &place, "the key %.*s is repeated; most readers keep the last",
+                   (int)key->size, text);
+}
+
+static int compare_keys(const void *first, const void *second)
+{
+    const seen_key *a = first;
+    const seen_key *b = second;
+    if (a->hash != b->hash)
+        return a->hash < b->hash ? -1 : 1;
+    return (a->offset > b->offset) - (a->offset < b->offset);
+}
+
+static void find_repeats(scanner *s, seen_key *keys, size_t count)
+{
+    const bool sorted = count > FEW_KEYS;
+    if (sorted)
+        kei_sort(keys, count, sizeof *keys, compare_keys);
+    for (size_t i = 1; i < count; i++) {
+        size_t earlier = sorted ? i - 1 : 0;
+        while (keys[earlier].hash != keys[i].hash)
+            earlier++;
+        if (earlier < i)
+            report_repeat(s, &keys[i]);
+    }
+}
+
+/* The pass ------------------------------------------------------------------------------------ */
+
+static void close_object(scanner *s, const kei_json_token *token)
+{
+    const level *object = s->top--;
+    const size_t count = KEI_LENGTH(&s->keys, seen_key) - object->first_key;
+    if (count > 1)
+        find_repeats(s, KEI_ITEMS(&s->keys, seen_key) + object->first_key, count);
+    s->keys.size = object->first_key * sizeof(seen_key);
+    if (object->is_reference)
+        add_reference(s->document, object->offset, (uint32_t)token->offset + 1);
+}
+
+static void see_token(scanner *s, const kei_json_token *token)
+{
+    if (token->kind == KEI_JSON_KEY) {
+        see_key(s, token);
+    } else if (token->kind == KEI_JSON_STRING && s->top->rule) {
+        add_named(s, token);
+    } else if (token->kind == KEI_JSON_ARRAY || token->kind == KEI_JSON_OBJECT) {
+        s->top[1] = (level){
+            .offset = (uint32_t)token->offset,
+            .first_key = KEI_LENGTH(&s->keys, seen_key),
+            .rule = s->top->rule,
+        };
+        s->top++;
+    } else if (token->kind == KEI_JSON_OBJECT_END) {
+        close_object(s, token);
+    } else if (token->kind == KEI_JSON_ARRAY_END) {
+        s->top--;
+    }
+}
+
+/* A rule may have matched a key of a reference, whose own link comes after, when it closes. */
+static void drop_links_within_references(kei_links *links)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < links->count; i++) {
+        while (kept > 0 && links->items[kept - 1].offset > links->items[i].offset)
+            kept--;
+        links->items[kept++] = links->items[i];
+    }
+    links->count = kept;
+}
+
+ke_status kei_document_scan(kei_document *document)
+{
+    scanner s = { .document = document };
+    s.top = s.levels;
+    read_rules(&s);
+
+    kei_json_reader reader = { .text = document->text };
+    kei_json_token token;
+    ke_error err;
+    ke_status status;
+    while ((status = kei_json_next(&reader, &token, &err)) == KE_OK && token.kind != KEI_JSON_END)
+        see_token(&s, &token);
+    drop_links_within_references(&document->links);
+
+    if (status != KE_OK)
+        status = kei_document_fail(document, &err);
+    else if (s.keys.failed || s.scratch.failed)
+        status = kei_document_error(document, 0, "out of memory");
+    kei_buffer_free(&s.keys);
+    kei_buffer_free(&s.scratch);
+    return status;
+}
