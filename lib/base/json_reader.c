@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "base/text.h"
+#include "runtime/bytes.h"
 #include "runtime/error.h"
 
 #include <utf8proc.h>
@@ -38,6 +39,8 @@ static ke_status fail_expecting(const kei_json_reader *reader, const char *wante
         kei_error_set(err, KE_ERR_CORRUPT, "expected %s, but the text ends here", wanted);
     } else if (left >= 7 && memcmp(here, "<<<<<<<", 7) == 0) {
         kei_error_set(err, KE_ERR_CORRUPT, "a merge conflict is not resolved");
+    } else if (left >= 2 && memcmp(here, "/*", 2) == 0) {
+        kei_error_set(err, KE_ERR_CORRUPT, "this comment has no end");
     } else if (*here > ' ' && *here < 0x7f) {
         kei_error_set(err, KE_ERR_CORRUPT, "expected %s, not '%c'", wanted, *here);
     } else {
@@ -48,7 +51,7 @@ static ke_status fail_expecting(const kei_json_reader *reader, const char *wante
     return KE_ERR_CORRUPT;
 }
 
-/* Stops at a comment that never ends, which is then reported as an unexpected '/'. */
+/* Stops at a comment that never ends, for fail_expecting to report. */
 static bool skip_comment(kei_json_reader *reader)
 {
     const int second = byte_at(reader, reader->at + 1);
@@ -66,16 +69,24 @@ static bool skip_comment(kei_json_reader *reader)
     return end != NULL;
 }
 
-/* Gives the next byte that means something. */
-static int skip_space(kei_json_reader *reader)
+static int skip_some_space(kei_json_reader *reader)
 {
     for (;;) {
-        const int c = byte_at(reader, reader->at);
-        if (c == ' ' || c == '\n' || c == '\r' || c == '\t')
-            reader->at++;
-        else if (c != '/' || !skip_comment(reader))
+        size_t at = reader->at;
+        int c;
+        while ((c = byte_at(reader, at)) == ' ' || c == '\n' || c == '\r' || c == '\t')
+            at++;
+        reader->at = at;
+        if (c != '/' || !skip_comment(reader))
             return c;
     }
+}
+
+/* Gives the next byte that means something. */
+static inline int skip_space(kei_json_reader *reader)
+{
+    const int c = byte_at(reader, reader->at);
+    return c > ' ' && c != '/' ? c : skip_some_space(reader);
 }
 
 static bool parse_code_unit(const uint8_t *digits, uint32_t *unit)
@@ -96,9 +107,26 @@ static size_t escape_length(const kei_json_reader *reader, size_t at)
     return c > 0 && strchr("\"\\/bfnrt", c) ? 2 : 0;
 }
 
+/* Skips eight bytes at a time, up to a quote, a backslash or a control character. A subtraction
+ * sets the high bit of the first byte that was less; what it does to later ones does not matter. */
+static size_t skip_plain_text(ke_bytes text, size_t at)
+{
+    const uint64_t ones = 0x0101010101010101;
+    for (; text.size - at >= 8; at += 8) {
+        const uint64_t word = kei_load_u64(text.data + at);
+        const uint64_t quotes = (word ^ (ones * '"')) - ones;
+        const uint64_t backslashes = (word ^ (ones * '\\')) - ones;
+        const uint64_t controls = word - ones * ' ';
+        const uint64_t stops = (quotes | backslashes | controls) & ~word & (ones * 0x80);
+        if (stops)
+            return at + (size_t)__builtin_ctzll(stops) / 8;
+    }
+    return at;
+}
+
 static ke_status scan_string(kei_json_reader *reader, kei_json_token *token, ke_error *err)
 {
-    size_t at = reader->at + 1;
+    size_t at = skip_plain_text(reader->text, reader->at + 1);
     for (int c; (c = byte_at(reader, at)) != '"';) {
         if (c == END_OF_TEXT || c == '\n' || c == '\r')
             return fail_at(reader, reader->at, "this string has no closing quote", err);
@@ -108,7 +136,7 @@ static ke_status scan_string(kei_json_reader *reader, kei_json_token *token, ke_
         if (length == 0)
             return fail_at(reader, at, "unknown escape; write a backslash as \\\\", err);
         token->escaped |= c == '\\';
-        at += length;
+        at = skip_plain_text(reader->text, at + length);
     }
     reader->at = at + 1;
     return KE_OK;
@@ -117,9 +145,11 @@ static ke_status scan_string(kei_json_reader *reader, kei_json_token *token, ke_
 static bool skip_digits(kei_json_reader *reader)
 {
     const size_t start = reader->at;
-    for (int c; (c = byte_at(reader, reader->at)) >= '0' && c <= '9';)
-        reader->at++;
-    return reader->at > start;
+    size_t at = start;
+    for (int c; (c = byte_at(reader, at)) >= '0' && c <= '9';)
+        at++;
+    reader->at = at;
+    return at > start;
 }
 
 static bool skip_one_of(kei_json_reader *reader, char first, char second)

@@ -134,32 +134,20 @@ static ke_status cook_scene(ke_job *job)
     return cook_entities(job, true);
 }
 
-#define SHARED_FIELDS                                                                 \
-    .struct_size = sizeof(ke_cooker), .version = 1, .flags = KE_COOKER_CHEAP,         \
+#define SHARED_FIELDS                                                                    \
+    .struct_size = sizeof(ke_cooker), .version = 1, .flags = KE_COOKER_CHEAP,            \
     .settings = settings, .setting_count = KEI_COUNT(settings), .check = kei_data_check, \
     .decode = kei_data_decode
 
 const ke_cooker kei_data_cooker = {
-    SHARED_FIELDS,
-    .name = "data",
-    .extensions = "json jsonc tmj tsj tj ldtk ldtkl",
-    .analyse = analyse_data,
-    .cook = cook_data,
-    .cost = 6,
+    SHARED_FIELDS,           .name = "data",    .extensions = "json jsonc tmj tsj tj ldtk ldtkl",
+    .analyse = analyse_data, .cook = cook_data, .cost = 6,
 };
 
 const ke_cooker kei_prefab_cooker = {
-    SHARED_FIELDS,
-    .name = "prefab",
-    .extensions = "keprefab",
-    .cook = cook_prefab,
-    .cost = 25,
+    SHARED_FIELDS, .name = "prefab", .extensions = "keprefab", .cook = cook_prefab, .cost = 25,
 };
 
 const ke_cooker kei_scene_cooker = {
-    SHARED_FIELDS,
-    .name = "scene",
-    .extensions = "kescene",
-    .cook = cook_scene,
-    .cost = 25,
+    SHARED_FIELDS, .name = "scene", .extensions = "kescene", .cook = cook_scene, .cost = 25,
 };

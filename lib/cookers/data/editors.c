@@ -203,9 +203,10 @@ void kei_document_find_paths(kei_document *document)
     ke_job *job = document->job;
     const bool maybe_ldtk = mentions(document, "\"pxWid\"");
     const bool maybe_sheet = mentions(document, "\"frame\"") && mentions(document, "\"meta\"");
-    const bool maybe_tiled = mentions(document, "\"tilewidth\"") ||
-                             (mentions(document, "\"template\"") && mentions(document, "\"object\"")) ||
-                             (mentions(document, "\"fileName\"") && mentions(document, "\"maps\""));
+    const bool maybe_tiled =
+        mentions(document, "\"tilewidth\"") ||
+        (mentions(document, "\"template\"") && mentions(document, "\"object\"")) ||
+        (mentions(document, "\"fileName\"") && mentions(document, "\"maps\""));
     kei_json *root;
     if (!(maybe_ldtk || maybe_sheet || maybe_tiled) ||
         kei_json_outline(kei_job_arena(job), document->text, outline_keys, &root, NULL) != KE_OK)

@@ -67,13 +67,15 @@ static void add_entity(lister *l, const kei_json *value, uint32_t parent)
     if (components)
         expect(l, components, KEI_JSON_OBJECT, "\"components\"");
     if (removal && removal->kind != KEI_JSON_FALSE)
-        kei_family_error(l->family, removal, "\"$remove\": true needs the id of one that a base "
-                                             "has in the same list");
+        kei_family_error(l->family, removal,
+                         "\"$remove\": true needs the id of one that a base "
+                         "has in the same list");
     if (entity.prefab &&
         kei_family_find_prefab(l->family, entity.prefab, &entity.link, &entity.target) != KE_OK)
         entity.prefab = NULL;
 
-    l->list.items = kei_arena_grow(kei_job_arena(l->family->job), l->list.items, index, sizeof entity);
+    l->list.items =
+        kei_arena_grow(kei_job_arena(l->family->job), l->list.items, index, sizeof entity);
     l->list.items[l->list.count++] = entity;
     add_entities(l, member_of(value, "children"), index);
 }

@@ -66,7 +66,10 @@ static ke_status add_file(kei_family *family, const char *name, kei_json **root)
     family->files = kei_arena_grow(arena, family->files, family->count, sizeof *family->files);
     kei_relative *file = &family->files[family->count++];
     *file = (kei_relative){
-        .document = { .job = family->job, .name = name, .muted = family->muted, .unique_keys = true },
+        .document = { .job = family->job,
+                      .name = name,
+                      .muted = family->muted,
+                      .unique_keys = true },
         .origin = origin,
     };
     kei_document *document = &file->document;

@@ -8,7 +8,7 @@
 
 typedef struct search {
     ke_job *job;
-    const char *from; /* the file that asks */
+    const char *from;   /* the file that asks */
     const char *wanted; /* folded */
     const char *best;
     const char *rival; /* as near as `best` */
@@ -73,7 +73,8 @@ static ke_status find_by_name(const kei_family *family, const kei_json *value, k
         .wanted = kei_name_fold(arena, value->text),
         .nearest.wanted = value->text,
     };
-    const ke_texts namesakes = ke_job_find_files(job, kei_arena_format(arena, "%s.keprefab", s.wanted));
+    const ke_texts namesakes =
+        ke_job_find_files(job, kei_arena_format(arena, "%s.keprefab", s.wanted));
     offer_by_declared_name(&s, namesakes, true);
     if (!s.best)
         offer_by_declared_name(&s, ke_job_glob(job, "*.keprefab"), false);

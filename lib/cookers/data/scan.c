@@ -68,7 +68,8 @@ static bool check_reference_key(kei_document *document, const kei_json *member, 
             return true;
         kei_nearest_offer(&nearest, keys[i]);
     }
-    kei_document_error(document, at, "a reference has \"$asset\", \"uuid\" and \"load\", not \"%s\"%s",
+    kei_document_error(document, at,
+                       "a reference has \"$asset\", \"uuid\" and \"load\", not \"%s\"%s",
                        member->key, kei_suggestion(document->job, nearest.best));
     return false;
 }

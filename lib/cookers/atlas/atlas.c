@@ -1,0 +1,125 @@
+#include "cookers/atlas/atlas.h"
+
+#include "cookers/builtin.h"
+#include "pipeline/job.h"
+#include "runtime/bytes.h"
+
+enum {
+    BLOCK_SIDE = 4
+};
+
+static const ke_setting settings[] = {
+    {
+        .key = "atlas.max_size",
+        .kind = KE_SETTING_INTEGER,
+        .initial = "4096",
+        .mobile = "2048",
+        .web = "2048",
+        .minimum = 16,
+        .maximum = KEI_IMAGE_SIDE_LIMIT,
+        .help = "The longest side of a page, in pixels; sprites that do not fit go on more pages.",
+    },
+    {
+        .key = "atlas.trim",
+        .kind = KE_SETTING_FLAG,
+        .initial = "true",
+        .help = "Leaves out each sprite's fully transparent margins, and records their size.",
+    },
+    {
+        .key = "atlas.extrude",
+        .kind = KE_SETTING_INTEGER,
+        .initial = "1",
+        .maximum = 64,
+        .help = "How many times a sprite's edge pixels are repeated around it, so that filtering "
+                "does not reach a neighbour.",
+    },
+    {
+        .key = "atlas.padding",
+        .kind = KE_SETTING_INTEGER,
+        .initial = "1",
+        .maximum = 64,
+        .help = "Transparent pixels between one sprite's extruded edge and the next one's.",
+    },
+    {
+        .key = "atlas.power_of_two",
+        .kind = KE_SETTING_FLAG,
+        .initial = "false",
+        .help = "Makes the sides of pages powers of two, where they would be multiples of 4.",
+    },
+    {
+        .key = "atlas.keep_sprites",
+        .kind = KE_SETTING_FLAG,
+        .initial = "false",
+        .help = "Also ships each sprite as a texture of its own.",
+    },
+};
+
+static ke_status analyse_atlas(ke_job *job)
+{
+    ke_texts names;
+    if (ke_job_flag(job, "atlas.keep_sprites") || kei_atlas_select(job, true, &names) != KE_OK)
+        return KE_OK;
+    for (size_t i = 0; i < names.count; i++)
+        ke_job_absorb(job, names.items[i]);
+    return KE_OK;
+}
+
+static ke_status check_sizes(ke_job *job, const kei_atlas *atlas, uint32_t limit)
+{
+    ke_status status = KE_OK;
+    for (size_t i = 0; i < atlas->sprite_count; i++) {
+        const kei_sprite *sprite = &atlas->sprites[i];
+        const kei_rectangle *frame = &atlas->frames[sprite->frame];
+        if (frame->width > limit || frame->height > limit)
+            status = ke_job_error(job, NULL,
+                                  "%s needs %ux%u pixels with its extruded edge, and a page has "
+                                  "%ux%u; raise atlas.max_size, or leave it out with a ! entry",
+                                  sprite->name, frame->width, frame->height, limit, limit);
+    }
+    return status;
+}
+
+static ke_status cook_atlas(ke_job *job)
+{
+    const kei_page_rules rules = {
+        .max_side = (uint32_t)ke_job_integer(job, "atlas.max_size"),
+        .gap = (uint32_t)ke_job_integer(job, "atlas.padding"),
+        .multiple = BLOCK_SIDE,
+        .power_of_two = ke_job_flag(job, "atlas.power_of_two"),
+    };
+    kei_atlas atlas = { .extrude = (uint32_t)ke_job_integer(job, "atlas.extrude") };
+    ke_texts names;
+    if (kei_atlas_select(job, false, &names) != KE_OK ||
+        kei_atlas_load(job, names, ke_job_flag(job, "atlas.trim"), &atlas) != KE_OK ||
+        check_sizes(job, &atlas, kei_page_side_limit(&rules)) != KE_OK)
+        return KE_ERR_ASSET;
+    ke_error err;
+    if (kei_rectangles_pack(kei_job_arena(job), atlas.frames, atlas.frame_count, &rules,
+                            &atlas.pages, &err) != KE_OK)
+        return ke_job_fail(job, NULL, &err);
+    return kei_atlas_emit(job, &atlas);
+}
+
+/* Sprites are decoded as textures are. */
+static void describe_libraries(char *text, size_t size)
+{
+    const ke_cooker *texture = kei_builtin_cooker_of_type("texture");
+    text[0] = '\0';
+    if (texture && texture->describe_libraries)
+        texture->describe_libraries(text, size);
+}
+
+const ke_cooker kei_atlas_cooker = {
+    .struct_size = sizeof(ke_cooker),
+    .name = "atlas",
+    .extensions = "keatlas",
+    .version = 1,
+    .settings = settings,
+    .setting_count = KEI_COUNT(settings),
+    .analyse = analyse_atlas,
+    .cook = cook_atlas,
+    .describe_libraries = describe_libraries,
+    .check = kei_atlas_check,
+    .decode = kei_atlas_decode,
+    .cost = 1000000, /* the source is a few bytes that stand for many images */
+};

@@ -1,0 +1,182 @@
+/* Writes the table of formats/atlas.md and the pages, and reads the table back. */
+#include "cookers/atlas/atlas.h"
+
+#include "base/hash.h"
+#include "base/json.h"
+#include "formats/atlas.h"
+#include "pipeline/job.h"
+#include "project/name.h"
+#include "runtime/bytes.h"
+#include "runtime/error.h"
+
+#include <ke/atlas.h>
+
+static const char *page_label(ke_job *job, uint32_t number)
+{
+    return kei_arena_format(kei_job_arena(job), "page/%u", number);
+}
+
+static ke_status encode_page(kei_arena *arena, const kei_atlas *atlas, uint32_t number,
+                             ke_bytes *png, ke_error *err)
+{
+    const kei_page size = atlas->pages.items[number];
+    kei_image page = { .width = size.width, .height = size.height };
+    page.pixels = kei_arena_alloc(arena, page.height, kei_image_stride(&page));
+    if (!page.pixels)
+        return kei_fail_memory(err);
+    for (size_t i = 0; i < atlas->sprite_count; i++) {
+        const kei_sprite *sprite = &atlas->sprites[i];
+        if (sprite->first && atlas->frames[sprite->frame].page == number)
+            kei_atlas_draw(atlas, sprite, &page);
+    }
+    return kei_image_encode_png(arena, &page, png, err);
+}
+
+static ke_status spawn_page(ke_job *job, const kei_atlas *atlas, uint32_t number)
+{
+    ke_child_desc child = {
+        .struct_size = sizeof child,
+        .label = page_label(job, number),
+        .cooker = "texture",
+        .extension = "png",
+        .settings = "texture.usage=sprite",
+    };
+    kei_arena scratch = { 0 };
+    ke_error err;
+    ke_status status = encode_page(&scratch, atlas, number, &child.bytes, &err);
+    status = status == KE_OK ? ke_job_spawn(job, &child) : ke_job_fail(job, NULL, &err);
+    kei_arena_free(&scratch);
+    return status;
+}
+
+static void write_sprite(const kei_atlas *atlas, const kei_sprite *sprite, size_t name,
+                         uint8_t *row)
+{
+    const kei_rectangle *frame = &atlas->frames[sprite->frame];
+    const uint32_t border = frame->width > 0 ? atlas->extrude : 0;
+    const uint32_t fields[] = {
+        frame->x + border, frame->y + border, sprite->image.width,  sprite->image.height,
+        sprite->left,      sprite->top,       sprite->source_width, sprite->source_height,
+    };
+    kei_store_u64(row, sprite->id);
+    kei_store_u32(row + KEI_SPRITE_AT_NAME, (uint32_t)name);
+    kei_store_u32(row + KEI_SPRITE_AT_PAGE, frame->page);
+    for (size_t i = 0; i < KEI_COUNT(fields); i++)
+        kei_store_u16(row + KEI_SPRITE_AT_PIXELS + i * 2, (uint16_t)fields[i]);
+}
+
+static ke_bytes write_table(ke_job *job, const kei_atlas *atlas, const ke_dependency_desc *pages)
+{
+    const size_t sprites = KEI_ATLAS_HEADER_SIZE + (size_t)atlas->pages.count * KEI_ATLAS_PAGE_SIZE;
+    size_t name = sprites + atlas->sprite_count * KEI_SPRITE_SIZE;
+    size_t size = name;
+    for (size_t i = 0; i < atlas->sprite_count; i++)
+        size += strlen(atlas->sprites[i].name) + 1;
+
+    uint8_t *table = ke_job_alloc(job, size, 1);
+    memcpy(table, KEI_ATLAS_MAGIC, sizeof KEI_ATLAS_MAGIC);
+    kei_store_u32(table + KEI_ATLAS_AT_VERSION, KEI_ATLAS_VERSION);
+    kei_store_u32(table + KEI_ATLAS_AT_SIZE, (uint32_t)size);
+    kei_store_u32(table + KEI_ATLAS_AT_PAGE_COUNT, atlas->pages.count);
+    kei_store_u32(table + KEI_ATLAS_AT_SPRITE_COUNT, (uint32_t)atlas->sprite_count);
+    for (size_t i = 0; i < atlas->pages.count; i++) {
+        uint8_t *row = table + KEI_ATLAS_HEADER_SIZE + i * KEI_ATLAS_PAGE_SIZE;
+        kei_store_u64(row, kei_name_id(pages[i].name));
+        kei_store_u16(row + KEI_ATLAS_PAGE_AT_WIDTH, (uint16_t)atlas->pages.items[i].width);
+        kei_store_u16(row + KEI_ATLAS_PAGE_AT_HEIGHT, (uint16_t)atlas->pages.items[i].height);
+    }
+    for (size_t i = 0; i < atlas->sprite_count; i++) {
+        const kei_sprite *sprite = &atlas->sprites[i];
+        const size_t length = strlen(sprite->name) + 1;
+        write_sprite(atlas, sprite, name, table + sprites + i * KEI_SPRITE_SIZE);
+        memcpy(table + name, sprite->name, length);
+        name += length;
+    }
+    return (ke_bytes){ table, size };
+}
+
+/* "usedPixels" counts each distinct frame once, without its border. */
+static const char *describe(ke_job *job, const kei_atlas *atlas)
+{
+    size_t used = 0;
+    size_t total = 0;
+    for (size_t i = 0; i < atlas->sprite_count; i++) {
+        const kei_sprite *sprite = &atlas->sprites[i];
+        used += sprite->first ? (size_t)sprite->image.width * sprite->image.height : 0;
+    }
+    for (size_t i = 0; i < atlas->pages.count; i++)
+        total += (size_t)atlas->pages.items[i].width * atlas->pages.items[i].height;
+    return kei_arena_format(
+        kei_job_arena(job),
+        "{\"sprites\":%zu,\"frames\":%zu,\"pages\":%u,\"usedPixels\":%zu,\"pagePixels\":%zu}",
+        atlas->sprite_count, atlas->frame_count, atlas->pages.count, used, total);
+}
+
+static int compare_ids(const void *first, const void *second)
+{
+    const ke_id a = ((const kei_sprite *)first)->id;
+    const ke_id b = ((const kei_sprite *)second)->id;
+    return (a > b) - (a < b);
+}
+
+ke_status kei_atlas_emit(ke_job *job, kei_atlas *atlas)
+{
+    ke_dependency_desc *pages = ke_job_alloc(job, atlas->pages.count, sizeof *pages);
+    for (uint32_t i = 0; i < atlas->pages.count; i++) {
+        pages[i].name = ke_job_product_name(job, page_label(job, i));
+        if (spawn_page(job, atlas, i) != KE_OK)
+            return KE_ERR_ASSET;
+    }
+    kei_sort(atlas->sprites, atlas->sprite_count, sizeof *atlas->sprites, compare_ids);
+    const ke_product_desc product = {
+        .struct_size = sizeof product,
+        .extension = "kesprites",
+        .bytes = write_table(job, atlas, pages),
+        .dependencies = pages,
+        .dependency_count = atlas->pages.count,
+        .info = describe(job, atlas),
+    };
+    return ke_job_emit(job, &product);
+}
+
+ke_status kei_atlas_check(const ke_product *product, ke_error *err)
+{
+    ke_atlas atlas;
+    return ke_atlas_view(product->bytes.data, product->bytes.size, &atlas, err);
+}
+
+static void append_json(kei_buffer *out, const ke_atlas *atlas)
+{
+    ke_atlas_page page;
+    ke_sprite sprite;
+    kei_buffer_text(out, "{\"pages\":[");
+    for (size_t i = 0; ke_atlas_page_at(atlas, i, &page); i++)
+        kei_buffer_format(out, "%s\n{\"texture\":\"%s\",\"width\":%u,\"height\":%u}", i ? "," : "",
+                          kei_id_to_text(page.texture).text, page.width, page.height);
+    kei_buffer_text(out, "\n],\"sprites\":[");
+    for (size_t i = 0; ke_atlas_sprite_at(atlas, i, &sprite); i++) {
+        kei_buffer_text(out, i ? ",\n{\"name\":" : "\n{\"name\":");
+        kei_buffer_json_string(out, sprite.name);
+        kei_buffer_format(out,
+                          ",\"id\":\"%s\",\"page\":%u,\"x\":%u,\"y\":%u,\"width\":%u,\"height\":%u,"
+                          "\"left\":%u,\"top\":%u,\"sourceWidth\":%u,\"sourceHeight\":%u}",
+                          kei_id_to_text(sprite.id).text, sprite.page, sprite.x, sprite.y,
+                          sprite.width, sprite.height, sprite.left, sprite.top, sprite.source_width,
+                          sprite.source_height);
+    }
+    kei_buffer_text(out, "\n]}\n");
+}
+
+ke_status kei_atlas_decode(const ke_product *product, ke_decoding *decoding, ke_error *err)
+{
+    ke_atlas atlas;
+    ke_status status = ke_atlas_view(product->bytes.data, product->bytes.size, &atlas, err);
+    if (status != KE_OK)
+        return status;
+    kei_buffer out = { 0 };
+    append_json(&out, &atlas);
+    status = out.failed ? kei_fail_memory(err)
+                        : decoding->write(decoding, "json", kei_buffer_bytes(&out), err);
+    kei_buffer_free(&out);
+    return status;
+}
