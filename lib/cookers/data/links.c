@@ -66,7 +66,9 @@ const char *kei_link_fault(ke_job *job, const kei_link *link)
     if (!link->name)
         return kei_arena_format(arena, "\"%s\" is not a path within the source tree", link->text);
     if (ke_job_exists(job, link->name))
-        return kei_arena_format(arena, "\"%s\" is not shipped; give it a `type` in a rule",
+        return kei_arena_format(arena,
+                                "\"%s\" is not shipped by itself; give it a `type` in a rule, or "
+                                "set atlas.keep_sprites if it is in an atlas",
                                 link->name);
     return kei_arena_format(arena, "there is no asset \"%s\"%s", link->name,
                             kei_suggestion(job, likeliest_target(job, link)));

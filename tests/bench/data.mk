@@ -1,0 +1,1 @@
+bench_PACKAGES += jq python3 time
