@@ -58,32 +58,41 @@ static void shift_offsets(kei_json *value, uint32_t origin)
         shift_offsets(child, origin);
 }
 
-static ke_status add_file(kei_family *family, const char *name, kei_json **root)
+static kei_relative *add_file(kei_family *family, const char *name)
 {
-    kei_arena *arena = kei_job_arena(family->job);
     const kei_relative *last = family->count ? &family->files[family->count - 1] : NULL;
-    const uint32_t origin = last ? last->origin + (uint32_t)last->document.text.size : 0;
-    family->files = kei_arena_grow(arena, family->files, family->count, sizeof *family->files);
-    kei_relative *file = &family->files[family->count++];
-    *file = (kei_relative){
-        .document = { .job = family->job,
-                      .name = name,
-                      .muted = family->muted,
-                      .unique_keys = true },
-        .origin = origin,
+    const kei_relative file = {
+        .document = { .job = family->job, .name = name, .muted = family->muted },
+        .origin = last ? last->origin + (uint32_t)last->document.text.size : 0,
     };
+    family->files =
+        kei_arena_grow(kei_job_arena(family->job), family->files, family->count, sizeof file);
+    family->files[family->count] = file;
+    return &family->files[family->count++];
+}
+
+/* Gives the file's object, or NULL after an error. */
+static kei_json *parse_file(const kei_family *family, kei_relative *file)
+{
     kei_document *document = &file->document;
+    document->unique_keys = true;
     if (kei_document_open(document) != KE_OK || kei_document_scan(document) != KE_OK)
-        return KE_ERR_ASSET;
-    if (document->text.size > UINT32_MAX - origin)
-        return kei_document_error(document, 0, "a prefab and its bases may not pass 4 GiB");
+        return NULL;
+    if (document->text.size > UINT32_MAX - file->origin) {
+        kei_document_error(document, 0, "a prefab and its bases may not pass 4 GiB");
+        return NULL;
+    }
+    kei_json *root;
     ke_error err;
-    if (kei_json_parse(arena, document->text, root, &err) != KE_OK)
-        return kei_document_fail(document, &err);
-    shift_offsets(*root, origin);
-    if ((*root)->kind != KEI_JSON_OBJECT || kei_family_link(family, *root))
-        return kei_family_error(family, *root, "expected an object with \"root\" or \"entities\"");
-    return KE_OK;
+    if (kei_json_parse(kei_job_arena(family->job), document->text, &root, &err) != KE_OK) {
+        kei_document_fail(document, &err);
+        return NULL;
+    }
+    shift_offsets(root, file->origin);
+    if (root->kind == KEI_JSON_OBJECT && !kei_family_link(family, root))
+        return root;
+    kei_family_error(family, root, "expected an object with \"root\" or \"entities\"");
+    return NULL;
 }
 
 static ke_status check_chain(const kei_family *family, const kei_json *base, const char *name)
@@ -118,8 +127,8 @@ static kei_json *take_member(kei_json *object, const char *key)
 
 ke_status kei_family_load(kei_family *family, const char *name)
 {
-    kei_json *own;
-    if (add_file(family, name, &own) != KE_OK)
+    kei_json *own = parse_file(family, add_file(family, name));
+    if (!own)
         return KE_ERR_ASSET;
     const kei_json *base = take_member(own, "base");
     if (!base || base->kind == KEI_JSON_NULL) {
