@@ -15,6 +15,7 @@ typedef struct lister {
     const kei_family *family;
     kei_entities list;
     kei_table by_id;
+    kei_table by_prefab; /* the first instance for each string in each file */
     unsigned suggestions;
 } lister;
 
@@ -44,6 +45,25 @@ static const char *read_id(const lister *l, const kei_json *value)
     return id;
 }
 
+/* A scene may hold thousands of one prefab, and looking up its name means reading files. */
+static ke_status find_prefab(lister *l, kei_entity *entity)
+{
+    const char *text = kei_json_string(entity->prefab);
+    const uint32_t origin = kei_family_file_at(l->family, entity->prefab->offset)->origin;
+    const uint64_t key = text ? kei_name_id(text) + origin : 0;
+    const uint32_t known = text ? kei_table_get(&l->by_prefab, key) : KEI_ABSENT;
+    if (known < l->list.count) {
+        entity->link = l->list.items[known].link;
+        entity->target = l->list.items[known].target;
+        return KE_OK;
+    }
+    const ke_status status =
+        kei_family_find_prefab(l->family, entity->prefab, &entity->link, &entity->target);
+    if (status == KE_OK && text)
+        kei_table_add(&l->by_prefab, key, l->list.count);
+    return status;
+}
+
 static void add_entities(lister *l, const kei_json *array, uint32_t parent);
 
 static void add_entity(lister *l, const kei_json *value, uint32_t parent)
@@ -70,8 +90,7 @@ static void add_entity(lister *l, const kei_json *value, uint32_t parent)
         kei_family_error(l->family, removal,
                          "\"$remove\": true needs the id of one that a base "
                          "has in the same list");
-    if (entity.prefab &&
-        kei_family_find_prefab(l->family, entity.prefab, &entity.link, &entity.target) != KE_OK)
+    if (entity.prefab && find_prefab(l, &entity) != KE_OK)
         entity.prefab = NULL;
 
     l->list.items =
@@ -189,5 +208,6 @@ kei_entities kei_family_entities(const kei_family *family)
     if (l.by_id.failed)
         kei_family_error(family, family->root, "out of memory");
     kei_table_free(&l.by_id);
+    kei_table_free(&l.by_prefab);
     return l.list;
 }

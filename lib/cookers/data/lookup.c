@@ -12,7 +12,7 @@ typedef struct search {
     const char *wanted; /* folded */
     const char *best;
     const char *rival; /* as near as `best` */
-    size_t nearness;
+    size_t nearness;   /* of `best`; 0 while there is none */
     kei_nearest nearest;
 } search;
 
@@ -76,13 +76,13 @@ static ke_status find_by_name(const kei_family *family, const kei_json *value, k
     const ke_texts namesakes =
         ke_job_find_files(job, kei_arena_format(arena, "%s.keprefab", s.wanted));
     offer_by_declared_name(&s, namesakes, true);
-    if (!s.best)
+    if (s.nearness == 0)
         offer_by_declared_name(&s, ke_job_glob(job, "*.keprefab"), false);
-    const bool undeclared = !s.best;
+    const bool undeclared = s.nearness == 0;
     for (size_t i = 0; undeclared && i < namesakes.count; i++)
         offer(&s, namesakes.items[i]);
 
-    if (!s.best)
+    if (s.nearness == 0)
         return kei_family_error(family, value, "there is no prefab called \"%s\"%s", value->text,
                                 kei_suggestion(job, s.nearest.best));
     if (s.rival)
