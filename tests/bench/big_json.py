@@ -1,4 +1,4 @@
-"""big_json.py FOLDER: writes three JSON files of 30 MB, each in a folder of its own."""
+"""big_json.py FOLDER: writes four JSON files of 30 MB, each in a folder of its own."""
 import json
 import pathlib
 import random
@@ -15,6 +15,11 @@ def record(number: int) -> object:
         "tags": random.sample(["rare", "quest", "heavy", "cursed", "stackable"], 2),
         "stats": {"weight": random.randrange(100), "sellable": number % 3 == 0, "owner": None},
     }
+
+
+def referring(number: int) -> object:
+    return {"id": number, "name": f"item {number}", "price": round(random.uniform(0, 1000), 2),
+            "story": {"$asset": f"{random.randrange(20)}.txt"}}
 
 
 def tile_layer(number: int) -> object:
@@ -35,3 +40,6 @@ folder = pathlib.Path(sys.argv[1])
 write(folder / "indented/a.json", "[", record, "]", indent=2)
 write(folder / "minified/a.json", "[", record, "]", separators=(",", ":"))
 write(folder / "tiled-map/a.json", '{"layers":[', tile_layer, '],"tilewidth":8,"type":"map"}')
+write(folder / "references/a.json", "[", referring, "]")
+for story in range(20):
+    (folder / f"references/{story}.txt").write_text(str(story))

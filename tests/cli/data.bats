@@ -66,12 +66,14 @@ PY
     put src/data/b.txt b
     put $'src/data/cafe\xcc\x81.txt' c
     put src/data/d.json '[{"$asset": "text\\a.TXT", "load": "none"}, {"$asset": "./b.txt"},
-        {"load": "queue", "\u0024asset": "../data/café.txt"}, {"$asset": "data/b.txt", "load": "none"}]'
+        {"load": "queue", "\u0024asset": "../data/café.txt"}, {"$asset": "data/b.txt", "load": "none"},
+        {"$asset": "./b.txt"}]'
     for format in json tree; do
         cook --set data.format=$format
         same "$(needs data/d.json)" 'data/b.txt:preload data/café.txt:queue text/a.txt:none'
         same "$(json data/d.json '.[0]')" \
             "{\"\$asset\":\"text/a.txt\",\"id\":\"$(asset text/a.txt .id)\",\"load\":\"none\"}"
+        same "$(json data/d.json '.[4]')" "$(json data/d.json '.[1]')"
         same "$(json data/d.json '.[2].id')" "$(asset data/café.txt .id)"
     done
 }
@@ -96,7 +98,8 @@ PY
 {"$asset": "text/story.txt", "load": "queu"},
 {"$asset": "text/story.txt", "laod": "none"},
 {"$asset": "text/story.txt", "uuid": "12"},
-{"$asset": 7}]'
+{"$asset": 7},
+{"$asset": "near.txt"}]'
     put src/label.json $'\n{"$asset": "text/story.txt#nothing"}'
     fails
     says 'd.json:2:12: error: there is no asset "text/stroy.txt"; did you mean "text/story.txt"?'
@@ -106,6 +109,7 @@ PY
     says 'not "laod"; did you mean "load"?'
     says 'd.json:7:30: error: "12" is not a UUID'
     says 'd.json:8:2: error: "$asset" must be a string, not a number'
+    says 'd.json:9:12: error: there is no asset "near.txt"'
     says 'label.json:2:'
     same "$(names)" 'data/near.txt text/story.txt'
 }

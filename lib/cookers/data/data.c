@@ -37,25 +37,6 @@ static const ke_setting settings[] = {
     },
 };
 
-static ke_status resolve_links(ke_job *job, const kei_links *links, ke_product_desc *product)
-{
-    ke_dependency_desc *dependencies = ke_job_alloc(job, links->count, sizeof *dependencies);
-    ke_status status = KE_OK;
-    product->dependencies = dependencies;
-    for (size_t i = 0; i < links->count; i++) {
-        kei_link *link = &links->items[i];
-        if (kei_link_resolve(job, link) != KE_OK)
-            status = KE_ERR_ASSET;
-        if (link->id == 0)
-            continue;
-        const ke_place place = link->place.file ? (ke_place){ 0 } : link->place;
-        dependencies[product->dependency_count++] = (ke_dependency_desc){
-            .name = link->name, .load = link->load, .line = place.line, .column = place.column
-        };
-    }
-    return status;
-}
-
 /* Reports broken references even where something else has `failed`, so one cook shows them all. */
 static ke_status emit(ke_job *job, const kei_content *content, unsigned usual_format, bool failed)
 {
@@ -66,7 +47,7 @@ static ke_status emit(ke_job *job, const kei_content *content, unsigned usual_fo
         .extension = tree ? "kedata" : "json",
         .info = tree ? "{\"format\":\"tree\"}" : "{\"format\":\"json\"}",
     };
-    if (resolve_links(job, &content->links, &product) != KE_OK || failed)
+    if (kei_links_resolve(job, &content->links, &product) != KE_OK || failed)
         return KE_ERR_ASSET;
     kei_buffer out = { 0 };
     ke_error err;

@@ -64,6 +64,7 @@ void kei_document_find_paths(kei_document *document);
 /* "; did you mean ...?", or nothing for NULL. */
 const char *kei_suggestion(ke_job *job, const char *nearest);
 
+/* `links` must have grown only through this function. */
 void kei_links_add(ke_job *job, kei_links *links, const kei_link *link);
 
 /* The link for the value at `offset`, or NULL. */
@@ -75,8 +76,9 @@ bool kei_link_find(ke_job *job, const kei_link *link, ke_target *target);
 /* Why kei_link_find fails, and what may have been meant. */
 const char *kei_link_fault(ke_job *job, const kei_link *link);
 
-/* Sets the link's id, name and text from its target, or else reports what is wrong. */
-ke_status kei_link_resolve(ke_job *job, kei_link *link);
+/* Sets each link's id, name and text from its target, which becomes a dependency of `product`.
+ * Reports each that has none. */
+ke_status kei_links_resolve(ke_job *job, const kei_links *links, ke_product_desc *product);
 
 /* The words of a reference's "load". */
 const char *kei_load_mode_word(ke_load_mode load);

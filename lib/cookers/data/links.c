@@ -1,6 +1,8 @@
 /* From what a file says to the asset that it means. */
 #include "cookers/data/document.h"
 
+#include "base/hash.h"
+#include "base/table.h"
 #include "project/name.h"
 
 #include <stdlib.h>
@@ -87,7 +89,7 @@ static const char *path_to_ship(ke_job *job, const kei_link *link, const ke_targ
     return kei_arena_format(arena, "%s%s", folded, label);
 }
 
-ke_status kei_link_resolve(ke_job *job, kei_link *link)
+static ke_status resolve(ke_job *job, kei_link *link)
 {
     ke_target target;
     if (kei_link_find(job, link, &target)) {
@@ -100,4 +102,42 @@ ke_status kei_link_resolve(ke_job *job, kei_link *link)
         return ke_job_error(job, &link->place, "%s", kei_link_fault(job, link));
     ke_job_warning(job, &link->place, "%s", kei_link_fault(job, link));
     return KE_OK;
+}
+
+static ke_dependency_desc dependency_of(const kei_link *link)
+{
+    /* A place in a base is no place in the source. */
+    const ke_place place = link->place.file ? (ke_place){ 0 } : link->place;
+    return (ke_dependency_desc){
+        .name = link->name, .load = link->load, .line = place.line, .column = place.column
+    };
+}
+
+ke_status kei_links_resolve(ke_job *job, const kei_links *links, ke_product_desc *product)
+{
+    ke_dependency_desc *dependencies = NULL;
+    size_t count = 0;
+    kei_table resolved = { 0 }; /* by the address of the text, which only equal links share */
+    ke_status status = KE_OK;
+    for (uint32_t i = 0; i < links->count; i++) {
+        kei_link *link = &links->items[i];
+        const uint64_t key = XXH3_64bits(&link->text, sizeof link->text);
+        const uint32_t twin = kei_table_get(&resolved, key);
+        if (twin != KEI_ABSENT) {
+            link->text = links->items[twin].text;
+            link->name = links->items[twin].name;
+            link->id = links->items[twin].id;
+        } else if (resolve(job, link) != KE_OK) {
+            status = KE_ERR_ASSET;
+        } else if (link->id != 0) {
+            kei_table_add(&resolved, key, i);
+            dependencies =
+                kei_arena_grow(kei_job_arena(job), dependencies, count, sizeof *dependencies);
+            dependencies[count++] = dependency_of(link);
+        }
+    }
+    kei_table_free(&resolved);
+    product->dependencies = dependencies;
+    product->dependency_count = count;
+    return status;
 }

@@ -2,6 +2,7 @@
 #include "cookers/data/document.h"
 
 #include "base/hash.h"
+#include "base/table.h"
 #include "project/name.h"
 #include "runtime/bytes.h"
 
@@ -26,7 +27,7 @@ typedef struct seen_key {
 /* An array or an object that is still open. */
 typedef struct level {
     uint32_t offset;
-    bool is_reference;
+    uint32_t path_offset; /* in a reference, of the value of its "$asset" */
     size_t first_key;
     const key_rule *rule; /* for the strings in it: of the latest key, or of the array's own */
 } level;
@@ -36,7 +37,10 @@ typedef struct scanner {
     key_rule *rules;
     size_t rule_count;
     kei_buffer keys; /* seen_key, of all the open objects */
+    kei_buffer links;
+    kei_table spellings; /* the first link with each */
     kei_buffer scratch;
+    bool path_follows;
     unsigned repeats;
     level *top;
     level levels[KEI_JSON_DEPTH_LIMIT + 1];
@@ -87,7 +91,6 @@ static void read_reference_member(kei_document *document, const kei_json *member
         kei_document_error(document, at, "\"%s\" may not hold U+0000", member->key);
     } else if (strcmp(member->key, "$asset") == 0) {
         link->text = member->text;
-        link->place = kei_document_place(document, link->offset + member->offset);
     } else if (strcmp(member->key, "load") == 0) {
         read_load_mode(document, member, link);
     } else if (strcmp(member->key, "uuid") == 0) {
@@ -97,45 +100,57 @@ static void read_reference_member(kei_document *document, const kei_json *member
     }
 }
 
-static void add_reference(kei_document *document, uint32_t offset, uint32_t end)
+/* Leaves the link's text NULL where it has none. */
+static void read_reference(kei_document *document, ke_bytes spelling, kei_link *link)
 {
     kei_arena *arena = kei_job_arena(document->job);
     kei_arena scratch = { 0 };
-    kei_link link = { .kind = KEI_LINK_REFERENCE, .offset = offset, .end = end };
     kei_json *object = NULL;
     ke_error err;
-    const ke_bytes text = { document->text.data + offset, end - offset };
-    if (kei_json_parse(&scratch, text, &object, &err) != KE_OK)
+    if (kei_json_parse(&scratch, spelling, &object, &err) != KE_OK)
         kei_document_fail(document, &err);
     KEI_JSON_EACH(member, object)
-        read_reference_member(document, member, &link);
-    if (link.text) {
-        link.text = kei_arena_string(arena, link.text);
-        link.uuid = link.uuid ? kei_arena_string(arena, link.uuid) : NULL;
-        link.name = ke_job_locate(document->job, document->name, link.text);
-        kei_links_add(document->job, &document->links, &link);
-    }
+        read_reference_member(document, member, link);
+    link->text = link->text ? kei_arena_string(arena, link->text) : NULL;
+    link->uuid = link->uuid ? kei_arena_string(arena, link->uuid) : NULL;
     kei_arena_free(&scratch);
 }
 
-/* An empty string is how data says "none". */
-static void add_named(scanner *s, const kei_json_token *token)
+static void read_named(scanner *s, const kei_json_token *token, kei_link *link)
+{
+    const key_rule *rule = s->top->rule;
+    const ke_bytes value = kei_json_token_text(s->document->text, token, &s->scratch);
+    link->text = kei_arena_format(kei_job_arena(s->document->job), "%s%.*s%s", rule->before,
+                                  (int)value.size, (const char *)value.data, rule->after);
+}
+
+/* Adds the link that `token` ends. Those that are spelt alike are read once, and share their
+ * strings, since a large file names the same few assets over and over. */
+static void add_link(scanner *s, kei_link_kind kind, uint32_t offset, const kei_json_token *token)
 {
     kei_document *document = s->document;
-    const key_rule *rule = s->top->rule;
-    const ke_bytes value = kei_json_token_text(document->text, token, &s->scratch);
-    if (value.size == 0)
-        return;
-    kei_link link = {
-        .kind = KEI_LINK_NAME,
-        .offset = (uint32_t)token->offset,
-        .end = (uint32_t)(token->offset + token->size),
-        .place = kei_document_place(document, token->offset),
-        .text = kei_arena_format(kei_job_arena(document->job), "%s%.*s%s", rule->before,
-                                 (int)value.size, (const char *)value.data, rule->after),
-    };
-    link.name = ke_job_locate(document->job, document->name, link.text);
-    kei_links_add(document->job, &document->links, &link);
+    const uint32_t end = (uint32_t)(token->offset + token->size);
+    const ke_bytes spelling = { document->text.data + offset, end - offset };
+    const uint64_t seed = kind == KEI_LINK_NAME ? s->top->rule->hash : 0;
+    const uint64_t key = XXH3_64bits_withSeed(spelling.data, spelling.size, seed);
+    const uint32_t twin = kei_table_get(&s->spellings, key);
+    kei_link link = { .kind = kind, .offset = offset };
+    if (twin < KEI_LENGTH(&s->links, kei_link)) {
+        link = KEI_ITEMS(&s->links, kei_link)[twin];
+    } else {
+        if (kind == KEI_LINK_NAME)
+            read_named(s, token, &link);
+        else
+            read_reference(document, spelling, &link);
+        if (!link.text)
+            return;
+        link.name = ke_job_locate(document->job, document->name, link.text);
+        kei_table_add(&s->spellings, key, (uint32_t)KEI_LENGTH(&s->links, kei_link));
+    }
+    link.offset = offset;
+    link.end = end;
+    link.place = kei_document_place(document, kind == KEI_LINK_NAME ? offset : s->top->path_offset);
+    KEI_PUSH(&s->links, link);
 }
 
 static void read_rules(scanner *s)
@@ -168,7 +183,7 @@ static void see_key(scanner *s, const kei_json_token *token)
     const seen_key key = { XXH3_64bits(text.data, text.size), (uint32_t)token->offset,
                            (uint32_t)token->size };
     KEI_PUSH(&s->keys, key);
-    s->top->is_reference |= text.size == 6 && memcmp(text.data, "$asset", 6) == 0;
+    s->path_follows = text.size == 6 && memcmp(text.data, "$asset", 6) == 0;
     s->top->rule = NULL;
     for (size_t i = 0; i < s->rule_count; i++) {
         if (s->rules[i].hash == key.hash)
@@ -218,21 +233,26 @@ static void find_repeats(scanner *s, seen_key *keys, size_t count)
 
 static void close_object(scanner *s, const kei_json_token *token)
 {
-    const level *object = s->top--;
+    const level *object = s->top;
     const size_t count = KEI_LENGTH(&s->keys, seen_key) - object->first_key;
     if (count > 1)
         find_repeats(s, KEI_ITEMS(&s->keys, seen_key) + object->first_key, count);
     s->keys.size = object->first_key * sizeof(seen_key);
-    if (object->is_reference)
-        add_reference(s->document, object->offset, (uint32_t)token->offset + 1);
+    if (object->path_offset)
+        add_link(s, KEI_LINK_REFERENCE, object->offset, token);
+    s->top--;
 }
 
 static void see_token(scanner *s, const kei_json_token *token)
 {
+    if (s->path_follows)
+        s->top->path_offset = (uint32_t)token->offset;
+    s->path_follows = false;
     if (token->kind == KEI_JSON_KEY) {
         see_key(s, token);
     } else if (token->kind == KEI_JSON_STRING && s->top->rule) {
-        add_named(s, token);
+        if (token->size > 2) /* an empty string is how data says "none" */
+            add_link(s, KEI_LINK_NAME, (uint32_t)token->offset, token);
     } else if (token->kind == KEI_JSON_ARRAY || token->kind == KEI_JSON_OBJECT) {
         s->top[1] = (level){
             .offset = (uint32_t)token->offset,
@@ -271,13 +291,18 @@ ke_status kei_document_scan(kei_document *document)
     ke_status status;
     while ((status = kei_json_next(&reader, &token, &err)) == KE_OK && token.kind != KEI_JSON_END)
         see_token(&s, &token);
+    document->links.items =
+        kei_arena_copy(kei_job_arena(document->job), s.links.data, s.links.size);
+    document->links.count = KEI_LENGTH(&s.links, kei_link);
     drop_links_within_references(&document->links);
 
     if (status != KE_OK)
         status = kei_document_fail(document, &err);
-    else if (s.keys.failed || s.scratch.failed)
+    else if (s.keys.failed || s.links.failed || s.scratch.failed)
         status = kei_document_error(document, 0, "out of memory");
     kei_buffer_free(&s.keys);
+    kei_buffer_free(&s.links);
+    kei_table_free(&s.spellings);
     kei_buffer_free(&s.scratch);
     return status;
 }
