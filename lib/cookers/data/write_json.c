@@ -4,6 +4,10 @@
 #include "base/hash.h"
 #include "runtime/error.h"
 
+enum {
+    REFERENCE_OVERHEAD = 64
+};
+
 void kei_buffer_reference(kei_buffer *out, const char *name, ke_id id, ke_load_mode load)
 {
     kei_buffer_text(out, "{\"$asset\":");
@@ -36,12 +40,21 @@ static void flush(kei_buffer *out, const run *pending, char separator)
     out->size += size + (separator != '\0');
 }
 
+/* Errs on the large side: pages that are never written cost nothing, and growing means a copy. */
+static size_t likely_size(const kei_content *content)
+{
+    size_t size = content->text.size + 1;
+    for (size_t i = 0; i < content->links.count; i++)
+        size += strlen(content->links.items[i].text) + REFERENCE_OVERHEAD;
+    return size;
+}
+
 ke_status kei_write_json(const kei_content *content, kei_buffer *out, ke_error *err)
 {
     kei_content_reader in = { .content = content, .reader.text = content->text };
     run pending = { content->text.data, content->text.data };
     char separator = '\0';
-    kei_buffer_reserve(out, content->text.size + 1);
+    kei_buffer_reserve(out, likely_size(content));
     while (kei_content_next(&in)) {
         const kei_json_kind kind = in.link ? KEI_JSON_STRING : in.token.kind;
         const uint8_t *start = content->text.data + in.token.offset;
