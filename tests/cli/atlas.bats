@@ -108,3 +108,18 @@ PY
     used=$(check ui.keatlas 1)
     ((used >= 85))
 }
+
+@test "rules reach an atlas's pages and its sprites, in a pool too" {
+    pixel engine/ui/a.png engine/ui/b.png src/other.png
+    put engine/ui.keatlas '{"sprites": "ui"}'
+    put src/all.keatlas '{"sprites": ["engine:ui/a.*", "*.png"]}'
+    put src/ke-assets.json '{"pools": {"engine": "../engine"}, "rules": [
+        {"match": "all.keatlas", "set": {"texture.format": "bc7"}},
+        {"match": "b.png", "set": {"type": "texture"}}]}'
+    cook
+    same "$(sprites engine:ui.keatlas)" 'engine:ui/a.png engine:ui/b.png'
+    same "$(sprites all.keatlas)" 'engine:ui/a.png other.png'
+    same "$(asset all.keatlas#page/0 .info.format)" bc7
+    same "$(names)" \
+        'all.keatlas all.keatlas#page/0 engine:ui.keatlas engine:ui.keatlas#page/0 engine:ui/b.png'
+}
