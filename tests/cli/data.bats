@@ -73,6 +73,7 @@ PY
         same "$(needs data/d.json)" 'data/b.txt:preload data/café.txt:queue text/a.txt:none'
         same "$(json data/d.json '.[0]')" \
             "{\"\$asset\":\"text/a.txt\",\"id\":\"$(asset text/a.txt .id)\",\"load\":\"none\"}"
+        same "$(json data/d.json '.[3].load')" none
         same "$(json data/d.json '.[4]')" "$(json data/d.json '.[1]')"
         same "$(json data/d.json '.[2].id')" "$(asset data/café.txt .id)"
     done

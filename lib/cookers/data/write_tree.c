@@ -52,7 +52,7 @@ static void write_text(writer *w, ke_bytes text)
     memcpy(record + 4, text.data, text.size);
 }
 
-/* Gives the cache's slot for a string or a number. It holds 0 unless the text was seen before. */
+/* Gives the cache's slot for a record with this text. It holds 0 unless one was written before. */
 static uint32_t *recall(writer *w, kei_tree_tag tag, ke_bytes text)
 {
     uint32_t *slot = &w->cache[XXH3_64bits(text.data, text.size) & (CACHE_SIZE - 1)];
@@ -121,12 +121,17 @@ static uint32_t write_number(writer *w)
 
 static uint32_t write_link(writer *w, const kei_link *link)
 {
-    const bool reference = link->kind == KEI_LINK_REFERENCE;
-    const uint32_t word = next_word(w, reference ? KEI_TAG_REFERENCE : KEI_TAG_PATH);
+    const kei_tree_tag tag = link->kind == KEI_LINK_REFERENCE ? KEI_TAG_REFERENCE : KEI_TAG_PATH;
+    const ke_bytes text = { (const uint8_t *)link->text, strlen(link->text) };
+    uint32_t *slot = recall(w, tag, text);
+    const uint8_t *known = w->out->data + kei_tree_offset(*slot);
+    if (*slot && kei_load_u64(known) == link->id && kei_load_u32(known + 8) == link->load)
+        return *slot;
+    *slot = next_word(w, tag);
     kei_buffer_u64(w->out, link->id);
     kei_buffer_u32(w->out, link->load);
-    write_text(w, (ke_bytes){ (const uint8_t *)link->text, strlen(link->text) });
-    return word;
+    write_text(w, text);
+    return *slot;
 }
 
 static int compare_keys(const void *first, const void *second)
