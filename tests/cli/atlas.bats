@@ -115,7 +115,7 @@ PY
     put src/all.keatlas '{"sprites": ["engine:ui/a.*", "*.png"]}'
     put src/ke-assets.json '{"pools": {"engine": "../engine"}, "rules": [
         {"match": "all.keatlas", "set": {"texture.format": "bc7"}},
-        {"match": "b.png", "set": {"type": "texture"}}]}'
+        {"match": "engine:ui/b.png", "set": {"type": "texture"}}]}'
     cook
     same "$(sprites engine:ui.keatlas)" 'engine:ui/a.png engine:ui/b.png'
     same "$(sprites all.keatlas)" 'engine:ui/a.png other.png'
