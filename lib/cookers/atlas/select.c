@@ -1,7 +1,7 @@
 /* Reads a .keatlas file: which images go in. */
 #include "cookers/atlas/atlas.h"
 
-#include "cookers/data/document.h"
+#include "cookers/data/json_file.h"
 #include "project/glob.h"
 
 #include <string.h>
@@ -9,7 +9,7 @@
 static const char image_extensions[] = "png jpg jpeg webp tga bmp gif psd";
 
 typedef struct selection {
-    kei_document document;
+    kei_json_file file;
     kei_arena *arena;
     const char **names;
     size_t count;
@@ -47,7 +47,7 @@ static const char *anchor(const selection *s, const char *entry)
     while (length > 0 && !strchr("/:", text[length - 1]))
         length--;
     const char *probe = kei_arena_format(s->arena, "%.*s_", (int)length, text);
-    const char *located = ke_job_locate(s->document.job, NULL, probe);
+    const char *located = ke_job_locate(s->file.job, NULL, probe);
     if (!located)
         return NULL;
     return kei_arena_format(s->arena, "/%s%s", escaped(s->arena, located, strlen(located) - 1),
@@ -56,7 +56,7 @@ static const char *anchor(const selection *s, const char *entry)
 
 static size_t add_matches(selection *s, const char *pattern)
 {
-    const ke_texts files = ke_job_glob(s->document.job, pattern);
+    const ke_texts files = ke_job_glob(s->file.job, pattern);
     const size_t before = s->count;
     for (size_t i = 0; i < files.count; i++) {
         if (!is_image(files.items[i]))
@@ -82,8 +82,8 @@ static void report_no_match(selection *s, const char *text, size_t offset)
     const char *beside = kei_arena_format(s->arena, "./%s", text);
     const char *pattern = anchor(s, beside);
     const bool meant = pattern && add_matches(s, pattern) > 0;
-    kei_document_error(&s->document, offset, "\"%s\" matches no image%s", text,
-                       kei_suggestion(s->document.job, meant ? beside : NULL));
+    kei_json_file_error(&s->file, offset, "\"%s\" matches no image%s", text,
+                        kei_suggestion(s->file.job, meant ? beside : NULL));
 }
 
 static void apply_entry(selection *s, const char *text, size_t offset)
@@ -93,10 +93,9 @@ static void apply_entry(selection *s, const char *text, size_t offset)
     kei_glob glob;
     ke_error err;
     if (!pattern)
-        kei_document_error(&s->document, offset, "\"%s\" is not a path within the source tree",
-                           text);
+        kei_json_file_error(&s->file, offset, "\"%s\" is not a path within the source tree", text);
     else if (kei_glob_compile(s->arena, pattern, &glob, &err) != KE_OK)
-        kei_document_error(&s->document, offset, "%s", err.message);
+        kei_json_file_error(&s->file, offset, "%s", err.message);
     else if (negated)
         remove_matches(s, &glob);
     else if (add_matches(s, pattern) == 0)
@@ -108,8 +107,8 @@ static void apply_value(selection *s, const kei_json *value)
     if (value->kind == KEI_JSON_STRING)
         apply_entry(s, value->text, value->offset);
     else
-        kei_document_error(&s->document, value->offset, "expected a folder or a glob, not %s",
-                           kei_json_kind_text(value->kind));
+        kei_json_file_error(&s->file, value->offset, "expected a folder or a glob, not %s",
+                            kei_json_kind_text(value->kind));
 }
 
 static void apply_file(selection *s, const kei_json *root)
@@ -118,12 +117,12 @@ static void apply_file(selection *s, const kei_json *root)
     KEI_JSON_EACH(member, root) {
         if (member == sprites || strcmp(member->key, "$schema") == 0)
             continue;
-        kei_document_error(&s->document, member->key_offset,
-                           "unexpected key \"%s\"; an atlas has one list, \"sprites\", and takes "
-                           "its atlas.* settings from a rule or a sidecar",
-                           member->key);
+        kei_json_file_error(&s->file, member->key_offset,
+                            "unexpected key \"%s\"; an atlas has one list, \"sprites\", and takes "
+                            "its atlas.* settings from a rule or a sidecar",
+                            member->key);
     }
-    if (s->document.failed)
+    if (s->file.failed)
         return;
     if (!sprites) {
         apply_entry(s, "./", root->offset);
@@ -133,22 +132,22 @@ static void apply_file(selection *s, const kei_json *root)
         KEI_JSON_EACH(item, sprites)
             apply_value(s, item);
     }
-    if (s->count == 0 && !s->document.failed)
-        kei_document_error(&s->document, sprites ? sprites->offset : 0, "no sprite is selected");
+    if (s->count == 0 && !s->file.failed)
+        kei_json_file_error(&s->file, sprites ? sprites->offset : 0, "no sprite is selected");
 }
 
 ke_status kei_atlas_select(ke_job *job, bool muted, ke_texts *names)
 {
-    selection s = { .document = { .job = job, .muted = muted }, .arena = kei_job_arena(job) };
+    selection s = { .file = { .job = job, .muted = muted }, .arena = kei_job_arena(job) };
     kei_json *root;
     ke_error err;
     *names = (ke_texts){ 0 };
-    if (kei_document_open(&s.document) != KE_OK)
+    if (kei_json_file_open(&s.file) != KE_OK)
         return KE_ERR_ASSET;
-    if (kei_json_parse(s.arena, s.document.text, &root, &err) != KE_OK)
-        return kei_document_fail(&s.document, &err);
+    if (kei_json_parse(s.arena, s.file.text, &root, &err) != KE_OK)
+        return kei_json_file_fail(&s.file, &err);
     if (root->kind != KEI_JSON_OBJECT)
-        return kei_document_error(&s.document, root->offset, "expected an object with \"sprites\"");
+        return kei_json_file_error(&s.file, root->offset, "expected an object with \"sprites\"");
     apply_file(&s, root);
 
     kei_sort(s.names, s.count, sizeof *s.names, kei_compare_strings);
@@ -157,5 +156,5 @@ ke_status kei_atlas_select(ke_job *job, bool muted, ke_texts *names)
             s.names[names->count++] = s.names[i];
     }
     names->items = s.names;
-    return s.document.failed ? KE_ERR_ASSET : KE_OK;
+    return s.file.failed ? KE_ERR_ASSET : KE_OK;
 }

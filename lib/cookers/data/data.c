@@ -61,12 +61,12 @@ static ke_status emit(ke_job *job, const kei_content *content, unsigned usual_fo
 /* Any fault is left for the cook to report. */
 static ke_status analyse_data(ke_job *job)
 {
-    kei_document document = { .job = job, .muted = true };
-    if (!ke_job_flag(job, "data.follow_paths") || kei_document_open(&document) != KE_OK)
+    kei_json_file file = { .job = job, .muted = true };
+    if (!ke_job_flag(job, "data.follow_paths") || kei_json_file_open(&file) != KE_OK)
         return KE_OK;
-    kei_document_find_paths(&document);
-    for (size_t i = 0; i < document.links.count; i++) {
-        const kei_link *link = &document.links.items[i];
+    kei_json_file_find_paths(&file);
+    for (size_t i = 0; i < file.links.count; i++) {
+        const kei_link *link = &file.links.items[i];
         if (link->use && link->name)
             ke_job_use(job, link->name, link->use, SPRITE_RANK,
                        kei_arena_format(kei_job_arena(job), "texture.usage=%s", link->use));
@@ -76,13 +76,13 @@ static ke_status analyse_data(ke_job *job)
 
 static ke_status cook_data(ke_job *job)
 {
-    kei_document document = { .job = job };
-    if (kei_document_open(&document) != KE_OK || kei_document_scan(&document) != KE_OK)
+    kei_json_file file = { .job = job };
+    if (kei_json_file_open(&file) != KE_OK || kei_json_file_scan(&file) != KE_OK)
         return KE_ERR_ASSET;
     if (ke_job_flag(job, "data.follow_paths"))
-        kei_document_find_paths(&document);
-    const kei_content content = { .text = document.text, .links = document.links };
-    return emit(job, &content, FORMAT_JSON, document.failed);
+        kei_json_file_find_paths(&file);
+    const kei_content content = { .text = file.text, .links = file.links };
+    return emit(job, &content, FORMAT_JSON, file.failed);
 }
 
 static ke_status cook_entities(ke_job *job, bool is_scene)

@@ -1,7 +1,7 @@
 /* The paths in the JSON of Tiled, LDtk, TexturePacker and Aseprite, which is known by its content.
  * What a level cannot be drawn without must exist. A file named in a custom property is only
  * warned of, since what it means is the game's business. */
-#include "cookers/data/document.h"
+#include "cookers/data/json_file.h"
 
 #include "runtime/bytes.h"
 
@@ -25,7 +25,7 @@ static const char outline_keys[] =
     "normalMap related_multi_packs";
 
 typedef struct finder {
-    kei_document *document;
+    kei_json_file *file;
     const char *from; /* the file that paths start beside; NULL is the source */
     kei_links links;
 } finder;
@@ -57,11 +57,11 @@ static kei_link *add_path(finder *f, const kei_json *value, const role *as)
         .offset = value->offset,
         .end = value->end,
         .text = value->text,
-        .name = ke_job_beside(f->document->job, f->from, value->text),
+        .name = ke_job_beside(f->file->job, f->from, value->text),
         .use = as->use,
         .optional = as->optional,
     };
-    kei_links_add(f->document->job, &f->links, &link);
+    kei_links_add(f->file->job, &f->links, &link);
     return &f->links.items[f->links.count - 1];
 }
 
@@ -86,11 +86,11 @@ static bool is_tiled(const kei_json *root)
 static void add_tiled_part(finder *f, const kei_json *value)
 {
     const kei_link *link = add_path(f, value, &as_part);
-    if (!link || !link->name || f->document->muted ||
+    if (!link || !link->name || f->file->muted ||
         kei_word_index("tsx tx", kei_path_extension(link->name)) < 0)
         return;
-    const ke_place place = kei_document_place(f->document, value->offset);
-    ke_job_note(f->document->job, &place,
+    const ke_place place = kei_json_file_place(f->file, value->offset);
+    ke_job_note(f->file->job, &place,
                 "\"%s\" is XML, so the files that it names are not followed; save it as JSON",
                 link->text);
 }
@@ -144,7 +144,7 @@ static const char *project_of_level(ke_job *job)
 /* Older exporters write where the image was on the artist's machine. */
 static void add_sheet_image(finder *f, const kei_json *value, const role *as)
 {
-    ke_job *job = f->document->job;
+    ke_job *job = f->file->job;
     kei_link *link = add_path(f, value, as);
     if (!link || link->name)
         return;
@@ -167,9 +167,9 @@ static void find_in_sheet(finder *f, const kei_json *sheet)
 
 /* Which editor -------------------------------------------------------------------------------- */
 
-static bool mentions(const kei_document *document, const char *text)
+static bool mentions(const kei_json_file *file, const char *text)
 {
-    return memmem(document->text.data, document->text.size, text, strlen(text)) != NULL;
+    return memmem(file->text.data, file->text.size, text, strlen(text)) != NULL;
 }
 
 static int compare_links(const void *first, const void *second)
@@ -179,40 +179,39 @@ static int compare_links(const void *first, const void *second)
     return (a->offset > b->offset) - (a->offset < b->offset);
 }
 
-/* Joins the paths to the document's references. A path wins over a rule for the same string. */
+/* Joins the paths to the file's references. A path wins over a rule for the same string. */
 static void adopt_links(finder *f)
 {
-    kei_document *document = f->document;
-    const kei_links references = document->links;
+    kei_json_file *file = f->file;
+    const kei_links references = file->links;
     kei_sort(f->links.items, f->links.count, sizeof(kei_link), compare_links);
     for (size_t i = 0; i < f->links.count; i++)
-        f->links.items[i].place = kei_document_place(document, f->links.items[i].offset);
+        f->links.items[i].place = kei_json_file_place(file, f->links.items[i].offset);
     const size_t path_count = f->links.count;
     for (size_t i = 0; i < references.count; i++) {
         const kei_links paths = { f->links.items, path_count };
         if (!kei_links_at(&paths, references.items[i].offset))
-            kei_links_add(document->job, &f->links, &references.items[i]);
+            kei_links_add(file->job, &f->links, &references.items[i]);
     }
     kei_sort(f->links.items, f->links.count, sizeof(kei_link), compare_links);
-    document->links = f->links;
+    file->links = f->links;
 }
 
-void kei_document_find_paths(kei_document *document)
+void kei_json_file_find_paths(kei_json_file *file)
 {
     /* Looking for a key that every such file has spares other JSON from being parsed. */
-    ke_job *job = document->job;
-    const bool maybe_ldtk = mentions(document, "\"pxWid\"");
-    const bool maybe_sheet = mentions(document, "\"frame\"") && mentions(document, "\"meta\"");
-    const bool maybe_tiled =
-        mentions(document, "\"tilewidth\"") ||
-        (mentions(document, "\"template\"") && mentions(document, "\"object\"")) ||
-        (mentions(document, "\"fileName\"") && mentions(document, "\"maps\""));
+    ke_job *job = file->job;
+    const bool maybe_ldtk = mentions(file, "\"pxWid\"");
+    const bool maybe_sheet = mentions(file, "\"frame\"") && mentions(file, "\"meta\"");
+    const bool maybe_tiled = mentions(file, "\"tilewidth\"") ||
+                             (mentions(file, "\"template\"") && mentions(file, "\"object\"")) ||
+                             (mentions(file, "\"fileName\"") && mentions(file, "\"maps\""));
     kei_json *root;
     if (!(maybe_ldtk || maybe_sheet || maybe_tiled) ||
-        kei_json_outline(kei_job_arena(job), document->text, outline_keys, &root, NULL) != KE_OK)
+        kei_json_outline(kei_job_arena(job), file->text, outline_keys, &root, NULL) != KE_OK)
         return;
 
-    finder f = { .document = document };
+    finder f = { .file = file };
     if (maybe_ldtk && string_of(root, "jsonVersion")) {
         find_in_ldtk(&f, root);
     } else if (maybe_ldtk && (says(kei_json_member(root, "__header__"), "app", "LDtk") ||

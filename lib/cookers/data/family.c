@@ -13,7 +13,7 @@ kei_relative *kei_family_file_at(const kei_family *family, uint32_t offset)
 kei_link *kei_family_link(const kei_family *family, const kei_json *value)
 {
     const kei_relative *file = kei_family_file_at(family, value->offset);
-    return kei_links_at(&file->document.links, value->offset - file->origin);
+    return kei_links_at(&file->json.links, value->offset - file->origin);
 }
 
 ke_status kei_family_error(const kei_family *family, const kei_json *at, const char *format, ...)
@@ -23,14 +23,14 @@ ke_status kei_family_error(const kei_family *family, const kei_json *at, const c
     const char *message = kei_arena_vformat(kei_job_arena(family->job), format, arguments);
     va_end(arguments);
     kei_relative *file = kei_family_file_at(family, at->offset);
-    kei_document_error(&file->document, at->offset - file->origin, "%s", message);
+    kei_json_file_error(&file->json, at->offset - file->origin, "%s", message);
     return KE_ERR_ASSET;
 }
 
 bool kei_family_failed(const kei_family *family)
 {
     for (size_t i = 0; i < family->count; i++) {
-        if (family->files[i].document.failed)
+        if (family->files[i].json.failed)
             return true;
     }
     return false;
@@ -62,8 +62,8 @@ static kei_relative *add_file(kei_family *family, const char *name)
 {
     const kei_relative *last = family->count ? &family->files[family->count - 1] : NULL;
     const kei_relative file = {
-        .document = { .job = family->job, .name = name, .muted = family->muted },
-        .origin = last ? last->origin + (uint32_t)last->document.text.size : 0,
+        .json = { .job = family->job, .name = name, .muted = family->muted },
+        .origin = last ? last->origin + (uint32_t)last->json.text.size : 0,
     };
     family->files =
         kei_arena_grow(kei_job_arena(family->job), family->files, family->count, sizeof file);
@@ -74,18 +74,18 @@ static kei_relative *add_file(kei_family *family, const char *name)
 /* Gives the file's object, or NULL after an error. */
 static kei_json *parse_file(const kei_family *family, kei_relative *file)
 {
-    kei_document *document = &file->document;
-    document->unique_keys = true;
-    if (kei_document_open(document) != KE_OK || kei_document_scan(document) != KE_OK)
+    kei_json_file *json = &file->json;
+    json->unique_keys = true;
+    if (kei_json_file_open(json) != KE_OK || kei_json_file_scan(json) != KE_OK)
         return NULL;
-    if (document->text.size > UINT32_MAX - file->origin) {
-        kei_document_error(document, 0, "a prefab and its bases may not pass 4 GiB");
+    if (json->text.size > UINT32_MAX - file->origin) {
+        kei_json_file_error(json, 0, "a prefab and its bases may not pass 4 GiB");
         return NULL;
     }
     kei_json *root;
     ke_error err;
-    if (kei_json_parse(kei_job_arena(family->job), document->text, &root, &err) != KE_OK) {
-        kei_document_fail(document, &err);
+    if (kei_json_parse(kei_job_arena(family->job), json->text, &root, &err) != KE_OK) {
+        kei_json_file_fail(json, &err);
         return NULL;
     }
     shift_offsets(root, file->origin);
@@ -100,7 +100,7 @@ static ke_status check_chain(const kei_family *family, const kei_json *base, con
     const char *chain[KEI_BASE_LIMIT + 1];
     bool cycle = false;
     for (size_t i = 0; i < family->count; i++) {
-        const char *file = family->files[i].document.name;
+        const char *file = family->files[i].json.name;
         chain[i] = file ? file : ke_job_source_name(family->job);
         cycle |= strcmp(chain[i], name) == 0;
     }

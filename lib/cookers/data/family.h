@@ -2,12 +2,12 @@
 #ifndef KE_COOKERS_DATA_FAMILY_H
 #define KE_COOKERS_DATA_FAMILY_H
 
-#include "cookers/data/document.h"
+#include "cookers/data/json_file.h"
 
 /* The offsets in a family's values count through all of its files, as if they were one. So a value
  * that merging has moved still knows which file it came from, and where. */
 typedef struct kei_relative {
-    kei_document document;
+    kei_json_file json;
     uint32_t origin; /* the offset of its first byte */
 } kei_relative;
 

@@ -15,7 +15,7 @@ typedef struct flattener {
 static void copy_token(flattener *f, uint32_t offset)
 {
     const kei_relative *file = kei_family_file_at(f->family, offset);
-    const ke_bytes text = file->document.text;
+    const ke_bytes text = file->json.text;
     const size_t start = offset - file->origin;
     kei_json_reader reader = { .text = text, .at = start };
     kei_json_token token;

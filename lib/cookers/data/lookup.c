@@ -19,10 +19,10 @@ typedef struct search {
 /* The "name" in a prefab's file, or NULL. */
 static const char *declared_name(ke_job *job, const char *file)
 {
-    kei_document document = { .job = job, .name = file, .muted = true };
+    kei_json_file json = { .job = job, .name = file, .muted = true };
     kei_json *root;
-    if (kei_document_open(&document) != KE_OK ||
-        kei_json_outline(kei_job_arena(job), document.text, "name", &root, NULL) != KE_OK)
+    if (kei_json_file_open(&json) != KE_OK ||
+        kei_json_outline(kei_job_arena(job), json.text, "name", &root, NULL) != KE_OK)
         return NULL;
     return kei_json_string(kei_json_member(root, "name"));
 }
@@ -111,12 +111,12 @@ static ke_status read_link(const kei_family *family, const kei_json *value, kei_
     kei_relative *file = kei_family_file_at(family, value->offset);
     *link = (kei_link){
         .kind = KEI_LINK_REFERENCE,
-        .place = kei_document_place(&file->document, value->offset - file->origin),
+        .place = kei_json_file_place(&file->json, value->offset - file->origin),
         .text = value->text,
     };
     if (!is_path(family->job, value->text))
         return find_by_name(family, value, link);
-    link->name = ke_job_locate(family->job, file->document.name, value->text);
+    link->name = ke_job_locate(family->job, file->json.name, value->text);
     return KE_OK;
 }
 

@@ -1,5 +1,5 @@
-/* One pass over a document's tokens, which checks it and finds its references. */
-#include "cookers/data/document.h"
+/* One pass over a file's tokens, which checks it and finds its references. */
+#include "cookers/data/json_file.h"
 
 #include "base/hash.h"
 #include "base/table.h"
@@ -33,7 +33,7 @@ typedef struct level {
 } level;
 
 typedef struct scanner {
-    kei_document *document;
+    kei_json_file *file;
     key_rule *rules;
     size_t rule_count;
     kei_buffer keys; /* seen_key, of all the open objects */
@@ -48,7 +48,7 @@ typedef struct scanner {
 
 /* References ---------------------------------------------------------------------------------- */
 
-static void read_load_mode(kei_document *document, const kei_json *member, kei_link *link)
+static void read_load_mode(kei_json_file *file, const kei_json *member, kei_link *link)
 {
     kei_nearest nearest = { .wanted = member->text };
     for (ke_load_mode load = KE_LOAD_PRELOAD; load <= KE_LOAD_NONE; load++) {
@@ -57,13 +57,13 @@ static void read_load_mode(kei_document *document, const kei_json *member, kei_l
             return;
         kei_nearest_offer(&nearest, kei_load_mode_word(load));
     }
-    kei_document_error(document, link->offset + member->offset,
-                       "\"load\" is preload, queue or none, not \"%s\"%s", member->text,
-                       kei_suggestion(document->job, nearest.best));
+    kei_json_file_error(file, link->offset + member->offset,
+                        "\"load\" is preload, queue or none, not \"%s\"%s", member->text,
+                        kei_suggestion(file->job, nearest.best));
 }
 
 /* An "id" is what an earlier cook wrote, so that extracted data can be cooked again. */
-static bool check_reference_key(kei_document *document, const kei_json *member, size_t at)
+static bool check_reference_key(kei_json_file *file, const kei_json *member, size_t at)
 {
     static const char *const keys[] = { "$asset", "uuid", "load", "id" };
     kei_nearest nearest = { .wanted = member->key };
@@ -72,45 +72,44 @@ static bool check_reference_key(kei_document *document, const kei_json *member, 
             return true;
         kei_nearest_offer(&nearest, keys[i]);
     }
-    kei_document_error(document, at,
-                       "a reference has \"$asset\", \"uuid\" and \"load\", not \"%s\"%s",
-                       member->key, kei_suggestion(document->job, nearest.best));
+    kei_json_file_error(file, at, "a reference has \"$asset\", \"uuid\" and \"load\", not \"%s\"%s",
+                        member->key, kei_suggestion(file->job, nearest.best));
     return false;
 }
 
-static void read_reference_member(kei_document *document, const kei_json *member, kei_link *link)
+static void read_reference_member(kei_json_file *file, const kei_json *member, kei_link *link)
 {
     const size_t at = link->offset + member->key_offset;
     ke_uuid uuid;
-    if (!check_reference_key(document, member, at))
+    if (!check_reference_key(file, member, at))
         return;
     if (member->kind != KEI_JSON_STRING) {
-        kei_document_error(document, at, "\"%s\" must be a string, not %s", member->key,
-                           kei_json_kind_text(member->kind));
+        kei_json_file_error(file, at, "\"%s\" must be a string, not %s", member->key,
+                            kei_json_kind_text(member->kind));
     } else if (strlen(member->text) != member->count) {
-        kei_document_error(document, at, "\"%s\" may not hold U+0000", member->key);
+        kei_json_file_error(file, at, "\"%s\" may not hold U+0000", member->key);
     } else if (strcmp(member->key, "$asset") == 0) {
         link->text = member->text;
     } else if (strcmp(member->key, "load") == 0) {
-        read_load_mode(document, member, link);
+        read_load_mode(file, member, link);
     } else if (strcmp(member->key, "uuid") == 0) {
         link->uuid = member->text;
         if (!kei_uuid_parse(member->text, &uuid))
-            kei_document_error(document, at, "\"%s\" is not a UUID", member->text);
+            kei_json_file_error(file, at, "\"%s\" is not a UUID", member->text);
     }
 }
 
 /* Leaves the link's text NULL where it has none. */
-static void read_reference(kei_document *document, ke_bytes spelling, kei_link *link)
+static void read_reference(kei_json_file *file, ke_bytes spelling, kei_link *link)
 {
-    kei_arena *arena = kei_job_arena(document->job);
+    kei_arena *arena = kei_job_arena(file->job);
     kei_arena scratch = { 0 };
     kei_json *object = NULL;
     ke_error err;
     if (kei_json_parse(&scratch, spelling, &object, &err) != KE_OK)
-        kei_document_fail(document, &err);
+        kei_json_file_fail(file, &err);
     KEI_JSON_EACH(member, object)
-        read_reference_member(document, member, link);
+        read_reference_member(file, member, link);
     link->text = link->text ? kei_arena_string(arena, link->text) : NULL;
     link->uuid = link->uuid ? kei_arena_string(arena, link->uuid) : NULL;
     kei_arena_free(&scratch);
@@ -119,8 +118,8 @@ static void read_reference(kei_document *document, ke_bytes spelling, kei_link *
 static void read_named(scanner *s, const kei_json_token *token, kei_link *link)
 {
     const key_rule *rule = s->top->rule;
-    const ke_bytes value = kei_json_token_text(s->document->text, token, &s->scratch);
-    link->text = kei_arena_format(kei_job_arena(s->document->job), "%s%.*s%s", rule->before,
+    const ke_bytes value = kei_json_token_text(s->file->text, token, &s->scratch);
+    link->text = kei_arena_format(kei_job_arena(s->file->job), "%s%.*s%s", rule->before,
                                   (int)value.size, (const char *)value.data, rule->after);
 }
 
@@ -128,9 +127,9 @@ static void read_named(scanner *s, const kei_json_token *token, kei_link *link)
  * strings, since a large file names the same few assets over and over. */
 static void add_link(scanner *s, kei_link_kind kind, uint32_t offset, const kei_json_token *token)
 {
-    kei_document *document = s->document;
+    kei_json_file *file = s->file;
     const uint32_t end = (uint32_t)(token->offset + token->size);
-    const ke_bytes spelling = { document->text.data + offset, end - offset };
+    const ke_bytes spelling = { file->text.data + offset, end - offset };
     const uint64_t seed = kind == KEI_LINK_NAME ? s->top->rule->hash : 0;
     const uint64_t key = XXH3_64bits_withSeed(spelling.data, spelling.size, seed);
     const uint32_t twin = kei_table_get(&s->spellings, key);
@@ -141,21 +140,21 @@ static void add_link(scanner *s, kei_link_kind kind, uint32_t offset, const kei_
         if (kind == KEI_LINK_NAME)
             read_named(s, token, &link);
         else
-            read_reference(document, spelling, &link);
+            read_reference(file, spelling, &link);
         if (!link.text)
             return;
-        link.name = ke_job_locate(document->job, document->name, link.text);
+        link.name = ke_job_locate(file->job, file->name, link.text);
         kei_table_add(&s->spellings, key, (uint32_t)KEI_LENGTH(&s->links, kei_link));
     }
     link.offset = offset;
     link.end = end;
-    link.place = kei_document_place(document, kind == KEI_LINK_NAME ? offset : s->top->path_offset);
+    link.place = kei_json_file_place(file, kind == KEI_LINK_NAME ? offset : s->top->path_offset);
     KEI_PUSH(&s->links, link);
 }
 
 static void read_rules(scanner *s)
 {
-    ke_job *job = s->document->job;
+    ke_job *job = s->file->job;
     const ke_texts items = ke_job_list(job, "data.reference_keys");
     s->rules = ke_job_alloc(job, items.count, sizeof *s->rules);
     for (size_t i = 0; i < items.count; i++) {
@@ -179,7 +178,7 @@ static void read_rules(scanner *s)
 
 static void see_key(scanner *s, const kei_json_token *token)
 {
-    const ke_bytes text = kei_json_token_text(s->document->text, token, &s->scratch);
+    const ke_bytes text = kei_json_token_text(s->file->text, token, &s->scratch);
     const seen_key key = { XXH3_64bits(text.data, text.size), (uint32_t)token->offset,
                            (uint32_t)token->size };
     KEI_PUSH(&s->keys, key);
@@ -193,16 +192,16 @@ static void see_key(scanner *s, const kei_json_token *token)
 
 static void report_repeat(scanner *s, const seen_key *key)
 {
-    kei_document *document = s->document;
-    const char *text = (const char *)document->text.data + key->offset;
+    kei_json_file *file = s->file;
+    const char *text = (const char *)file->text.data + key->offset;
     if (s->repeats++ >= REPEAT_REPORT_LIMIT)
         return;
-    if (document->unique_keys) {
-        kei_document_error(document, key->offset, "the key %.*s is repeated", (int)key->size, text);
+    if (file->unique_keys) {
+        kei_json_file_error(file, key->offset, "the key %.*s is repeated", (int)key->size, text);
         return;
     }
-    const ke_place place = kei_document_place(document, key->offset);
-    ke_job_warning(document->job, &place, "the key %.*s is repeated; most readers keep the last",
+    const ke_place place = kei_json_file_place(file, key->offset);
+    ke_job_warning(file->job, &place, "the key %.*s is repeated; most readers keep the last",
                    (int)key->size, text);
 }
 
@@ -279,27 +278,26 @@ static void drop_links_within_references(kei_links *links)
     links->count = kept;
 }
 
-ke_status kei_document_scan(kei_document *document)
+ke_status kei_json_file_scan(kei_json_file *file)
 {
-    scanner s = { .document = document };
+    scanner s = { .file = file };
     s.top = s.levels;
     read_rules(&s);
 
-    kei_json_reader reader = { .text = document->text };
+    kei_json_reader reader = { .text = file->text };
     kei_json_token token;
     ke_error err;
     ke_status status;
     while ((status = kei_json_next(&reader, &token, &err)) == KE_OK && token.kind != KEI_JSON_END)
         see_token(&s, &token);
-    document->links.items =
-        kei_arena_copy(kei_job_arena(document->job), s.links.data, s.links.size);
-    document->links.count = KEI_LENGTH(&s.links, kei_link);
-    drop_links_within_references(&document->links);
+    file->links.items = kei_arena_copy(kei_job_arena(file->job), s.links.data, s.links.size);
+    file->links.count = KEI_LENGTH(&s.links, kei_link);
+    drop_links_within_references(&file->links);
 
     if (status != KE_OK)
-        status = kei_document_fail(document, &err);
+        status = kei_json_file_fail(file, &err);
     else if (s.keys.failed || s.links.failed || s.scratch.failed)
-        status = kei_document_error(document, 0, "out of memory");
+        status = kei_json_file_error(file, 0, "out of memory");
     kei_buffer_free(&s.keys);
     kei_buffer_free(&s.links);
     kei_table_free(&s.spellings);

@@ -1,6 +1,6 @@
 /* A JSON file of a job, and the places in it that name other assets. */
-#ifndef KE_COOKERS_DATA_DOCUMENT_H
-#define KE_COOKERS_DATA_DOCUMENT_H
+#ifndef KE_COOKERS_DATA_JSON_FILE_H
+#define KE_COOKERS_DATA_JSON_FILE_H
 
 #include "base/json.h"
 #include "base/text.h"
@@ -32,7 +32,7 @@ typedef struct kei_links {
 } kei_links;
 
 /* Set the first group of fields, and zero the rest. */
-typedef struct kei_document {
+typedef struct kei_json_file {
     ke_job *job;
     const char *name; /* NULL is the job's source */
     bool muted;       /* another job reports this file's faults */
@@ -42,24 +42,24 @@ typedef struct kei_document {
     ke_bytes text;
     kei_text_cursor cursor;
     kei_links links;
-} kei_document;
+} kei_json_file;
 
 /* Reads the file as UTF-8. */
-ke_status kei_document_open(kei_document *document);
+ke_status kei_json_file_open(kei_json_file *file);
 
-ke_place kei_document_place(kei_document *document, size_t offset);
+ke_place kei_json_file_place(kei_json_file *file, size_t offset);
 
-/* Each marks the document as failed, and gives KE_ERR_ASSET. */
-ke_status kei_document_fail(kei_document *document, const ke_error *err);
-ke_status kei_document_error(kei_document *document, size_t offset, const char *format, ...)
+/* Each marks the file as failed, and gives KE_ERR_ASSET. */
+ke_status kei_json_file_fail(kei_json_file *file, const ke_error *err);
+ke_status kei_json_file_error(kei_json_file *file, size_t offset, const char *format, ...)
     KE_PRINTF(3, 4);
 
-/* Checks the syntax, and adds a link for each reference. A malformed reference marks the document
+/* Checks the syntax, and adds a link for each reference. A malformed reference marks the file
  * as failed but gives KE_OK, so that its other faults are reported too. */
-ke_status kei_document_scan(kei_document *document);
+ke_status kei_json_file_scan(kei_json_file *file);
 
 /* Adds a link for each path, if an editor that we know wrote the file. */
-void kei_document_find_paths(kei_document *document);
+void kei_json_file_find_paths(kei_json_file *file);
 
 /* "; did you mean ...?", or nothing for NULL. */
 const char *kei_suggestion(ke_job *job, const char *nearest);
