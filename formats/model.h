@@ -111,6 +111,11 @@ typedef struct kei_mesh_stream {
     uint32_t filters;
 } kei_mesh_stream;
 
+static inline uint64_t kei_mesh_padded(uint64_t size, uint64_t alignment)
+{
+    return (size + alignment - 1) / alignment * alignment;
+}
+
 static inline uint32_t kei_vertex_type_size(uint32_t type)
 {
     return type == KE_VERTEX_FLOAT32 ? 4 : type >= KE_VERTEX_UNORM16 ? 2 : 1;

@@ -1,8 +1,26 @@
-PACKAGES += libmeshoptimizer-dev
+COOKERS  += model
+PACKAGES += libmeshoptimizer-dev libassimp-dev libdraco-dev
 
-ifneq ($(call have,meshoptimizer.h),)
+MODEL := lib/cookers/model
+
+ifeq ($(call have,meshoptimizer.h),)
+LEFT_OUT += lib/runtime/model/mesh_decode.c $(MODEL)/draco.cpp \
+            $(filter-out %/model.c %/settings.c,$(wildcard $(MODEL)/*.c)) $(wildcard $(MODEL)/*/*.c)
+else
 FEATURES  += KE_HAVE_MESHOPTIMIZER
 COOK_LIBS += -lmeshoptimizer
+
+ifeq ($(call have,assimp/version.h),)
+LEFT_OUT += $(wildcard $(MODEL)/import/*.c)
 else
-LEFT_OUT += lib/runtime/model/mesh_decode.c
+FEATURES  += KE_HAVE_ASSIMP
+COOK_LIBS += -lassimp
+endif
+
+ifeq ($(call have,draco/core/draco_version.h),)
+LEFT_OUT += $(MODEL)/draco.cpp
+else
+FEATURES  += KE_HAVE_DRACO
+COOK_LIBS += -ldraco -lstdc++
+endif
 endif

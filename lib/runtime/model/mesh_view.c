@@ -17,11 +17,6 @@ typedef struct progress {
     uint64_t index_bytes;
 } progress;
 
-static uint64_t aligned(uint64_t size, uint64_t alignment)
-{
-    return (size + alignment - 1) / alignment * alignment;
-}
-
 static bool suits_filters(const ke_mesh_attribute *attribute, uint32_t filters)
 {
     const bool is_signed =
@@ -60,7 +55,7 @@ static void check_attributes(kei_sections *file, const ke_mesh *mesh,
             is_sound_attribute(mesh, attribute) && suits_filters(attribute, stream->filters) &&
             attribute->offset == done->vertex_bytes && size / BEST_VERTEX_RATIO <= stream->size;
         kei_sections_expect(file, sound, "an attribute");
-        done->vertex_bytes += aligned(size, KEI_MODEL_ALIGNMENT);
+        done->vertex_bytes += kei_mesh_padded(size, KEI_MODEL_ALIGNMENT);
     }
 }
 
@@ -75,7 +70,8 @@ static void check_lods(kei_sections *file, const ke_mesh *mesh, const ke_mesh_pr
                            lod->index_count > 0 && lod->index_count % primitive->topology == 0 &&
                            lod->index_count / BEST_INDICES_PER_BYTE <= stream->size;
         kei_sections_expect(file, sound, "a level of detail");
-        done->index_bytes += aligned((uint64_t)lod->index_count * primitive->index_stride, 4);
+        done->index_bytes +=
+            kei_mesh_padded((uint64_t)lod->index_count * primitive->index_stride, 4);
     }
 }
 

@@ -1,0 +1,242 @@
+/* Runs assimp on files in memory, and takes over its node tree, axes and unit. */
+#include "base/text.h"
+#include "cookers/model/geometry.h"
+#include "cookers/model/import/importer.h"
+#include "project/name.h"
+
+#include <assimp/cfileio.h>
+#include <assimp/cimport.h>
+#include <assimp/config.h>
+#include <assimp/postprocess.h>
+#include <assimp/scene.h>
+
+/* assimp never learns the source's own name, so the name cannot shape the result. */
+#define STAND_IN_NAME "ke-source"
+
+typedef struct file_system {
+    kei_arena *arena;
+    const char *source_name;
+    const kei_import_input *input;
+} file_system;
+
+typedef struct open_file {
+    struct aiFile handle;
+    ke_bytes bytes;
+    size_t at;
+} open_file;
+
+static open_file *file_of(struct aiFile *handle)
+{
+    return (open_file *)(void *)handle;
+}
+
+static size_t read_file(struct aiFile *handle, char *out, size_t size, size_t count)
+{
+    open_file *file = file_of(handle);
+    count = size == 0 ? 0 : KEI_MIN(count, (file->bytes.size - file->at) / size);
+    if (count > 0)
+        memcpy(out, file->bytes.data + file->at, count * size);
+    file->at += count * size;
+    return count;
+}
+
+static size_t tell_file(struct aiFile *handle)
+{
+    return file_of(handle)->at;
+}
+
+static size_t size_of_file(struct aiFile *handle)
+{
+    return file_of(handle)->bytes.size;
+}
+
+static enum aiReturn seek_file(struct aiFile *handle, size_t offset, enum aiOrigin origin)
+{
+    open_file *file = file_of(handle);
+    offset += origin == aiOrigin_CUR ? file->at : origin == aiOrigin_END ? file->bytes.size : 0;
+    if (offset > file->bytes.size)
+        return aiReturn_FAILURE;
+    file->at = offset;
+    return aiReturn_SUCCESS;
+}
+
+static struct aiFile *open_any(struct aiFileIO *io, const char *path, const char *mode)
+{
+    const file_system *files = (const void *)io->UserData;
+    const bool is_source = strcmp(kei_path_file_name(path), files->source_name) == 0;
+    const ke_bytes bytes = is_source ? files->input->source : files->input->materials;
+    if (mode[0] != 'r' || bytes.size == 0)
+        return NULL;
+    open_file *file = KEI_NEW(files->arena, open_file, 1);
+    file->handle = (struct aiFile){ .ReadProc = read_file,
+                                    .TellProc = tell_file,
+                                    .FileSizeProc = size_of_file,
+                                    .SeekProc = seek_file };
+    file->bytes = bytes;
+    return &file->handle;
+}
+
+static void close_any(struct aiFileIO *io, struct aiFile *handle)
+{
+    (void)io;
+    (void)handle;
+}
+
+static const struct aiScene *run_assimp(kei_model_source *model, const kei_import_input *input,
+                                        const char *extension, bool ignore_up)
+{
+    file_system files = { model->arena,
+                          kei_arena_format(model->arena, STAND_IN_NAME ".%s", extension), input };
+    struct aiFileIO io = { open_any, close_any, (aiUserData)&files };
+    struct aiPropertyStore *properties = aiCreatePropertyStore();
+    aiSetImportPropertyInteger(properties, AI_CONFIG_IMPORT_NO_SKELETON_MESHES, true);
+    aiSetImportPropertyInteger(properties, AI_CONFIG_IMPORT_REMOVE_EMPTY_BONES, false);
+    aiSetImportPropertyInteger(properties, AI_CONFIG_IMPORT_FBX_READ_ANIMATIONS, !model->analysing);
+    aiSetImportPropertyInteger(properties, AI_CONFIG_IMPORT_COLLADA_IGNORE_UP_DIRECTION, ignore_up);
+    const struct aiScene *scene = aiImportFileExWithProperties(
+        files.source_name, model->analysing ? 0 : aiProcess_Triangulate, &io, properties);
+    aiReleasePropertyStore(properties);
+    if (!scene) {
+        const char *cause = aiGetErrorString();
+        const bool foreign = strstr(cause, STAND_IN_NAME) != NULL;
+        kei_model_error(model, NULL, "not a valid .%s file: %.300s", extension,
+                        foreign ? "it is damaged, or in another format" : cause);
+    }
+    return scene;
+}
+
+const char *kei_import_string(kei_importer *importer, const struct aiString *string)
+{
+    const ke_bytes bytes = { (const uint8_t *)string->data,
+                             strnlen(string->data, sizeof string->data) };
+    if (kei_starts_with(string->data, STAND_IN_NAME))
+        return "";
+    return (const char *)kei_import_text(importer->model->arena, bytes).data;
+}
+
+uint32_t kei_import_find_node(const kei_importer *importer, const char *name)
+{
+    return kei_table_get(&importer->nodes_by_name, kei_name_id(name));
+}
+
+ke_matrix kei_import_matrix(const float rows[16])
+{
+    ke_matrix matrix;
+    for (int i = 0; i < 16; i++)
+        matrix.m[i] = rows[i % 4 * 4 + i / 4];
+    return matrix;
+}
+
+static void add_node(kei_importer *importer, const struct aiNode *source, uint32_t parent)
+{
+    kei_model_source *model = importer->model;
+    kei_source_node *node = kei_model_add_node(model);
+    node->name = kei_import_string(importer, &source->mName);
+    node->parent = parent;
+    kei_table_add(&importer->nodes_by_name, kei_name_id(node->name), model->node_count - 1);
+    float rows[16];
+    memcpy(rows, &source->mTransformation, sizeof rows);
+    const ke_matrix matrix = kei_import_matrix(rows);
+    if (kei_first_unreal(rows, 16) < 16)
+        kei_model_error(model, NULL, "the transform of node \"%s\" has NaN or infinity",
+                        node->name);
+    else if (!kei_matrix_decompose(&matrix, &node->rest))
+        kei_model_warning(model, NULL, "the matrix of node \"%s\" has a shear, which is left out",
+                          node->name);
+}
+
+/* Breadth first, so that a deep tree needs no stack. */
+static const struct aiNode *const *add_nodes(kei_importer *importer)
+{
+    kei_model_source *model = importer->model;
+    const struct aiNode **sources = kei_arena_grow(model->arena, NULL, 0, sizeof *sources);
+    sources[0] = importer->scene->mRootNode;
+    if (sources[0])
+        add_node(importer, sources[0], KE_MODEL_NONE);
+    for (uint32_t parent = 0; parent < model->node_count; parent++) {
+        for (unsigned i = 0; i < sources[parent]->mNumChildren; i++) {
+            const struct aiNode *child = sources[parent]->mChildren[i];
+            sources = kei_arena_grow(model->arena, sources, model->node_count, sizeof *sources);
+            sources[model->node_count] = child;
+            add_node(importer, child, parent);
+        }
+    }
+    if (importer->nodes_by_name.failed)
+        kei_model_error(model, NULL, "out of memory");
+    return sources;
+}
+
+static double metadata(const struct aiScene *scene, const char *key, double initial)
+{
+    const struct aiMetadata *all = scene->mMetaData;
+    for (unsigned i = 0; all && i < all->mNumProperties; i++) {
+        const struct aiMetadataEntry *entry = &all->mValues[i];
+        if (strcmp(all->mKeys[i].data, key) != 0)
+            continue;
+        if (entry->mType == AI_INT32)
+            return *(const int32_t *)entry->mData;
+        if (entry->mType == AI_FLOAT || entry->mType == AI_DOUBLE)
+            return entry->mType == AI_FLOAT ? *(const float *)entry->mData
+                                            : *(const double *)entry->mData;
+    }
+    return initial;
+}
+
+/* Later releases of assimp put a correction of their own in the root, which in FBX has no other
+ * transform. This takes its place, so that every release gives the same. */
+static void read_fbx_space(kei_importer *importer, bool ignore_up)
+{
+    static const char *const keys[3][2] = { { "CoordAxis", "CoordAxisSign" },
+                                            { "UpAxis", "UpAxisSign" },
+                                            { "FrontAxis", "FrontAxisSign" } };
+    kei_model_source *model = importer->model;
+    const double centimetres = metadata(importer->scene, "UnitScaleFactor", 1);
+    const float unit =
+        centimetres > 1e-9 && centimetres < 1e12 ? (float)(centimetres / 100) : 0.01f;
+    ke_matrix turn = { .m[15] = 1 };
+    unsigned seen = 0;
+    for (int row = 0; row < 3; row++) {
+        const double stated = metadata(importer->scene, keys[row][0], row);
+        const int axis = stated >= 0 && stated < 3 ? (int)stated : row;
+        turn.m[4 * axis + row] = metadata(importer->scene, keys[row][1], 1) < 0 ? -1.0f : 1.0f;
+        seen |= 1u << axis;
+    }
+    if (seen == 7 && !ignore_up)
+        kei_matrix_decompose(&turn, &model->correction);
+    for (int c = 0; c < 3; c++)
+        model->correction.scale[c] *= unit;
+    if (model->node_count > 0)
+        model->nodes[0].rest = KEI_NO_TRANSFORM;
+}
+
+static void convert(kei_importer *importer, const char *extension, bool ignore_up)
+{
+    kei_model_source *model = importer->model;
+    kei_import_materials(importer);
+    if (model->analysing)
+        return;
+    const struct aiNode *const *sources = add_nodes(importer);
+    if (strcmp(extension, "fbx") == 0)
+        read_fbx_space(importer, ignore_up);
+    kei_import_meshes(importer, sources);
+    kei_import_animations(importer);
+    if (importer->scene->mNumCameras + importer->scene->mNumLights > 0)
+        ke_job_note(model->job, NULL, "cameras and lights are kept only as nodes; glTF has more");
+}
+
+void kei_import_read(kei_model_source *model, const char *extension, bool ignore_up)
+{
+    const kei_import_input input = kei_import_prepare(model, extension);
+    if (model->failed || (model->analysing && !input.has_textures))
+        return;
+    kei_importer importer = {
+        .model = model,
+        .scene = run_assimp(model, &input, extension, ignore_up),
+        .materials_file = input.materials_file,
+    };
+    if (!importer.scene)
+        return;
+    convert(&importer, extension, ignore_up);
+    kei_table_free(&importer.nodes_by_name);
+    aiReleaseImport(importer.scene);
+}

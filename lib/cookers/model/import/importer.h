@@ -1,0 +1,52 @@
+/* The parts of the reader of FBX, OBJ, DAE, PLY and STL, which goes through assimp. */
+#ifndef KE_COOKERS_MODEL_IMPORT_IMPORTER_H
+#define KE_COOKERS_MODEL_IMPORT_IMPORTER_H
+
+#include "base/table.h"
+#include "cookers/model/scene.h"
+
+struct aiScene;
+struct aiNode;
+struct aiString;
+
+/* What assimp is given. It accepts files that are cut short, so they are checked on the way. */
+typedef struct kei_import_input {
+    ke_bytes source;
+    ke_bytes materials;         /* all of an OBJ's MTL files as one */
+    const char *materials_file; /* the first of those */
+    bool has_textures;          /* false where it surely has none */
+} kei_import_input;
+
+kei_import_input kei_import_prepare(kei_model_source *model, const char *extension);
+void kei_import_prepare_obj(kei_model_source *model, kei_import_input *input);
+
+/* Text as UTF-8 with every line ended by a line feed alone, but perhaps the last. What is not
+ * Unicode is read as Latin-1. A zero byte follows it. */
+ke_bytes kei_import_text(kei_arena *arena, ke_bytes file);
+
+typedef struct kei_importer {
+    kei_model_source *model;
+    const struct aiScene *scene;
+    const char *materials_file;
+    uint32_t *kept_materials; /* for each of assimp's; KE_MODEL_NONE where no mesh uses it */
+    kei_table nodes_by_name;
+} kei_importer;
+
+/* Reads the job's source. `ignore_up` leaves its axes as they are stored. */
+void kei_import_read(kei_model_source *model, const char *extension, bool ignore_up);
+
+const char *kei_import_string(kei_importer *importer, const struct aiString *string);
+
+/* The first node of that name, or KE_MODEL_NONE. */
+uint32_t kei_import_find_node(const kei_importer *importer, const char *name);
+
+ke_matrix kei_import_matrix(const float rows[16]);
+
+void kei_import_materials(kei_importer *importer);
+
+/* `sources` has assimp's node for each of the model's. */
+void kei_import_meshes(kei_importer *importer, const struct aiNode *const *sources);
+
+void kei_import_animations(kei_importer *importer);
+
+#endif

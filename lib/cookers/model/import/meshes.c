@@ -1,0 +1,326 @@
+/* A node's assimp meshes, one for each material, become one mesh, with a skin if they have bones.
+ */
+#include "cookers/model/geometry.h"
+#include "cookers/model/import/importer.h"
+
+#include <assimp/scene.h>
+
+enum {
+    INFLUENCE_LIMIT = 32
+};
+
+typedef struct mesh_reader {
+    kei_importer *importer;
+    kei_arena *arena;
+    uint32_t node;
+    kei_source_mesh *mesh;
+    kei_source_skin *skin; /* NULL where it has no bones */
+    const struct aiMesh *source;
+    kei_source_primitive shared; /* the vertices of `source` */
+} mesh_reader;
+
+static float *add_stream(mesh_reader *reader, kei_source_stream stream)
+{
+    float *values =
+        KEI_NEW(reader->arena, float, (size_t)reader->shared.vertex_count *stream.components);
+    stream.values = values;
+    kei_primitive_add_stream(reader->arena, &reader->shared, stream);
+    return values;
+}
+
+/* With a `base`, the differences from it. */
+static void add_vectors(mesh_reader *reader, ke_vertex_semantic semantic, uint32_t target,
+                        const struct aiVector3D *vectors, const struct aiVector3D *base)
+{
+    float *values = add_stream(reader, (kei_source_stream){ semantic, 0, target, .components = 3 });
+    for (size_t i = 0; i < reader->shared.vertex_count; i++) {
+        kei_vec3 v = { vectors[i].x, vectors[i].y, vectors[i].z };
+        if (base)
+            v = kei_vec3_subtract(v, (kei_vec3){ base[i].x, base[i].y, base[i].z });
+        kei_vec3_store(values + 3 * i, v);
+    }
+}
+
+/* Files, STL above all, give zeros or NaNs for normals that they do not have. */
+static bool has_normals(const struct aiMesh *mesh)
+{
+    size_t usable = 0;
+    for (size_t i = 0; mesh->mNormals && i < mesh->mNumVertices; i++) {
+        const struct aiVector3D *n = &mesh->mNormals[i];
+        usable += !kei_vec3_is_zero(kei_vec3_unit((kei_vec3){ n->x, n->y, n->z }));
+    }
+    return usable > 0 && usable >= mesh->mNumVertices - mesh->mNumVertices / 100;
+}
+
+/* x^2.4 is x^2 times the fifth root of x^2, which Newton's method finds. */
+static float linear_from_srgb(float encoded)
+{
+    if (encoded <= 0.04045f || encoded >= 1)
+        return encoded < 1 ? encoded / 12.92f : encoded;
+    const double x = (encoded + 0.055) / 1.055;
+    double root = sqrt(x);
+    for (int i = 0; i < 5; i++)
+        root = (4 * root + x * x / (root * root * root * root)) / 5;
+    return (float)(x * x * root);
+}
+
+static void add_uvs_and_colors(mesh_reader *reader)
+{
+    const struct aiMesh *source = reader->source;
+    for (uint32_t set = 0; set < AI_MAX_NUMBER_OF_TEXTURECOORDS && source->mTextureCoords[set];
+         set++) {
+        float *uvs = add_stream(
+            reader, (kei_source_stream){ KE_VERTEX_UV, set, KE_MODEL_NONE, .components = 2 });
+        for (size_t i = 0; i < source->mNumVertices; i++) {
+            uvs[2 * i] = source->mTextureCoords[set][i].x;
+            uvs[2 * i + 1] = 1 - source->mTextureCoords[set][i].y;
+        }
+    }
+    for (uint32_t set = 0; set < AI_MAX_NUMBER_OF_COLOR_SETS && source->mColors[set]; set++) {
+        float *colors = add_stream(
+            reader, (kei_source_stream){ KE_VERTEX_COLOR, set, KE_MODEL_NONE, .components = 4 });
+        memcpy(colors, source->mColors[set], source->mNumVertices * sizeof(float[4]));
+        for (size_t i = 0; i < 4 * (size_t)source->mNumVertices; i++)
+            colors[i] = i % 4 < 3 ? linear_from_srgb(colors[i]) : colors[i];
+    }
+}
+
+static uint32_t joint_at(mesh_reader *reader, uint32_t node, ke_matrix inverse_bind)
+{
+    kei_source_skin *skin = reader->skin;
+    for (uint32_t j = 0; j < skin->joint_count; j++) {
+        if (skin->joints[j] == node)
+            return j;
+    }
+    if (kei_first_unreal(inverse_bind.m, 16) < 16)
+        kei_model_error(reader->importer->model, NULL, "a bone of mesh \"%s\" has NaN or infinity",
+                        reader->mesh->item.name);
+    skin->joints[skin->joint_count] = node;
+    skin->inverse_binds[skin->joint_count] = inverse_bind;
+    return skin->joint_count++;
+}
+
+static uint32_t joint_of_bone(mesh_reader *reader, const struct aiBone *bone)
+{
+    const char *name = kei_import_string(reader->importer, &bone->mName);
+    const uint32_t node = kei_import_find_node(reader->importer, name);
+    if (node == KE_MODEL_NONE) {
+        kei_model_error(reader->importer->model, NULL, "the bone \"%s\" is not in the scene", name);
+        return 0;
+    }
+    float rows[16];
+    memcpy(rows, &bone->mOffsetMatrix, sizeof rows);
+    return joint_at(reader, node, kei_import_matrix(rows));
+}
+
+static bool counts(const struct aiMesh *mesh, const struct aiVertexWeight *weight)
+{
+    return weight->mVertexId < mesh->mNumVertices && weight->mWeight > 0;
+}
+
+static size_t most_influences(mesh_reader *reader)
+{
+    const struct aiMesh *source = reader->source;
+    uint32_t *totals = KEI_NEW(reader->arena, uint32_t, source->mNumVertices);
+    size_t most = 1;
+    for (unsigned b = 0; b < source->mNumBones; b++) {
+        for (unsigned w = 0; w < source->mBones[b]->mNumWeights; w++) {
+            const struct aiVertexWeight *weight = &source->mBones[b]->mWeights[w];
+            const size_t total = counts(source, weight) ? ++totals[weight->mVertexId] : 0;
+            most = KEI_MAX(most, total);
+        }
+    }
+    return most;
+}
+
+/* A vertex that no bone moves follows the mesh's own node. */
+static void add_influences(mesh_reader *reader)
+{
+    const struct aiMesh *source = reader->source;
+    const size_t most = most_influences(reader);
+    if (most > INFLUENCE_LIMIT) {
+        kei_model_error(reader->importer->model, NULL,
+                        "%zu bones move one vertex of mesh \"%s\", and the limit is %d", most,
+                        reader->mesh->item.name, INFLUENCE_LIMIT);
+        return;
+    }
+    float *joints[INFLUENCE_LIMIT / 4];
+    float *weights[INFLUENCE_LIMIT / 4];
+    uint32_t set = 0;
+    do {
+        joints[set] = add_stream(
+            reader, (kei_source_stream){ KE_VERTEX_JOINTS, set, KE_MODEL_NONE, .components = 4 });
+        weights[set] = add_stream(
+            reader, (kei_source_stream){ KE_VERTEX_WEIGHTS, set, KE_MODEL_NONE, .components = 4 });
+    } while (4 * ++set < most);
+    uint8_t *used = KEI_NEW(reader->arena, uint8_t, source->mNumVertices);
+    for (unsigned b = 0; b < source->mNumBones; b++) {
+        const uint32_t joint = joint_of_bone(reader, source->mBones[b]);
+        for (unsigned w = 0; w < source->mBones[b]->mNumWeights; w++) {
+            const struct aiVertexWeight *weight = &source->mBones[b]->mWeights[w];
+            if (!counts(source, weight))
+                continue;
+            const size_t slot = used[weight->mVertexId]++;
+            joints[slot / 4][4 * (size_t)weight->mVertexId + slot % 4] = (float)joint;
+            weights[slot / 4][4 * (size_t)weight->mVertexId + slot % 4] = weight->mWeight;
+        }
+    }
+    for (size_t i = 0; i < source->mNumVertices; i++) {
+        if (used[i] == 0) {
+            joints[0][4 * i] = (float)joint_at(reader, reader->node, KEI_IDENTITY);
+            weights[0][4 * i] = 1;
+        }
+    }
+}
+
+static void add_targets(mesh_reader *reader, bool lit)
+{
+    const struct aiMesh *source = reader->source;
+    for (uint32_t t = 0; t < source->mNumAnimMeshes; t++) {
+        const struct aiAnimMesh *target = source->mAnimMeshes[t];
+        reader->mesh->target_names[t] = kei_import_string(reader->importer, &target->mName);
+        if (target->mNumVertices != source->mNumVertices) {
+            kei_model_error(reader->importer->model, NULL,
+                            "a morph target of mesh \"%s\" has another number of vertices",
+                            reader->mesh->item.name);
+            return;
+        }
+        if (target->mVertices)
+            add_vectors(reader, KE_VERTEX_POSITION, t, target->mVertices, source->mVertices);
+        if (target->mNormals && lit)
+            add_vectors(reader, KE_VERTEX_NORMAL, t, target->mNormals, source->mNormals);
+    }
+}
+
+static void check_values(mesh_reader *reader)
+{
+    static const char *const words[] = { "position", "normal", "tangent", "UV",
+                                         "colour",   "joint",  "weight" };
+    for (uint32_t s = 0; s < reader->shared.stream_count; s++) {
+        const kei_source_stream *stream = &reader->shared.streams[s];
+        const size_t count = (size_t)reader->shared.vertex_count * stream->components;
+        const bool repaired =
+            stream->semantic == KE_VERTEX_NORMAL && stream->target == KE_MODEL_NONE;
+        if (!repaired && kei_first_unreal(stream->values, count) < count)
+            kei_model_error(reader->importer->model, NULL, "a %s of mesh \"%s\" is NaN or infinity",
+                            words[stream->semantic], reader->mesh->item.name);
+    }
+}
+
+/* A mesh with no faces is a cloud of points. */
+static void add_primitive(mesh_reader *reader, ke_topology topology)
+{
+    const struct aiMesh *source = reader->source;
+    const bool cloud = source->mNumFaces == 0 && topology == KE_TOPOLOGY_POINTS;
+    size_t count = cloud ? source->mNumVertices : 0;
+    for (unsigned f = 0; f < source->mNumFaces; f++)
+        count += source->mFaces[f].mNumIndices == topology ? topology : 0;
+    if (count == 0)
+        return;
+    uint32_t *indices = KEI_NEW(reader->arena, uint32_t, count);
+    size_t at = 0;
+    for (unsigned f = 0; f < source->mNumFaces; f++) {
+        for (unsigned i = 0; source->mFaces[f].mNumIndices == topology && i < topology; i++)
+            indices[at++] = source->mFaces[f].mIndices[i];
+    }
+    for (size_t i = 0; i < count; i++) {
+        indices[i] = cloud ? (uint32_t)i : indices[i];
+        if (indices[i] >= source->mNumVertices)
+            kei_model_error(reader->importer->model, NULL,
+                            "vertex index %u of mesh \"%s\" is out of range: it has %u vertices",
+                            indices[i], reader->mesh->item.name, source->mNumVertices);
+    }
+    kei_source_primitive *primitive = &reader->mesh->primitives[reader->mesh->primitive_count++];
+    *primitive = (kei_source_primitive){ topology, reader->shared.material, source->mNumVertices,
+                                         (uint32_t)count, .indices = indices };
+    for (uint32_t s = 0; s < reader->shared.stream_count; s++)
+        kei_primitive_add_stream(reader->arena, primitive, reader->shared.streams[s]);
+}
+
+static void read_source(mesh_reader *reader, const struct aiMesh *source)
+{
+    const kei_importer *importer = reader->importer;
+    if (source->mNumVertices == 0 || !source->mVertices)
+        return;
+    reader->source = source;
+    reader->shared = (kei_source_primitive){
+        .vertex_count = source->mNumVertices,
+        .material = source->mMaterialIndex < importer->scene->mNumMaterials
+                        ? importer->kept_materials[source->mMaterialIndex]
+                        : KE_MODEL_NONE,
+    };
+    const bool lit = has_normals(source);
+    add_vectors(reader, KE_VERTEX_POSITION, KE_MODEL_NONE, source->mVertices, NULL);
+    if (lit)
+        add_vectors(reader, KE_VERTEX_NORMAL, KE_MODEL_NONE, source->mNormals, NULL);
+    add_uvs_and_colors(reader);
+    if (reader->skin)
+        add_influences(reader);
+    add_targets(reader, lit);
+    check_values(reader);
+    for (ke_topology topology = KE_TOPOLOGY_TRIANGLES; topology >= KE_TOPOLOGY_POINTS; topology--)
+        add_primitive(reader, topology);
+}
+
+static void read_mesh(kei_importer *importer, const struct aiNode *source, uint32_t index)
+{
+    kei_model_source *model = importer->model;
+    struct aiMesh *const *all = importer->scene->mMeshes;
+    mesh_reader reader = { importer, model->arena, index,
+                           .mesh = &model->meshes[model->mesh_count] };
+    kei_source_mesh *mesh = reader.mesh;
+    *mesh = (kei_source_mesh){
+        .item.name = kei_import_string(importer, &all[source->mMeshes[0]]->mName),
+        .primitives = KEI_NEW(model->arena, kei_source_primitive, 3 * (size_t)source->mNumMeshes),
+    };
+    size_t bones = 0;
+    for (unsigned i = 0; i < source->mNumMeshes; i++) {
+        bones += all[source->mMeshes[i]]->mNumBones;
+        mesh->target_count = KEI_MAX(mesh->target_count, all[source->mMeshes[i]]->mNumAnimMeshes);
+    }
+    mesh->weights = KEI_NEW(model->arena, float, mesh->target_count);
+    mesh->target_names = KEI_NEW(model->arena, const char *, mesh->target_count);
+    for (uint32_t t = 0; t < mesh->target_count; t++)
+        mesh->target_names[t] = "";
+    if (bones > 0) {
+        reader.skin = &model->skins[model->skin_count];
+        *reader.skin =
+            (kei_source_skin){ .item.name = model->nodes[index].name,
+                               .joints = KEI_NEW(model->arena, uint32_t, bones + 1),
+                               .inverse_binds = KEI_NEW(model->arena, ke_matrix, bones + 1) };
+    }
+    for (unsigned i = 0; i < source->mNumMeshes; i++)
+        read_source(&reader, all[source->mMeshes[i]]);
+    if (mesh->primitive_count == 0)
+        return;
+    model->nodes[index].mesh = model->mesh_count++;
+    if (reader.skin)
+        model->nodes[index].skin = model->skin_count++;
+}
+
+static bool has_same_meshes(const struct aiNode *a, const struct aiNode *b)
+{
+    return a->mNumMeshes == b->mNumMeshes &&
+           memcmp(a->mMeshes, b->mMeshes, a->mNumMeshes * sizeof *a->mMeshes) == 0;
+}
+
+void kei_import_meshes(kei_importer *importer, const struct aiNode *const *sources)
+{
+    kei_model_source *model = importer->model;
+    model->meshes = KEI_NEW(model->arena, kei_source_mesh, model->node_count);
+    model->skins = KEI_NEW(model->arena, kei_source_skin, model->node_count);
+    /* For each of assimp's meshes, the last node that started with it, counted from 1. */
+    uint32_t *users = KEI_NEW(model->arena, uint32_t, importer->scene->mNumMeshes);
+    for (uint32_t i = 0; i < model->node_count && !model->failed; i++) {
+        if (sources[i]->mNumMeshes == 0)
+            continue;
+        uint32_t *user = &users[sources[i]->mMeshes[0]];
+        if (*user && has_same_meshes(sources[*user - 1], sources[i])) {
+            model->nodes[i].mesh = model->nodes[*user - 1].mesh;
+            model->nodes[i].skin = model->nodes[*user - 1].skin;
+        } else {
+            read_mesh(importer, sources[i], i);
+            *user = i + 1;
+        }
+    }
+}

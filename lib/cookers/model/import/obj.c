@@ -1,0 +1,214 @@
+/* A pass over an OBJ file before assimp's. It finds the MTL files, and gives the errors that assimp
+ * would not give or not place. For the analysis it makes a stand-in with a triangle per material.
+ */
+#include "base/text.h"
+#include "cookers/model/images.h"
+#include "cookers/model/import/importer.h"
+
+#include <stdlib.h>
+
+#define BLANKS " \t"
+
+typedef struct scanner {
+    kei_model_source *model;
+    kei_import_input *input;
+    ke_place place;
+    kei_buffer materials;
+    kei_buffer stand_in;
+    const char *pending_material; /* a usemtl line that no face has followed yet */
+    long long counts[3];          /* of positions, UVs and normals so far */
+    long long highest[3];         /* that a face refers to */
+    uint32_t highest_lines[3];
+    size_t elements;
+    bool names_library;
+} scanner;
+
+static const char *const kinds[] = { "vertex", "UV", "normal" };
+
+static bool add_library(scanner *s, const char *path)
+{
+    kei_model_source *model = s->model;
+    const char *name = kei_model_find_file(model, NULL, path);
+    ke_bytes file;
+    if (!ke_job_read(model->job, name, &file))
+        return false;
+    if (model->analysing)
+        ke_job_absorb(model->job, name);
+    if (!s->input->materials_file)
+        s->input->materials_file = name;
+    const ke_bytes text = kei_import_text(model->arena, file);
+    kei_buffer_append(&s->materials, text.data, text.size);
+    kei_buffer_u8(&s->materials, '\n');
+    return true;
+}
+
+/* The line is one name with spaces, or several names. A renamed pair of files also works. */
+static void add_libraries(scanner *s, char *names)
+{
+    kei_model_source *model = s->model;
+    s->names_library = true;
+    const size_t length = strlen(names);
+    const bool quoted = length > 1 && names[0] == '"' && names[length - 1] == '"';
+    const char *whole = kei_arena_copy(model->arena, names + quoted, length - 2 * (size_t)quoted);
+    if (add_library(s, whole))
+        return;
+    bool found = false;
+    for (char *name = strtok_r(names, BLANKS, &names); name; name = strtok_r(NULL, BLANKS, &names))
+        found |= add_library(s, name);
+    const char *own = kei_path_file_name(ke_job_source_name(model->job));
+    const int stem = (int)(strlen(own) - strlen(kei_path_extension(own)));
+    const char *twin = kei_arena_format(model->arena, "%.*smtl", stem, own);
+    if (!found &&
+        !(ke_job_exists(model->job, ke_job_beside(model->job, NULL, twin)) && add_library(s, twin)))
+        kei_model_warning(model, &s->place,
+                          "the material file \"%s\" is missing, so its materials are plain grey",
+                          whole);
+}
+
+static bool at_end(const char *at)
+{
+    return *at == '\0' || *at == '\n' || *at == '#';
+}
+
+/* A backslash joins two lines. */
+static const char *skip_blanks(const char *at)
+{
+    while (*at == ' ' || *at == '\t' || (at[0] == '\\' && at[1] == '\n'))
+        at += *at == '\\' ? 2 : 1;
+    return at;
+}
+
+static const char *skip_word(const char *at)
+{
+    while ((uint8_t)*at > ' ' && *at != '\\')
+        at++;
+    return at;
+}
+
+static void scan_vector(scanner *s, const char *at, size_t kind)
+{
+    size_t count = 0;
+    for (at = skip_blanks(at); !at_end(at) && count < 3; count++)
+        at = skip_blanks(skip_word(at + 1));
+    if (count < (kind == 1 ? 1 : 3))
+        kei_model_error(s->model, &s->place, "a %s has too few numbers; is the file cut short?",
+                        kinds[kind]);
+    s->counts[kind]++;
+}
+
+/* Gives a bit for each kind of index that the corner has. */
+static unsigned scan_corner(scanner *s, const char **cursor)
+{
+    const char *at = *cursor;
+    unsigned shape = 0;
+    for (size_t kind = 0; kind < 3; kind++) {
+        const bool negative = *at == '-';
+        const char *digits = at += negative || *at == '+';
+        long long index = 0;
+        for (; *at >= '0' && *at <= '9'; at++)
+            index = KEI_MIN(index * 10 + (*at - '0'), INT64_C(1) << 40);
+        shape |= (unsigned)(at > digits) << kind;
+        if (at > digits && (index == 0 || (negative && index > s->counts[kind])))
+            kei_model_error(s->model, &s->place, "%s index %lld is out of range", kinds[kind],
+                            negative ? -index : index);
+        if (!negative && index > s->highest[kind]) {
+            s->highest[kind] = index;
+            s->highest_lines[kind] = s->place.line;
+        }
+        if (*at != '/')
+            break;
+        at++;
+    }
+    *cursor = skip_blanks(at > *cursor ? skip_word(at) : skip_word(at + 1));
+    return shape;
+}
+
+static void scan_element(scanner *s, const char *at, size_t fewest)
+{
+    s->elements++;
+    if (s->pending_material)
+        kei_buffer_format(&s->stand_in, "usemtl %s\nf 1 2 3\n", s->pending_material);
+    s->pending_material = NULL;
+    if (s->model->analysing)
+        return;
+    size_t count = 0;
+    unsigned shapes[2] = { 0, 0 }; /* of the first corner and of the last */
+    for (at = skip_blanks(at); !at_end(at); count++)
+        shapes[count > 0] = scan_corner(s, &at);
+    if (*at == '\0' && (count < fewest || (count > 1 && shapes[0] != shapes[1])))
+        kei_model_error(s->model, &s->place, "the last face is incomplete: the file is cut short");
+}
+
+static char *rest_of(scanner *s, const char *at)
+{
+    at = skip_blanks(at);
+    size_t length = strcspn(at, "\n");
+    while (length > 0 && strchr(BLANKS, at[length - 1]))
+        length--;
+    return kei_arena_copy(s->model->arena, at, length);
+}
+
+static void scan_line(scanner *s, const char *line)
+{
+    const char *word = skip_blanks(line);
+    const char *after = skip_word(word);
+    const size_t length = (size_t)(after - word);
+    if (word[0] == 'v' && length == 1)
+        scan_vector(s, after, 0);
+    else if (word[0] == 'v' && length == 2 && (word[1] == 't' || word[1] == 'n'))
+        scan_vector(s, after, word[1] == 't' ? 1 : 2);
+    else if (length == 1 && strchr("plf", word[0]))
+        scan_element(s, after, word[0] == 'f' ? 3 : word[0] == 'l' ? 2 : 1);
+    else if (length == 6 && memcmp(word, "usemtl", length) == 0)
+        s->pending_material = rest_of(s, after);
+    else if (length == 6 && memcmp(word, "mtllib", length) == 0)
+        add_libraries(s, rest_of(s, after));
+}
+
+static void check_totals(scanner *s)
+{
+    for (size_t kind = 0; kind < 3; kind++) {
+        const ke_place place = { .line = s->highest_lines[kind] };
+        /* Exporters refer to UVs and normals that they do not write at all. */
+        if (s->highest[kind] > s->counts[kind] && (kind == 0 || s->counts[kind] > 0))
+            kei_model_error(s->model, &place, "%s index %lld is out of range: the file has %lld",
+                            kinds[kind], s->highest[kind], s->counts[kind]);
+    }
+    if (s->counts[0] == 0)
+        kei_model_error(s->model, NULL, "this is not a Wavefront OBJ: it has no vertices");
+    else if (s->elements == 0 && (s->counts[1] > 0 || s->names_library))
+        kei_model_error(s->model, NULL, "the file has vertices but no faces: it is cut short");
+    else if (s->elements == 0)
+        kei_model_warning(s->model, NULL, "the file has no faces, so it is cooked as points");
+}
+
+static ke_bytes keep(scanner *s, kei_buffer *buffer)
+{
+    const ke_bytes kept = { kei_arena_copy(s->model->arena, buffer->data, buffer->size),
+                            buffer->size };
+    if (buffer->failed)
+        kei_model_error(s->model, NULL, "out of memory");
+    kei_buffer_free(buffer);
+    return kept;
+}
+
+void kei_import_prepare_obj(kei_model_source *model, kei_import_input *input)
+{
+    scanner s = { .model = model, .input = input };
+    input->source = kei_import_text(model->arena, input->source);
+    kei_buffer_text(&s.stand_in, "mtllib all.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
+    for (const char *line = (const char *)input->source.data; line && !model->failed;) {
+        s.place.line++;
+        scan_line(&s, line);
+        line = strchr(line, '\n');
+        line = line ? line + 1 : NULL;
+    }
+    check_totals(&s);
+    if (strlen((const char *)input->source.data) < input->source.size)
+        kei_model_error(model, NULL, "this is not a Wavefront OBJ: it has zero bytes");
+    input->materials = keep(&s, &s.materials);
+    input->has_textures = input->materials.size > 0;
+    const ke_bytes stand_in = keep(&s, &s.stand_in);
+    if (model->analysing)
+        input->source = stand_in;
+}

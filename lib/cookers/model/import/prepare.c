@@ -1,0 +1,176 @@
+/* Text in one encoding, and the checks for files that end too soon. */
+#include "base/text.h"
+#include "cookers/model/import/importer.h"
+
+#include <stdlib.h>
+
+ke_bytes kei_import_text(kei_arena *arena, ke_bytes file)
+{
+    ke_bytes text;
+    const bool latin = kei_text_decode(arena, file, &text, NULL) != KE_OK;
+    if (latin)
+        text = file;
+    uint8_t *out = KEI_NEW(arena, uint8_t, (latin ? 2 : 1) * text.size + 1);
+    size_t size = 0;
+    for (size_t i = 0; i < text.size; i++) {
+        const uint8_t c = text.data[i];
+        if (latin && c >= 0x80) {
+            out[size++] = 0xc0 | c >> 6;
+            out[size++] = 0x80 | (c & 0x3f);
+        } else if (c != '\n' || i == 0 || text.data[i - 1] != '\r') {
+            out[size++] = c == '\r' ? '\n' : c;
+        }
+    }
+    return (ke_bytes){ out, size };
+}
+
+static const uint8_t *find(ke_bytes bytes, const char *text)
+{
+    return memmem(bytes.data, bytes.size, text, strlen(text));
+}
+
+static void check_stl(kei_model_source *model, kei_import_input *input)
+{
+    enum {
+        HEADER = 84,
+        TRIANGLE = 50
+    };
+    const ke_bytes file = input->source;
+    const uint64_t stated =
+        file.size < HEADER ? HEADER : HEADER + (uint64_t)kei_load_u32(file.data + 80) * TRIANGLE;
+    if (stated == file.size)
+        return;
+    const ke_bytes text = kei_import_text(model->arena, file);
+    if (find(text, "facet") && find(text, "endsolid"))
+        input->source = text;
+    else if (find(text, "facet"))
+        kei_model_error(model, NULL, "the file is cut short: it has no \"endsolid\"");
+    else if (stated < file.size)
+        input->source.size = stated;
+    else if (!find(text, "endsolid"))
+        kei_model_error(model, NULL, "the file is cut short: it has %zu of %llu bytes", file.size,
+                        (unsigned long long)stated);
+}
+
+/* PLY ----------------------------------------------------------------------------------------- */
+
+enum {
+    PLY_PROPERTY_LIMIT = 256
+};
+
+typedef struct ply_element {
+    uint64_t count;
+    size_t property_count;
+    uint8_t sizes[PLY_PROPERTY_LIMIT];
+    uint8_t length_sizes[PLY_PROPERTY_LIMIT]; /* of a list; else 0 */
+} ply_element;
+
+typedef struct ply_body {
+    kei_reader in;
+    bool text;
+    bool big_endian;
+} ply_body;
+
+static uint8_t ply_size(const char *type)
+{
+    const int index = kei_word_index("char uchar int8 uint8 short ushort int16 uint16", type);
+    if (index >= 0)
+        return index < 4 ? 1 : 2;
+    return kei_word_index("double float64", type) >= 0 ? 8 : 4;
+}
+
+/* Steps over a value, and gives it where it is a whole number. */
+static uint64_t ply_value(ply_body *body, size_t size)
+{
+    uint64_t value = 0;
+    if (!body->text) {
+        const uint8_t *bytes = kei_read_bytes(&body->in, size);
+        for (size_t i = 0; bytes && i < size; i++)
+            value = value << 8 | bytes[body->big_endian ? i : size - 1 - i];
+        return value;
+    }
+    uint8_t c;
+    do
+        c = kei_read_u8(&body->in);
+    while (c <= ' ' && !body->in.failed);
+    for (; c > ' '; c = body->in.left > 0 ? kei_read_u8(&body->in) : 0)
+        value = value * 10 + (uint8_t)(c - '0');
+    return value;
+}
+
+static void skip_element(ply_body *body, const ply_element *element)
+{
+    for (uint64_t i = 0; element->property_count > 0 && i < element->count && !body->in.failed;
+         i++) {
+        for (size_t p = 0; p < element->property_count; p++) {
+            uint64_t length =
+                element->length_sizes[p] ? ply_value(body, element->length_sizes[p]) : 1;
+            for (; length > 0 && !body->in.failed; length--)
+                ply_value(body, element->sizes[p]);
+        }
+    }
+}
+
+static void read_ply_line(char *line, ply_body *body, ply_element *element)
+{
+    const char *words[4];
+    for (size_t i = 0; i < KEI_COUNT(words); i++) {
+        const char *word = strtok_r(i == 0 ? line : NULL, " \t", &line);
+        words[i] = word ? word : "";
+    }
+    if (strcmp(words[0], "format") == 0) {
+        body->text = strcmp(words[1], "ascii") == 0;
+        body->big_endian = strcmp(words[1], "binary_big_endian") == 0;
+    } else if (strcmp(words[0], "element") == 0) {
+        skip_element(body, element);
+        *element = (ply_element){ .count = strtoull(words[2], NULL, 10) };
+    } else if (strcmp(words[0], "property") == 0 && element->property_count < PLY_PROPERTY_LIMIT) {
+        const bool list = strcmp(words[1], "list") == 0;
+        element->length_sizes[element->property_count] = list ? ply_size(words[2]) : 0;
+        element->sizes[element->property_count++] = ply_size(words[list ? 3 : 1]);
+    }
+}
+
+static void check_ply(kei_model_source *model, kei_import_input *input)
+{
+    const ke_bytes opening = { input->source.data, KEI_MIN(input->source.size, (size_t)256) };
+    if (!find(opening, "format binary"))
+        input->source = kei_import_text(model->arena, input->source);
+    const ke_bytes file = input->source;
+    const uint8_t *end = find(file, "end_header");
+    if (end)
+        end = memchr(end, '\n', file.size - (size_t)(end - file.data));
+    if (!end) {
+        kei_model_error(model, NULL, "the file is cut short, or not PLY: it has no \"end_header\"");
+        return;
+    }
+    const ke_bytes header = { file.data, (size_t)(end + 1 - file.data) };
+    input->has_textures = find(header, "TextureFile") != NULL;
+    if (model->analysing)
+        return;
+    ply_body body = { .in = kei_reader_from((ke_bytes){ end + 1, file.size - header.size }) };
+    ply_element element = { 0 };
+    char *rest = kei_arena_copy(model->arena, header.data, header.size);
+    for (char *line = strtok_r(rest, "\r\n", &rest); line; line = strtok_r(NULL, "\r\n", &rest))
+        read_ply_line(line, &body, &element);
+    skip_element(&body, &element);
+    if (body.in.failed)
+        kei_model_error(model, NULL, "the file is cut short: it has less than its header lists");
+}
+
+kei_import_input kei_import_prepare(kei_model_source *model, const char *extension)
+{
+    kei_import_input input = { .source = ke_job_source(model->job), .has_textures = true };
+    if (strcmp(extension, "obj") == 0) {
+        kei_import_prepare_obj(model, &input);
+    } else if (strcmp(extension, "ply") == 0) {
+        check_ply(model, &input);
+    } else if (strcmp(extension, "stl") == 0) {
+        input.has_textures = false;
+        check_stl(model, &input);
+    } else if (strcmp(extension, "fbx") == 0 &&
+               !kei_starts_with((const char *)input.source.data, "Kaydara FBX Binary")) {
+        input.source = kei_import_text(model->arena, input.source);
+    }
+    return input;
+}

@@ -1,0 +1,174 @@
+/* Which attributes a primitive gets, and the vertex surgery that making them needs. */
+#include "cookers/model/mesh/piece.h"
+
+/* Makes vertex i a copy of the old vertex `origins[i]`. */
+static void gather_vertices(kei_piece *piece, const uint32_t *origins, uint32_t count)
+{
+    kei_source_primitive *primitive = &piece->source;
+    for (uint32_t s = 0; s < primitive->stream_count; s++) {
+        kei_source_stream *stream = &primitive->streams[s];
+        const size_t width = stream->components;
+        float *values = KEI_NEW(&piece->arena, float, count *width);
+        for (size_t i = 0; i < count; i++)
+            memcpy(values + i * width, stream->values + origins[i] * width, width * sizeof(float));
+        stream->values = values;
+    }
+    primitive->vertex_count = count;
+}
+
+/* Many primitives may each use a little of one large buffer. */
+static void drop_unused_vertices(kei_piece *piece)
+{
+    kei_source_primitive *primitive = &piece->source;
+    kei_arena scratch = kei_arena_like(&piece->arena);
+    uint32_t *numbers = KEI_NEW(&scratch, uint32_t, primitive->vertex_count); /* from 1 */
+    uint32_t *origins = KEI_NEW(&scratch, uint32_t, primitive->vertex_count);
+    uint32_t used = 0;
+    for (size_t i = 0; i < primitive->index_count; i++) {
+        const uint32_t vertex = primitive->indices[i];
+        if (numbers[vertex] == 0) {
+            origins[used++] = vertex;
+            numbers[vertex] = used;
+        }
+    }
+    if (used < primitive->vertex_count) {
+        uint32_t *indices = KEI_NEW(&piece->arena, uint32_t, primitive->index_count);
+        for (size_t i = 0; i < primitive->index_count; i++)
+            indices[i] = numbers[primitive->indices[i]] - 1;
+        primitive->indices = indices;
+        gather_vertices(piece, origins, used);
+    }
+    kei_arena_free(&scratch);
+}
+
+void kei_piece_add_corner_stream(kei_piece *piece, kei_source_stream stream)
+{
+    kei_source_primitive *primitive = &piece->source;
+    const size_t width = stream.components;
+    const size_t size = width * sizeof(float);
+    uint32_t *indices = KEI_NEW(&piece->arena, uint32_t, primitive->index_count);
+    uint32_t *origins = KEI_NEW(&piece->arena, uint32_t, primitive->index_count);
+    float *values = KEI_NEW(&piece->arena, float, primitive->index_count *width);
+    /* Each old vertex has a chain of its copies, newest first, numbered from 1. */
+    uint32_t *newest = KEI_NEW(&piece->arena, uint32_t, primitive->vertex_count);
+    uint32_t *older = KEI_NEW(&piece->arena, uint32_t, primitive->index_count);
+    uint32_t count = 0;
+    for (size_t corner = 0; corner < primitive->index_count; corner++) {
+        const uint32_t vertex = primitive->indices[corner];
+        const float *value = stream.values + corner * width;
+        uint32_t copy = newest[vertex];
+        /* A huge fan would make this quadratic. The weld merges what is missed here. */
+        for (int tries = 0; copy && memcmp(values + (copy - 1) * width, value, size) != 0; tries++)
+            copy = tries < 16 ? older[copy - 1] : 0;
+        if (!copy) {
+            memcpy(values + count * width, value, size);
+            origins[count] = vertex;
+            older[count] = newest[vertex];
+            copy = newest[vertex] = ++count;
+        }
+        indices[corner] = copy - 1;
+    }
+    const bool renumbered =
+        memcmp(indices, primitive->indices, primitive->index_count * sizeof *indices) != 0;
+    if (renumbered)
+        gather_vertices(piece, origins, count);
+    primitive->indices = indices;
+    stream.values = values;
+    kei_primitive_add_stream(&piece->arena, primitive, stream);
+}
+
+static bool has(const kei_piece *piece, ke_vertex_semantic semantic, uint32_t set)
+{
+    return kei_primitive_stream(&piece->source, semantic, set, KE_MODEL_NONE) != NULL;
+}
+
+/* Copies the list, since the source's is not ours. As glTF says, tangents count only beside
+ * normals, and a morph target moves only what is there. */
+static void take_meaningful_streams(kei_piece *piece)
+{
+    const kei_source_primitive given = piece->source;
+    piece->source.streams = NULL;
+    piece->source.stream_count = 0;
+    for (uint32_t i = 0; i < given.stream_count; i++) {
+        const kei_source_stream *stream = &given.streams[i];
+        const bool lit = kei_primitive_stream(&given, KE_VERTEX_NORMAL, 0, KE_MODEL_NONE);
+        if ((lit || stream->semantic != KE_VERTEX_TANGENT) &&
+            kei_primitive_stream(&given, stream->semantic, stream->set, KE_MODEL_NONE))
+            kei_primitive_add_stream(&piece->arena, &piece->source, *stream);
+    }
+}
+
+/* Sets must be numbered without gaps, and a shader must find each one that its material names. */
+static void fill_sets(kei_piece *piece, ke_vertex_semantic semantic, uint32_t components,
+                      uint32_t count)
+{
+    for (uint32_t i = 0; i < piece->source.stream_count; i++) {
+        if (piece->source.streams[i].semantic == semantic)
+            count = KEI_MAX(count, piece->source.streams[i].set + 1);
+    }
+    for (uint32_t set = 0; set < count; set++) {
+        if (has(piece, semantic, set))
+            continue;
+        const kei_source_stream zeros = {
+            semantic, set, KE_MODEL_NONE, components,
+            .values = KEI_NEW(&piece->arena, float, (size_t)piece->source.vertex_count *components)
+        };
+        kei_primitive_add_stream(&piece->arena, &piece->source, zeros);
+    }
+}
+
+static uint32_t uv_sets_needed(const kei_source_material *material)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; material && i < material->texture_count; i++)
+        count = KEI_MAX(count, material->textures[i].record.uv_set + 1);
+    return count;
+}
+
+/* The UVs that tangents should follow, or KE_MODEL_NONE where none are wanted. */
+static uint32_t tangent_uv_set(const kei_piece *piece)
+{
+    static const ke_material_slot slots[] = { KE_SLOT_NORMAL, KE_SLOT_CLEARCOAT_NORMAL,
+                                              KE_SLOT_ANISOTROPY };
+    const kei_source_material *material = piece->material;
+    if (piece->settings->tangents == KEI_TANGENTS_NEVER)
+        return KE_MODEL_NONE;
+    for (size_t s = 0; material && s < KEI_COUNT(slots); s++) {
+        for (uint32_t i = 0; i < material->texture_count; i++) {
+            if (material->textures[i].record.slot == slots[s])
+                return material->textures[i].record.uv_set;
+        }
+    }
+    const bool anisotropic = material && (material->factors.features & KE_MATERIAL_ANISOTROPY);
+    return anisotropic || piece->settings->tangents == KEI_TANGENTS_ALWAYS ? 0 : KE_MODEL_NONE;
+}
+
+static int compare_streams(const void *left, const void *right)
+{
+    const kei_source_stream *a = left;
+    const kei_source_stream *b = right;
+    const uint64_t first = (uint64_t)(a->target + 1) << 32 | a->semantic << 16 | a->set;
+    const uint64_t second = (uint64_t)(b->target + 1) << 32 | b->semantic << 16 | b->set;
+    if (first != second)
+        return first < second ? -1 : 1;
+    return a->name && b->name ? strcmp(a->name, b->name) : 0;
+}
+
+void kei_piece_complete(kei_piece *piece)
+{
+    const kei_missing_normals normals = piece->settings->missing_normals;
+    const bool surface = piece->source.topology == KE_TOPOLOGY_TRIANGLES;
+    take_meaningful_streams(piece);
+    drop_unused_vertices(piece);
+    kei_piece_settle_influences(piece);
+    fill_sets(piece, KE_VERTEX_UV, 2, uv_sets_needed(piece->material));
+    fill_sets(piece, KE_VERTEX_COLOR, 3, 0);
+    if (surface && !has(piece, KE_VERTEX_NORMAL, 0) && normals != KEI_NORMALS_NONE)
+        kei_piece_make_normals(piece, normals == KEI_NORMALS_SMOOTH);
+    const uint32_t uv_set = tangent_uv_set(piece);
+    if (surface && has(piece, KE_VERTEX_NORMAL, 0) && has(piece, KE_VERTEX_UV, uv_set) &&
+        !has(piece, KE_VERTEX_TANGENT, 0))
+        kei_piece_make_tangents(piece, uv_set);
+    kei_sort(piece->source.streams, piece->source.stream_count, sizeof(kei_source_stream),
+             compare_streams);
+}

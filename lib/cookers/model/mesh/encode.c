@@ -1,0 +1,101 @@
+/* Streams as blocks of meshoptimizer's codecs. runtime/model/mesh_decode.c undoes this. */
+#include "cookers/model/mesh/piece.h"
+
+#include <meshoptimizer.h>
+
+/* The codec subtracts byte from byte, so a 16-bit value that crosses a multiple of 256 costs it a
+ * high byte too. This gives it bytes whose differences are those of the whole values. */
+static void apply_delta(uint16_t *values, size_t count, size_t lanes)
+{
+    for (size_t lane = 0; lane < lanes; lane++) {
+        uint16_t previous = values[lane];
+        for (size_t i = lanes + lane; i < count * lanes; i += lanes) {
+            const uint16_t difference = (uint16_t)(values[i] - previous);
+            const uint16_t sums = values[i - lanes];
+            const unsigned high = (sums >> 8) + ((difference + 128u) >> 8);
+            previous = values[i];
+            values[i] = (uint16_t)(high << 8 | (uint8_t)(sums + difference));
+        }
+    }
+}
+
+/* Room for a block's size and then `bound` bytes, or NULL. */
+static uint8_t *open_block(kei_buffer *out, size_t bound)
+{
+    return kei_buffer_reserve(out, 4 + bound) ? out->data + out->size + 4 : NULL;
+}
+
+static void close_block(kei_buffer *out, size_t size)
+{
+    kei_store_u32(out->data + out->size, (uint32_t)size);
+    out->size += 4 + size;
+}
+
+static void encode_stream(const kei_piece *piece, kei_packed_stream *stream)
+{
+    const size_t stride = stream->attribute.stride;
+    uint16_t block[KEI_MESH_BLOCK_VERTICES * KEI_MESH_STRIDE_LIMIT / 2];
+    for (size_t first = 0; first < piece->vertex_count; first += KEI_MESH_BLOCK_VERTICES) {
+        const size_t count = KEI_MIN(piece->vertex_count - first, (size_t)KEI_MESH_BLOCK_VERTICES);
+        for (size_t i = 0; i < count; i++) {
+            const uint8_t *vertex = stream->data + piece->origins[first + i] * stride;
+            for (size_t at = 0; at < stride; at += 4)
+                memcpy((uint8_t *)block + i * stride + at, vertex + at, 4);
+        }
+        if (stream->filters & KEI_MESH_FILTER_DELTA)
+            apply_delta(block, count, stride / 2);
+        const size_t bound = meshopt_encodeVertexBufferBound(count, stride);
+        uint8_t *out = open_block(&stream->encoded, bound);
+        if (out)
+            close_block(&stream->encoded,
+                        meshopt_encodeVertexBuffer(out, bound, block, count, stride));
+    }
+}
+
+void kei_piece_encode_vertices(kei_piece *piece)
+{
+    for (uint32_t i = 0; i < piece->stream_count; i++)
+        encode_stream(piece, &piece->streams[i]);
+}
+
+/* On a later triangle 0, 1, 2 the encoder starts afresh, and then takes index -1 for a known one.
+ */
+static bool would_restart(const uint32_t *indices, size_t count, uint32_t base)
+{
+    for (size_t i = 3; i < count; i += 3) {
+        if (indices[i] - base < 3 && indices[i + 1] - base < 3 && indices[i + 2] - base < 3)
+            return true;
+    }
+    return false;
+}
+
+/* The codec expects new vertices to count up from 0, so a block counts from its first new one. */
+static void encode_lod(kei_piece_lod *lod, bool triangles, bool in_vertex_order)
+{
+    uint32_t block[KEI_MESH_BLOCK_INDICES];
+    uint32_t next = 0;
+    for (size_t first = 0; first < lod->index_count; first += KEI_MESH_BLOCK_INDICES) {
+        const size_t count = KEI_MIN(lod->index_count - first, (size_t)KEI_MESH_BLOCK_INDICES);
+        const uint32_t *indices = lod->indices + first;
+        const bool rebase = in_vertex_order && !(triangles && would_restart(indices, count, next));
+        const uint32_t base = rebase ? next : 0;
+        for (size_t i = 0; i < count; i++) {
+            block[i] = indices[i] - base;
+            next = KEI_MAX(next, indices[i] + 1);
+        }
+        const size_t bound = triangles ? meshopt_encodeIndexBufferBound(count, UINT32_MAX)
+                                       : meshopt_encodeIndexSequenceBound(count, UINT32_MAX);
+        kei_buffer_u32(&lod->encoded, base);
+        uint8_t *out = open_block(&lod->encoded, bound);
+        if (out)
+            close_block(&lod->encoded, triangles
+                                           ? meshopt_encodeIndexBuffer(out, bound, block, count)
+                                           : meshopt_encodeIndexSequence(out, bound, block, count));
+    }
+}
+
+void kei_piece_encode_indices(kei_piece *piece)
+{
+    for (uint32_t i = 0; i < piece->lod_count; i++)
+        encode_lod(&piece->lods[i], piece->source.topology == KE_TOPOLOGY_TRIANGLES, i == 0);
+}

@@ -1,0 +1,287 @@
+/* Takes every primitive through its steps, on all cores, and writes the meshes. */
+#include "cookers/model/geometry.h"
+#include "cookers/model/mesh/piece.h"
+#include "cookers/model/steps.h"
+#include "cookers/model/writer.h"
+
+#include <meshoptimizer.h>
+
+enum {
+    FEWEST_INDICES_FOR_THREADS = 60000,
+    SMALLEST_SEGMENT = 16 << 10,
+};
+
+typedef void piece_step(kei_piece *piece);
+
+/* Two steps that may run beside each other; the second may be NULL. */
+typedef struct phase {
+    piece_step *steps[2];
+    kei_piece *pieces;
+} phase;
+
+static void prepare(kei_piece *piece)
+{
+    kei_piece_complete(piece);
+    kei_piece_quantize(piece);
+    kei_piece_weld(piece);
+}
+
+static void finish_indices(kei_piece *piece)
+{
+    kei_piece_encode_indices(piece);
+    kei_piece_make_meshlets(piece);
+}
+
+static void run_step(void *context, size_t index)
+{
+    const phase *current = context;
+    if (current->steps[index % 2])
+        current->steps[index % 2](&current->pieces[index / 2]);
+}
+
+static void process(ke_job *job, kei_piece *pieces, size_t count)
+{
+    phase phases[] = {
+        { { prepare, NULL }, pieces },
+        { { kei_piece_simplify, kei_piece_order_triangles }, pieces },
+        { { kei_piece_order_vertices, NULL }, pieces },
+        { { finish_indices, kei_piece_encode_vertices }, pieces },
+    };
+    size_t indices = 0;
+    for (size_t i = 0; i < count; i++)
+        indices += pieces[i].source.index_count;
+    /* Every release of the decoder reads these, whatever a later encoder's default. */
+    meshopt_encodeVertexVersion(0);
+    meshopt_encodeIndexVersion(1);
+    for (size_t p = 0; p < KEI_COUNT(phases); p++) {
+        if (indices >= FEWEST_INDICES_FOR_THREADS) {
+            ke_job_parallel(job, 2 * count, run_step, &phases[p]);
+            continue;
+        }
+        for (size_t i = 0; i < 2 * count; i++)
+            run_step(&phases[p], i);
+    }
+}
+
+static void move_buffer(kei_buffer *to, kei_buffer *from)
+{
+    kei_buffer_append(to, from->data, from->size);
+    to->failed |= from->failed;
+    kei_buffer_free(from);
+}
+
+/* A large stream is a segment, since the bundle compresses it best with statistics of its own. */
+static void write_stream(kei_model_writer *writer, kei_buffer *encoded, uint32_t filters)
+{
+    kei_buffer *data = &writer->sections[KEI_MESH_DATA];
+    const kei_mesh_stream stream = { (uint32_t)data->size, (uint32_t)encoded->size, filters };
+    const ke_segment segment = { .offset = data->size, .size = encoded->size };
+    KEI_PUSH(&writer->sections[KEI_MESH_STREAMS], stream);
+    if (segment.size >= SMALLEST_SEGMENT)
+        KEI_PUSH(&writer->segments, segment);
+    move_buffer(data, encoded);
+}
+
+static uint64_t write_attributes(kei_model_writer *writer, kei_piece *piece, uint64_t offset)
+{
+    for (uint32_t i = 0; i < piece->stream_count; i++) {
+        kei_packed_stream *stream = &piece->streams[i];
+        stream->attribute.offset = (uint32_t)offset;
+        stream->attribute.name = kei_writer_text(writer, stream->name);
+        KEI_PUSH(&writer->sections[KEI_MESH_ATTRIBUTES], stream->attribute);
+        write_stream(writer, &stream->encoded, stream->filters);
+        offset += kei_mesh_padded((uint64_t)stream->attribute.stride * piece->vertex_count,
+                                  KEI_MODEL_ALIGNMENT);
+    }
+    return offset;
+}
+
+/* 0xffff restarts a strip in some APIs, so it is never an index. */
+static uint32_t index_stride(const kei_piece *piece)
+{
+    return piece->vertex_count <= UINT16_MAX ? 2 : 4;
+}
+
+static uint64_t write_lods(kei_model_writer *writer, kei_piece *piece, uint64_t offset)
+{
+    for (uint32_t i = 0; i < piece->lod_count; i++) {
+        kei_piece_lod *source = &piece->lods[i];
+        const ke_mesh_lod lod = { (uint32_t)offset, source->index_count, source->error, 0 };
+        KEI_PUSH(&writer->sections[KEI_MESH_LODS], lod);
+        write_stream(writer, &source->encoded, 0);
+        offset += kei_mesh_padded((uint64_t)lod.index_count * index_stride(piece), 4);
+    }
+    return offset;
+}
+
+static void write_meshlets(kei_model_writer *writer, kei_piece *piece)
+{
+    kei_buffer *vertices = &writer->sections[KEI_MESH_MESHLET_VERTICES];
+    kei_buffer *corners = &writer->sections[KEI_MESH_MESHLET_CORNERS];
+    ke_meshlet *meshlets = KEI_ITEMS(&piece->meshlets, ke_meshlet);
+    for (size_t i = 0; i < KEI_LENGTH(&piece->meshlets, ke_meshlet); i++) {
+        meshlets[i].first_vertex += (uint32_t)KEI_LENGTH(vertices, uint32_t);
+        meshlets[i].first_corner += (uint32_t)corners->size;
+    }
+    move_buffer(&writer->sections[KEI_MESH_MESHLETS], &piece->meshlets);
+    move_buffer(vertices, &piece->meshlet_vertices);
+    move_buffer(corners, &piece->meshlet_corners);
+}
+
+static ke_bounds bounds_of(const kei_piece *pieces, size_t count)
+{
+    ke_bounds bounds = KEI_EMPTY_BOUNDS;
+    for (size_t p = 0; p < count; p++) {
+        kei_bounds_add(&bounds, pieces[p].bounds.min);
+        kei_bounds_add(&bounds, pieces[p].bounds.max);
+    }
+    const kei_vec3 centre = kei_bounds_centre(&bounds);
+    float square = 0;
+    for (size_t p = 0; p < count; p++) {
+        for (size_t i = 0; i < pieces[p].vertex_count; i++) {
+            const kei_vec3 arm =
+                kei_vec3_subtract(kei_vec3_at(pieces[p].positions + 3 * i), centre);
+            square = KEI_MAX(square, kei_vec3_dot(arm, arm));
+        }
+    }
+    bounds.radius = sqrtf(square) * (1 + 4 * FLT_EPSILON);
+    return bounds;
+}
+
+static void write_primitives(kei_model_writer *writer, kei_piece *pieces, size_t count)
+{
+    ke_mesh_primitive primitive = { 0 };
+    for (kei_piece *piece = pieces; piece < pieces + count; piece++) {
+        primitive = (ke_mesh_primitive){
+            .material =
+                piece->material ? kei_writer_depend(writer, piece->material->item.product) : 0,
+            .topology = piece->source.topology,
+            .vertex_count = piece->vertex_count,
+            .index_stride = index_stride(piece),
+            .first_attribute = primitive.first_attribute + primitive.attribute_count,
+            .attribute_count = piece->stream_count,
+            .first_lod = primitive.first_lod + primitive.lod_count,
+            .lod_count = piece->lod_count,
+            .first_meshlet = primitive.first_meshlet + primitive.meshlet_count,
+            .meshlet_count = (uint32_t)KEI_LENGTH(&piece->meshlets, ke_meshlet),
+            .joint_count = piece->joint_count,
+            .bounds = bounds_of(piece, 1),
+        };
+        KEI_PUSH(&writer->sections[KEI_MESH_PRIMITIVES], primitive);
+        write_meshlets(writer, piece);
+    }
+}
+
+/* A primitive whose chain is shorter counts with its last level. */
+static void describe_lods(kei_buffer *info, const kei_piece *pieces, size_t count)
+{
+    uint32_t levels = 0;
+    for (size_t p = 0; p < count; p++)
+        levels = KEI_MAX(levels, pieces[p].lod_count);
+    for (uint32_t level = 0; level < levels; level++) {
+        size_t triangles = 0;
+        float error = 0;
+        for (size_t p = 0; p < count; p++) {
+            const kei_piece_lod *lod = &pieces[p].lods[KEI_MIN(level, pieces[p].lod_count - 1)];
+            if (pieces[p].source.topology == KE_TOPOLOGY_TRIANGLES)
+                triangles += lod->index_count / 3;
+            error = fmaxf(error, lod->error);
+        }
+        if (level == 0) {
+            kei_buffer_format(info, ",\"triangles\":%zu,\"lods\":[", triangles);
+            continue;
+        }
+        kei_buffer_format(info, "%s{\"triangles\":%zu,\"error\":", level > 1 ? "," : "", triangles);
+        kei_buffer_json_float(info, error, 4);
+        kei_buffer_u8(info, '}');
+    }
+    kei_buffer_u8(info, ']');
+}
+
+static void describe(kei_buffer *info, const kei_piece *pieces, size_t count)
+{
+    static const char *const keys[KE_VERTEX_CUSTOM + 1] = {
+        "positionError", "normalError", "tangentError", "uvError", "colorError", NULL, "weightError"
+    };
+    float errors[KEI_COUNT(keys)] = { 0 };
+    bool present[KEI_COUNT(keys)] = { 0 };
+    size_t vertices = 0;
+    for (const kei_piece *piece = pieces; piece < pieces + count; piece++) {
+        vertices += piece->vertex_count;
+        for (uint32_t i = 0; i < piece->stream_count; i++) {
+            const ke_mesh_attribute *attribute = &piece->streams[i].attribute;
+            errors[attribute->semantic] = fmaxf(errors[attribute->semantic], attribute->error);
+            present[attribute->semantic] = true;
+        }
+    }
+    kei_buffer_format(info, "{\"vertices\":%zu", vertices);
+    describe_lods(info, pieces, count);
+    for (size_t i = 0; i < KEI_COUNT(keys); i++) {
+        if (keys[i] && present[i]) {
+            kei_buffer_format(info, ",\"%s\":", keys[i]);
+            kei_buffer_json_float(info, errors[i], 4);
+        }
+    }
+    kei_buffer_u8(info, '}');
+}
+
+static void emit_mesh(kei_model_source *model, kei_source_mesh *mesh, kei_piece *pieces)
+{
+    const size_t count = mesh->primitive_count;
+    kei_model_writer writer = { model, "mesh", KEI_MESH_MAGIC, .section_count = KEI_MESH_SECTIONS };
+    uint64_t vertex_size = 0;
+    uint64_t index_size = 0;
+    write_primitives(&writer, pieces, count);
+    for (size_t p = 0; p < count; p++)
+        vertex_size = write_attributes(&writer, &pieces[p], vertex_size);
+    for (size_t p = 0; p < count; p++)
+        index_size = write_lods(&writer, &pieces[p], index_size);
+    for (uint32_t i = 0; i < mesh->target_count; i++)
+        kei_buffer_u32(&writer.sections[KEI_MESH_TARGET_NAMES],
+                       kei_writer_text(&writer, mesh->target_names[i]));
+    mesh->bounds = bounds_of(pieces, count);
+    const kei_mesh_summary summary = { mesh->bounds, (uint32_t)vertex_size, (uint32_t)index_size };
+    KEI_PUSH(&writer.sections[KEI_MESH_SUMMARY], summary);
+    writer.gpu_size = vertex_size + index_size + writer.sections[KEI_MESH_MESHLETS].size +
+                      writer.sections[KEI_MESH_MESHLET_VERTICES].size +
+                      writer.sections[KEI_MESH_MESHLET_CORNERS].size;
+    describe(&writer.info, pieces, count);
+    for (size_t p = 0; p < count; p++) {
+        mesh->joint_count = KEI_MAX(mesh->joint_count, pieces[p].joint_count);
+        kei_arena_free(&pieces[p].arena);
+        kei_arena_free(&pieces[p].lod_arena);
+    }
+    kei_writer_emit(&writer, mesh->item.label);
+}
+
+static void start_pieces(kei_model_source *model, const kei_source_mesh *mesh,
+                         const kei_model_settings *settings, kei_piece *pieces)
+{
+    const kei_position_grid grid = kei_position_grid_of(mesh, settings);
+    for (uint32_t p = 0; p < mesh->primitive_count; p++) {
+        const uint32_t material = mesh->primitives[p].material;
+        pieces[p] = (kei_piece){
+            .settings = settings,
+            .material = material == KE_MODEL_NONE ? NULL : &model->materials[material],
+            .source = mesh->primitives[p],
+            .grid = grid,
+            .metres_per_unit = mesh->metres_per_unit,
+            .shares_borders = mesh->primitive_count > 1,
+            .arena = kei_arena_like(model->arena),
+            .lod_arena = kei_arena_like(model->arena),
+        };
+    }
+}
+
+void kei_model_emit_meshes(kei_model_source *model, const kei_model_settings *settings)
+{
+    size_t *firsts = KEI_NEW(model->arena, size_t, (size_t)model->mesh_count + 1);
+    for (uint32_t i = 0; i < model->mesh_count; i++)
+        firsts[i + 1] = firsts[i] + model->meshes[i].primitive_count;
+    kei_piece *pieces = KEI_NEW(model->arena, kei_piece, firsts[model->mesh_count]);
+    for (uint32_t i = 0; i < model->mesh_count; i++)
+        start_pieces(model, &model->meshes[i], settings, pieces + firsts[i]);
+    process(model->job, pieces, firsts[model->mesh_count]);
+    for (uint32_t i = 0; i < model->mesh_count; i++)
+        emit_mesh(model, &model->meshes[i], pieces + firsts[i]);
+}

@@ -1,0 +1,172 @@
+/* The model cooker: one source becomes a model, and its meshes, materials, skeletons, animations
+ * and embedded images. */
+#include "cookers/builtin.h"
+#include "cookers/model/settings.h"
+
+#ifdef KE_HAVE_MESHOPTIMIZER
+
+#include "base/text.h"
+#include "cookers/model/draco.h"
+#include "cookers/model/export/exporter.h"
+#include "cookers/model/geometry.h"
+#include "cookers/model/gltf/reader.h"
+#include "cookers/model/images.h"
+#include "cookers/model/import/importer.h"
+#include "cookers/model/steps.h"
+#include "pipeline/job.h"
+#include "runtime/error.h"
+
+#include <meshoptimizer.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#ifdef KE_HAVE_ASSIMP
+#include <assimp/version.h>
+#endif
+
+#define IMPORTED_EXTENSIONS "fbx obj dae ply stl"
+
+static bool is_gltf(ke_job *job)
+{
+    const ke_bytes source = ke_job_source(job);
+    return kei_word_index(IMPORTED_EXTENSIONS, ke_job_extension(job)) < 0 ||
+           (source.size >= 4 && kei_load_u32(source.data) == KEI_GLB_MAGIC);
+}
+
+static void read_source(kei_model_source *model, bool ignore_up)
+{
+    model->arena = kei_job_arena(model->job);
+    model->correction = KEI_NO_TRANSFORM;
+    if (ke_job_source(model->job).size == 0) {
+        kei_model_error(model, NULL, "the file is empty");
+    } else if (is_gltf(model->job)) {
+        kei_gltf_read(model);
+    } else {
+#ifdef KE_HAVE_ASSIMP
+        kei_import_read(model, ke_job_extension(model->job), ignore_up);
+#else
+        (void)ignore_up;
+        kei_model_error(model, NULL,
+                        "this build reads only glTF; install libassimp-dev and build again");
+#endif
+    }
+    if (!model->failed)
+        kei_model_plan_images(model);
+}
+
+/* What is wrong with the source is left for the cook to say. */
+static ke_status analyse(ke_job *job)
+{
+    kei_model_source model = { .job = job, .analysing = true };
+    read_source(&model, false);
+    if (!model.failed)
+        kei_model_declare_images(&model);
+    return KE_OK;
+}
+
+static void apply_settings(kei_model_source *model, kei_model_settings *settings)
+{
+    const float half_root = 0.70710678f;
+    if (settings->up == KEI_UP_Z)
+        memcpy(model->correction.rotation, (float[]){ -half_root, 0, 0, half_root },
+               sizeof(float[4]));
+    for (int c = 0; c < 3; c++)
+        model->correction.scale[c] *= settings->scale;
+    if (settings->missing_normals == KEI_NORMALS_AUTO) {
+        const bool faceted =
+            is_gltf(model->job) || strcmp(ke_job_extension(model->job), "stl") == 0;
+        settings->missing_normals = faceted ? KEI_NORMALS_FLAT : KEI_NORMALS_SMOOTH;
+    }
+}
+
+static ke_status cook(ke_job *job)
+{
+    kei_model_settings settings = kei_model_settings_of(job);
+    kei_model_source model = { .job = job };
+    read_source(&model, settings.up != KEI_UP_AUTO);
+    apply_settings(&model, &settings);
+    if (!model.failed)
+        kei_model_arrange(&model, !is_gltf(job));
+    if (!model.failed)
+        kei_model_label(&model);
+    if (model.failed)
+        return KE_ERR_ASSET;
+    kei_model_resolve_images(&model);
+    kei_model_emit_materials(&model);
+    kei_model_emit_meshes(&model, &settings);
+    kei_model_emit_skeletons(&model);
+    kei_model_emit_animations(&model, &settings);
+    kei_model_emit_tree(&model);
+    return model.failed ? KE_ERR_ASSET : KE_OK;
+}
+
+static void describe_libraries(char *text, size_t size)
+{
+    char assimp[48] = "";
+    char draco[48] = "";
+#ifdef KE_HAVE_ASSIMP
+    snprintf(assimp, sizeof assimp, ", assimp %u.%u.%u", aiGetVersionMajor(), aiGetVersionMinor(),
+             aiGetVersionPatch());
+#endif
+#ifdef KE_HAVE_DRACO
+    snprintf(draco, sizeof draco, ", draco %s", kei_draco_version());
+#endif
+    snprintf(text, size, "meshoptimizer %d%s%s", MESHOPTIMIZER_VERSION, assimp, draco);
+}
+
+static ke_status check_mesh(ke_bytes bytes, ke_error *err)
+{
+    ke_mesh mesh;
+    ke_status status = ke_mesh_view(bytes.data, bytes.size, &mesh, err);
+    if (status != KE_OK)
+        return status;
+    const size_t size = (size_t)KEI_MAX(mesh.vertex_size, mesh.index_size) + 1;
+    void *buffer = malloc(size);
+    status = buffer ? ke_mesh_decode_vertices(&mesh, buffer, size, err) : kei_fail_memory(err);
+    if (status == KE_OK)
+        status = ke_mesh_decode_indices(&mesh, buffer, size, err);
+    free(buffer);
+    return status;
+}
+
+static ke_status check(const ke_product *product, ke_error *err)
+{
+    const ke_bytes bytes = product->bytes;
+    if (strcmp(product->type, "mesh") == 0)
+        return check_mesh(bytes, err);
+    if (strcmp(product->type, "material") == 0)
+        return ke_material_view(bytes.data, bytes.size, &(ke_material){ 0 }, err);
+    if (strcmp(product->type, "skeleton") == 0)
+        return ke_skeleton_view(bytes.data, bytes.size, &(ke_skeleton){ 0 }, err);
+    if (strcmp(product->type, "animation") == 0)
+        return ke_animation_view(bytes.data, bytes.size, &(ke_animation){ 0 }, err);
+    return ke_model_view(bytes.data, bytes.size, &(ke_model){ 0 }, err);
+}
+
+#else
+
+static ke_status cook(ke_job *job)
+{
+    return ke_job_error(
+        job, NULL, "this build cannot cook models; install libmeshoptimizer-dev and build again");
+}
+
+#endif
+
+const ke_cooker kei_model_cooker = {
+    .struct_size = sizeof(ke_cooker),
+    .name = "model",
+    .extensions = "gltf glb fbx obj dae ply stl",
+    .version = 1,
+    .settings = kei_model_setting_table,
+    .setting_count = KEI_MODEL_SETTING_COUNT,
+    .cook = cook,
+    .other_types = "mesh material skeleton animation",
+    .cost = 20,
+#ifdef KE_HAVE_MESHOPTIMIZER
+    .analyse = analyse,
+    .describe_libraries = describe_libraries,
+    .check = check,
+    .decode = kei_model_decode,
+#endif
+};
