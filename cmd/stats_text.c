@@ -322,8 +322,8 @@ static void print_change(kei_buffer *out, const two_builds *builds, const kei_ch
         kei_buffer_printable(out, before.name);
         kei_buffer_text(out, " -> ");
     }
-    kei_buffer_printable(out, kei_change_name(change));
-    if (change->kind == KEI_CHANGE_MOVED)
+    kei_buffer_printable(out, change->name);
+    if (change->kind == KEI_CHANGE_MOVED && change->before && change->after)
         print_bundle_move(out, builds, change);
     kei_buffer_u8(out, '\n');
 }

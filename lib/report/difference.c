@@ -44,7 +44,8 @@ typedef struct comparison {
 static void record(comparison *c, kei_change_kind kind, const kei_item *before,
                    const kei_item *after)
 {
-    c->out->changes[c->out->count++] = (kei_change){ kind, before, after };
+    const char *name = (kind == KEI_CHANGE_REMOVED ? before : after)->asset.name;
+    c->out->changes[c->out->count++] = (kei_change){ kind, name, before, after };
     c->out->counts[kind]++;
 }
 
@@ -134,7 +135,7 @@ static int compare_changes(const void *first, const void *second)
     const kei_change *b = second;
     if (weight_of(a) != weight_of(b))
         return weight_of(a) > weight_of(b) ? -1 : 1;
-    return strcmp(kei_change_name(a), kei_change_name(b));
+    return strcmp(a->name, b->name);
 }
 
 ke_status kei_compare(const kei_inventory *before, kei_inventory *after, kei_difference *out,

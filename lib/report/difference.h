@@ -15,6 +15,7 @@ typedef enum kei_change_kind {
 
 typedef struct kei_change {
     kei_change_kind kind;
+    const char *name;       /* the latest */
     const kei_item *before; /* NULL where it was added */
     const kei_item *after;  /* NULL where it was removed */
 } kei_change;
@@ -29,12 +30,6 @@ typedef struct kei_difference {
 /* `out` lives in the arena of `after`. */
 ke_status kei_compare(const kei_inventory *before, kei_inventory *after, kei_difference *out,
                       ke_error *err);
-
-/* The asset's latest name. */
-static inline const char *kei_change_name(const kei_change *change)
-{
-    return (change->after ? change->after : change->before)->asset.name;
-}
 
 /* "added", "removed" and so on. */
 const char *kei_change_kind_text(kei_change_kind kind);

@@ -146,10 +146,7 @@ static bool choose_by_glob(extractor *x, const char *pattern)
 
 static bool choose(extractor *x, const char *text)
 {
-    const kei_named_ids ids = kei_ids_named_by(text);
-    uint32_t index = kei_table_get(&x->by_id, ids.named);
-    if (index == KEI_ABSENT)
-        index = kei_table_get(&x->by_id, ids.spelt);
+    const uint32_t index = kei_named_index(&x->by_id, text);
     if (index != KEI_ABSENT)
         x->tasks[index].chosen = true;
     if (index != KEI_ABSENT || choose_by_glob(x, text))

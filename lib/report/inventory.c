@@ -232,6 +232,10 @@ ke_status kei_inventory_load(kei_inventory *out, const char *path, ke_error *err
     out->path = kei_arena_string(&out->arena, path);
     gathering g = { .inventory = out, .err = err };
     kei_shelf shelf = { 0 };
+    kei_path folder;
+    if (strcmp(kei_path_file_name(path), KEI_MANIFEST_FILE) == 0 &&
+        kei_file_stat(path, NULL) == KEI_FILE_REGULAR)
+        path = kei_path_parent(&folder, path);
     ke_status status = kei_file_stat(path, NULL) == KEI_FILE_FOLDER ? open_folder(&g, path, &shelf)
                                                                     : open_bundle(&g, path, &shelf);
     out->cooked_folder = g.manifest.folder;

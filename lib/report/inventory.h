@@ -64,7 +64,8 @@ typedef struct kei_inventory {
     kei_table first_variants; /* by the id of their plain name */
 } kei_inventory;
 
-/* `path` is a bundle, a cooked folder, or a folder of bundles. Free `out` also after a failure. */
+/* `path` is a bundle, a cooked folder or its manifest, or a folder of bundles. Free `out` also
+ * after a failure. */
 ke_status kei_inventory_load(kei_inventory *out, const char *path, ke_error *err);
 
 void kei_inventory_free(kei_inventory *inventory);

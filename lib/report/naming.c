@@ -4,19 +4,21 @@
 #include "project/name.h"
 #include "runtime/error.h"
 
-kei_named_ids kei_ids_named_by(const char *text)
+uint32_t kei_named_index(const kei_table *by_id, const char *text)
 {
     kei_arena scratch = { 0 };
     const char *folded = kei_name_fold(&scratch, text);
-    kei_named_ids ids = { .named = ke_id_of(folded ? folded : text) };
+    const uint32_t index = kei_table_get(by_id, ke_id_of(folded ? folded : text));
     kei_arena_free(&scratch);
 
     uint8_t bytes[sizeof(ke_id)];
-    if (strlen(text) == 2 * sizeof bytes && kei_hex_parse(text, bytes, sizeof bytes)) {
-        for (size_t i = 0; i < sizeof bytes; i++)
-            ids.spelt = ids.spelt << 8 | bytes[i];
-    }
-    return ids;
+    if (index != KEI_ABSENT || strlen(text) != 2 * sizeof bytes ||
+        !kei_hex_parse(text, bytes, sizeof bytes))
+        return index;
+    ke_id id = 0;
+    for (size_t i = 0; i < sizeof bytes; i++)
+        id = id << 8 | bytes[i];
+    return kei_table_get(by_id, id);
 }
 
 ke_status kei_fail_unknown_asset(ke_error *err, const char *path, const kei_nearest *nearest)

@@ -190,12 +190,11 @@ const kei_item *kei_inventory_target(const kei_inventory *inventory, ke_id id,
 ke_status kei_inventory_find(const kei_inventory *inventory, const char *text, const kei_item **out,
                              ke_error *err)
 {
-    const kei_named_ids ids = kei_ids_named_by(text);
-    *out = kei_inventory_item(inventory, ids.named);
-    if (!*out)
-        *out = kei_inventory_item(inventory, ids.spelt);
-    if (*out)
+    const uint32_t index = kei_named_index(&inventory->by_id, text);
+    if (index != KEI_ABSENT) {
+        *out = &inventory->items[index];
         return KE_OK;
+    }
     kei_nearest nearest = { .wanted = text };
     for (size_t i = 0; i < inventory->item_count; i++)
         kei_nearest_offer(&nearest, inventory->items[i].asset.name);

@@ -97,8 +97,8 @@ static void tally_add(tally *t, const char *name, size_t length, const kei_item 
 {
     const uint64_t key = kei_hash_key(kei_hash_of(name, length));
     uint32_t row = kei_table_get(&t->rows_by_name, key);
-    if (row == KEI_ABSENT) {
-        kei_breakdown *made = &t->breakdown;
+    kei_breakdown *made = &t->breakdown;
+    if (row >= made->count) {
         kei_totals *rows = kei_arena_grow(t->arena, made->rows, made->count, sizeof *rows);
         const char *copy = kei_arena_copy(t->arena, name, length);
         if (!rows || !copy)
@@ -108,7 +108,7 @@ static void tally_add(tally *t, const char *name, size_t length, const kei_item 
         made->rows[row] = (kei_totals){ .name = copy };
         kei_table_add(&t->rows_by_name, key, row);
     }
-    add_to_totals(&t->breakdown.rows[row], item);
+    add_to_totals(&made->rows[row], item);
 }
 
 static kei_breakdown tally_finish(tally *t)

@@ -4,8 +4,8 @@
 
 #include "report/summary.h"
 
-/* Gives a PNG file, or no bytes, for each item, in the inventory's arena. The more textures there
- * are, the smaller the pictures; those that are left without one are counted in a note. */
+/* Gives a PNG file, or no bytes, for each item, in the inventory's arena. The largest textures get
+ * the largest pictures; those that are left without one are counted in a note. */
 ke_status kei_thumbnails_make(kei_inventory *inventory, const kei_summary *summary,
                               const ke_bytes **out, ke_error *err);
 

@@ -187,7 +187,7 @@ void kei_json_difference(kei_buffer *json, const kei_inventory *before, const ke
             if (change->kind != kind)
                 continue;
             kei_field_open(json, NULL, '{');
-            kei_field_text(json, "name", kei_change_name(change));
+            kei_field_text(json, "name", change->name);
             if (change->before)
                 write_brief(json, "before", before, change->before);
             if (change->after)

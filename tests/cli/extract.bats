@@ -7,6 +7,24 @@ files_in() {
     (cd "$1" && find . ! -type d -printf '%P\n' | LC_ALL=C sort | paste -sd' ')
 }
 
+@test "a bundle and a cooked folder give the same files, which are the products" {
+    small_game
+    rm src/ke-assets.json
+    noise src/long.dat 9000000 3
+    : >src/empty
+    bundle
+    run -0 ke-assets extract out/assets.keb -o from_bundle
+    contains "$output" "9 files, "
+    ke-assets extract out -o from_folder --json >result.json
+    diff -r from_bundle from_folder
+    same "$(find from_bundle -name '.*')" ""
+    same "$(jq -r '.files[] | select(.name == "wood.png").path' result.json)" wood.png.ktx2
+    cmp from_bundle/wood.png.ktx2 "$(product wood.png)"
+    cmp from_bundle/long.dat src/long.dat
+    cmp from_bundle/empty src/empty
+    diff -r from_bundle/blobs src/blobs
+}
+
 @test "names, ids and globs choose, and an unknown name does not stop the rest" {
     small_game
     bundle
@@ -20,6 +38,33 @@ files_in() {
     run -1 ke-assets extract out large.dat -o none
     [[ ! -e none ]]
     run -2 ke-assets extract out
+}
+
+@test "--decode gives the picture and the data back" {
+    small_game
+    bundle --set texture.format=rgba8
+    mkdir shipped
+    cp out/*.keb shipped
+    ke-assets extract shipped -o decoded --decode
+    "$PYTHON" -c 'from PIL import Image
+decoded, source = (Image.open(path).convert("RGB") for path in ("decoded/wood.png", "src/wood.png"))
+assert decoded.size == source.size and decoded.tobytes() == source.tobytes()'
+    same "$(jq -r '.props[0].load' decoded/level.json)" queue
+    diff -r decoded/blobs src/blobs
+}
+
+@test "a damaged asset is named and leaves no file, and the others are written" {
+    noise src/first.dat 70000 1
+    noise src/second.dat 70000 2
+    bundle
+    flip out/assets.keb $(($(offset_of src/first.dat out/assets.keb) + 60000))
+    run -1 --separate-stderr ke-assets extract out/assets.keb -o files
+    contains "$stderr" "out/assets.keb: error: first.dat: "
+    same "$(files_in files)" second.dat
+
+    forge-bundle forged.keb 'wood.png|texture|no KTX2 at all'
+    run -1 ke-assets extract forged.keb -o undecodable --decode
+    same "$(files_in undecodable)" ""
 }
 
 @test "no name leaves the folder, and no two share a file" {

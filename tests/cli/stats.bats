@@ -10,6 +10,41 @@ ask() {
     ke-assets stats "$@" --json | jq -c "$filter"
 }
 
+@test "every byte of the bundles is accounted for" {
+    small_game
+    bundle
+    ke-assets stats out --json >stats.json
+    same "$(jq .total.fileSize stats.json)" "$(cat out/*.keb | wc -c)"
+    same "$(jq '[.bundles[] | .shippedSize + .indexSize + .paddingSize] | add' stats.json)" \
+        "$(cat out/*.keb | wc -c)"
+    same "$(jq .total.size stats.json)" "$(jq '[.assets[].size] | add' out/manifest.json)"
+    same "$(jq .total.sourceSize stats.json)" \
+        "$(find src -type f ! -name ke-assets.json -exec cat {} + | wc -c)"
+    for key in assets sourceSize size shippedSize gpuSize; do
+        same "$(jq "[.types[].$key] | add" stats.json)" "$(jq ".total.$key" stats.json)"
+        same "$(jq "[.folders[].$key] | add" stats.json)" "$(jq ".total.$key" stats.json)"
+    done
+    same "$(jq -c '.folders[0] | [.name, .assets, .size, .shippedSize]' stats.json)" \
+        '["blobs/",3,150000,120000]'
+    same "$(jq '.types[] | select(.name == "texture").gpuSize' stats.json)" \
+        "$(asset wood.png .gpuSize)"
+}
+
+@test "the largest, the slowest, the duplicates and the unused are named" {
+    small_game
+    bundle
+    same "$(ask '[.largest[].name]' out --top 1)" '["blobs/large.dat"]'
+    same "$(ask '.slowest | any(.name == "wood.png" and .cookMs > 0)' out)" true
+    same "$(ask .duplicates out)" '[{"size":30000,"names":["blobs/copy.dat","blobs/small.dat"]}]'
+    same "$(ask '[.unused[].name]' out)" '["spare.txt"]'
+
+    run -0 ke-assets stats out
+    contains "${lines[0]}" "out: 7 assets, 2 bundles of "
+    contains "$output" "3   146.5 KiB   146.5 KiB   117.2 KiB           -  blobs/"
+    contains "$output" "Duplicates: 1 set of equal assets, 29.3 KiB of copies"
+    contains "$output" "Unused: 1 asset that no root reaches"
+}
+
 @test "folders are added up to the depth that is asked for" {
     put src/top.txt 1
     put src/a/one.txt 22
@@ -21,6 +56,19 @@ ask() {
     same "$(ask '[.unused, .bundles]' out)" '[[],[]]'
 }
 
+@test "a bundle borrows from the manifest beside it, and says when there is none" {
+    small_game
+    bundle
+    same "$(ask '[.total.assets, .total.gpuSize, .notes]' out/level.keb)" \
+        "[3,$(asset wood.png .gpuSize),[]]"
+    mkdir shipped
+    cp out/*.keb shipped
+    run -0 --separate-stderr ke-assets stats shipped --list
+    contains "$stderr" "shipped: note: Source and GPU sizes are missing for 6 of 6 assets"
+    same "${#lines[@]}" 7
+    same "$(ask .chain shipped --why wood.png)" '["level.json","props/crate.json","wood.png"]'
+}
+
 @test "bundles that are older than the manifest are pointed out" {
     put src/a.txt one
     bundle
@@ -30,12 +78,39 @@ ask() {
     contains "$stderr" "out: note: The bundles are older than the manifest"
 }
 
+@test "--why gives the chain from a root, and the users" {
+    small_game
+    bundle
+    same "$(ask '[.asset.bundle, .chain, .usedBy]' out --why 'Props\Crate.JSON')" \
+        '["level",["level.json","props/crate.json"],[{"name":"level.json","load":"queue"}]]'
+    run -0 ke-assets stats out --why wood.png
+    contains "$output" "Chain from a root
+      root  level.json
+     queue  props/crate.json
+   preload  wood.png"
+    run -0 ke-assets stats out --why spare.txt
+    contains "$output" "Not shipped: no root reaches it"
+    run -1 ke-assets stats out --why wod.png
+    contains "$output" 'no asset is called "wod.png"; did you mean "wood.png"?'
+}
+
+@test "a bundle without names answers to a name or an id" {
+    small_game
+    bundle --strip-names
+    id=$(asset wood.png .id)
+    same "$(ask '.chain[2]' out/level.keb --why wood.png)" "\"$id\""
+    same "$(ask .asset.type out/level.keb --why "$id")" '"texture"'
+    same "$(ask '.chain[2]' out --why "$id")" '"wood.png"'
+}
+
 @test "--diff tells what was added, removed, changed, renamed and moved" {
     small_game
     bundle
     cp -r out old
     run -0 ke-assets stats out --diff old
     contains "$output" "No differences: 7 unchanged"
+    mkdir kept
+    cp out/manifest.json kept
 
     noise src/blobs/small.dat 32048 3
     noise src/blobs/new.dat 100 4
@@ -46,6 +121,7 @@ ask() {
     same "$(ask '[.added, .removed, .changed, .renamed, .moved] | map(map(.name))' out --diff old)" \
         '[["blobs/new.dat"],["blobs/copy.dat"],["blobs/small.dat"],["blobs/huge.dat"],["spare.txt"]]'
     same "$(ask '[.after.size - .before.size, .unchanged]' out --diff old)" '[-27852,3]'
+    same "$(ask '[.changed[].name]' out --diff kept/manifest.json)" '["blobs/small.dat"]'
     run -0 ke-assets stats out --diff old
     same "${lines[0]}" "1 added, 1 removed, 1 changed, 1 renamed, 1 moved, 3 unchanged"
     contains "$output" "   changed    +2.0 KiB"

@@ -16,6 +16,17 @@ two_levels() {
     put src/ke-assets.json '{"bundles": {"a": {"roots": ["a.json"]}, "b": {"roots": ["b.json"]}}}'
 }
 
+@test "a sound folder and its bundles pass" {
+    small_game
+    bundle
+    run -0 --separate-stderr ke-assets verify out
+    same "$stderr" ""
+    contains "${lines[0]}" "out: ok (7 assets, "
+    ke-assets verify out/level.keb out/blobs.keb --json >result.json
+    same "$(jq -c '[.ok, .errors, [.checked[] | [.path, .kind, .assets, .ok]]]' result.json)" \
+        '[true,[],[["out/level.keb","bundle",3,true],["out/blobs.keb","bundle",3,true]]]'
+}
+
 @test "damage names its asset and its offset, and no other asset" {
     two_files
     bundle
@@ -36,6 +47,22 @@ two_levels() {
     run -1 --separate-stderr ke-assets verify out/assets.keb
     contains "$stderr" "error: $(asset first.dat .id): "
     contains "$stderr" "error: $(asset second.dat .id): "
+}
+
+@test "a change to any one byte fails" {
+    put src/small.txt 'small enough to share a chunk'
+    put src/text.txt "$(seq 100)"
+    noise src/noise.dat 99 1
+    bundle
+    mkdir changed
+    "$PYTHON" - <<'PYTHON'
+sound = open("out/assets.keb", "rb").read()
+for at, byte in enumerate(sound):
+    with open(f"changed/{at}.keb", "wb") as file:
+        file.write(sound[:at] + bytes([byte ^ 1 << at % 8]) + sound[at + 1:])
+PYTHON
+    ke-assets verify changed --json >result.json 2>/dev/null || true
+    same "$(jq '[.errors[].path] | unique | length' result.json)" "$(wc -c <out/assets.keb)"
 }
 
 @test "what is no bundle fails by name, and the other paths are still checked" {
@@ -96,11 +123,37 @@ two_levels() {
     contains "$stderr" "out/assets.keb: warning: older than the manifest"
 }
 
+@test "a product that is whole but not of its format fails" {
+    forge-bundle forged.keb 'wood.png|texture|no KTX2 at all' 'fine.txt|raw|fine'
+    run -1 --separate-stderr ke-assets verify forged.keb --json
+    same "$(jq -c '[.errors[].asset]' <<<"$output")" '["wood.png"]'
+    contains "$stderr" "wood.png: not a valid texture: "
+}
+
 @test "a dependency that no bundle holds fails" {
     forge-bundle forged.keb 'a|raw|one|b' 'b|raw|two|gone'
     run -1 --separate-stderr ke-assets verify forged.keb --json
     same "$(jq -c '[.errors[].asset]' <<<"$output")" '["b"]'
     contains "$stderr" "depends on the asset "
+}
+
+@test "a set is checked for what is missing, and for mixed builds" {
+    two_levels old
+    bundle
+    mv out old
+    two_levels new
+    bundle
+    shared=$(ke-assets stats out --why common.txt --json | jq -r .asset.bundle).keb
+    ke-assets verify out/a.keb
+    ke-assets verify old out
+
+    run -1 ke-assets verify out/a.keb "old/$shared"
+    contains "$output" "out/a.keb: error: needs $shared, but old/$shared is from another build"
+    mkdir shipped
+    cp out/a.keb out/b.keb shipped
+    run -1 ke-assets verify shipped
+    contains "$output" "shipped/b.keb: error: needs $shared, which is neither given nor beside it"
+    ke-assets verify shipped/a.keb "out/$shared"
 }
 
 @test "a patch is checked as mounted, and refused over another build" {
@@ -122,6 +175,19 @@ two_levels() {
     flip old/assets.keb "$(offset_of src/first.dat old/assets.keb)"
     run -1 ke-assets verify old/assets.keb out/assets.patch.keb
     contains "$output" "old/assets.keb: error: first.dat: "
+}
+
+@test "--reproducible passes on a true build, and leaves nothing behind" {
+    small_game
+    bundle --profile web --set texture.mips=false
+    rm -r cache
+    mkdir temporary
+    export TMPDIR=$PWD/temporary
+    ke-assets verify out out/level.keb --reproducible src --set texture.mips=false
+    same "$(ls -A temporary)" ""
+    [[ ! -e cache ]]
+    run -1 ke-assets verify out --reproducible src
+    contains "$output" "out: error: wood.png: differs from a fresh cook in its bytes"
 }
 
 @test "--reproducible names what differs, is gone or is new" {

@@ -77,14 +77,12 @@ function describe(asset) {
   if (asset.unused) parts.push(element("p", "warning", "No root reaches it: it is not shipped."));
   if (asset.stale) parts.push(element("p", "warning", "Its source fails: this is an old product."));
   parts.push(makeFacts(factsOf(asset)));
-  if (asset.info) {
-    parts.push(element("h3", "", "As cooked"), makeFacts(Object.entries(asset.info)));
-  }
   return parts.concat(
     makeLinks("Chain that brings it in", chain.length > 1 ? chain : []),
     makeLinks("Depends on", linksOf(asset.dependencies)),
     makeLinks("Used by", linksOf(asset.users)),
     makeLinks("Same bytes as", twins),
+    asset.info ? [element("h3", "", "As cooked"), makeFacts(Object.entries(asset.info))] : [],
   );
 }
 

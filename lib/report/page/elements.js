@@ -81,6 +81,7 @@ function picture(asset, side) {
     const scale = side / Math.max(image.naturalWidth, image.naturalHeight);
     image.width = Math.max(1, image.naturalWidth * scale);
     image.height = Math.max(1, image.naturalHeight * scale);
+    if (scale > 2) image.style.imageRendering = "pixelated";
   });
   image.src = `data:image/png;base64,${asset.thumbnail}`;
   return element("span", "picture", image);

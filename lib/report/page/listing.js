@@ -21,6 +21,13 @@ function tagsOf(asset) {
   return held.map(([word]) => element("span", "tag", word));
 }
 
+/** Where room is short, the folder gives way first. @param {Asset} asset */
+function makeName(asset) {
+  const folder = report.folders[asset.folder];
+  const rest = element("span", "clipped", asset.name.slice(folder.length));
+  return element("span", "path", element("span", "clipped faint", folder), rest);
+}
+
 /** @param {string} title @param {number} width @param {(asset: Asset) => string} text */
 function textColumn(title, width, text) {
   /** @type {Column} */
@@ -37,6 +44,8 @@ const psnrColumn = {
   content: (asset) => [formatPsnr(asset)],
 };
 
+const hasPictures = report.assets.some((asset) => asset.thumbnail);
+
 /** @type {Column[]} */
 const columns = [
   {
@@ -44,8 +53,8 @@ const columns = [
     width: 240,
     order: (asset) => asset.index,
     content: (asset) => [
-      picture(asset, 24),
-      element("span", "clipped", asset.name),
+      ...(hasPictures ? [picture(asset, 24)] : []),
+      makeName(asset),
       ...tagsOf(asset),
     ],
   },
@@ -60,7 +69,7 @@ const columns = [
   ...(report.assets.some(formatPsnr) ? [psnrColumn] : []),
   ...measures.map(({ key, title, format }) => ({
     title,
-    width: key === "cookMs" ? 94 : 82,
+    width: key === "cookMs" ? 98 : 86,
     numeric: true,
     order: (/** @type {Asset} */ asset) => asset[key],
     content: (/** @type {Asset} */ asset) => [asset[key] > 0 ? format(asset[key]) : "–"],
@@ -140,7 +149,9 @@ function drawGallery(textures) {
   const across = Math.max(1, Math.floor(byId("gallery").clientWidth / cardWidth));
   galleryScroller.show(Math.ceil(textures.length / across), (line) => {
     const cards = textures.slice(line * across, (line + 1) * across).map(makeCard);
-    return element("div", "cards", ...cards);
+    const row = element("div", "cards", ...cards);
+    row.style.gridTemplateColumns = `repeat(${across}, 1fr)`;
+    return row;
   });
 }
 

@@ -57,7 +57,7 @@ function drawMeasures() {
 }
 
 function drawTrail() {
-  const steps = ["All", ...state.path].map((step, depth) =>
+  const steps = ["All assets", ...state.path].map((step, depth) =>
     button("link", () => update({ path: state.path.slice(0, depth) }), step),
   );
   refill(byId("trail"), steps);
@@ -97,11 +97,12 @@ function drawListing() {
   refill(byId("views"), tabs);
   for (const { title, id } of views) byId(id).hidden = title !== state.view;
 
+  const inView = state.view === "Textures" ? listed.filter(isTexture) : listed;
   const all = formatCount(report.assets.length, "asset");
-  const some = shown.length < report.assets.length;
-  byId("count").textContent = some ? `${shown.length.toLocaleString("en")} of ${all}` : all;
-  if (state.view === "Assets") drawTable(listed);
-  else if (state.view === "Textures") drawGallery(listed.filter(isTexture));
+  const some = inView.length < report.assets.length;
+  byId("count").textContent = some ? `${inView.length.toLocaleString("en")} of ${all}` : all;
+  if (state.view === "Assets") drawTable(inView);
+  else if (state.view === "Textures") drawGallery(inView);
   else drawBundles();
 }
 
@@ -149,16 +150,19 @@ function stepThroughRows(event) {
   if (next) select(next);
 }
 
+function describeBuild() {
+  const { assets, bundles, profile } = report;
+  const facts = [formatCount(assets.length, "asset")];
+  const fileSize = formatSize(bundles.reduce((sum, bundle) => sum + bundle.fileSize, 0));
+  if (bundles.length > 0) facts.push(`${formatCount(bundles.length, "bundle")} of ${fileSize}`);
+  if (profile) facts.push(`${profile} profile`);
+  return facts.join(" · ");
+}
+
 function start() {
   document.title = `${report.title}: asset report`;
   byId("title").textContent = report.title;
-  byId("subtitle").textContent = [
-    formatCount(report.assets.length, "asset"),
-    report.bundles.length > 0 && formatCount(report.bundles.length, "bundle"),
-    report.profile && `${report.profile} profile`,
-  ]
-    .filter(Boolean)
-    .join(" · ");
+  byId("subtitle").textContent = describeBuild();
   byId("notes").append(...report.notes.map((note) => element("li", "", note)));
 
   const canGroupBy = (/** @type {string} */ word) => word !== "bundle" || report.bundles.length > 0;

@@ -98,7 +98,7 @@ function makeCell(group, box, isFrame) {
     : `${group.title}\n${formatCount(group.assets.length, "asset")}, ${amount}`;
   if (only) cell.dataset.asset = String(only.index);
   if (box.width > 36 && box.height > 16) cell.append(element("span", "clipped", group.title));
-  if (box.width > (isFrame ? 130 : 56) && box.height > 34) cell.append(element("span", "", amount));
+  if (box.width > (isFrame ? 130 : 62) && box.height > 34) cell.append(element("span", "", amount));
   if (!isFrame) cell.style.background = colourOf(mainType(group));
   if (group.rest) cell.style.opacity = "0.65";
   cell.style.left = `${box.x}px`;
