@@ -55,9 +55,16 @@ int cli_usage_error(const cli_arguments *arguments, const char *format, ...) KE_
  * else CLI_FAILURE. A message that starts "<path>: " is printed as "<path>: error: ...". */
 int cli_fail(const cli_arguments *arguments, const ke_error *err);
 
+/* Takes "<path>: <cause>" apart, in place. The path is NULL where the message starts with none. */
+const char *cli_split_error(ke_error *err, const char **path);
+
 /* Prints "path[:line[:column]]: severity: message" to standard error, escaped for a terminal.
  * `severity` is "error", "warning" or "note". A NULL `path` is the program's name. */
 void cli_diagnose(const char *severity, const char *path, uint32_t line, uint32_t column,
+                  const char *message);
+
+/* The same as a GitHub Actions annotation. cli_diagnose adds one where GITHUB_ACTIONS is "true". */
+void cli_annotate(const char *severity, const char *path, uint32_t line, uint32_t column,
                   const char *message);
 
 /* Writes a buffer to standard output at once, and frees it. False where that failed. */

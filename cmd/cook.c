@@ -1,9 +1,39 @@
 #include "cooking.h"
 
+#include <stdlib.h>
+
+static const cli_option options[] = {
+    { "shard", "K/N", "cook only share K of N, from 1, into the cache; publish nothing", 0 },
+    { 0 },
+};
+
+static int read_shard(cli_cooking *cooking)
+{
+    const char *text = cli_value(cooking->arguments, "shard");
+    if (!text)
+        return CLI_SUCCESS;
+    char *rest;
+    const long number = strtol(text, &rest, 10);
+    const long count = *rest == '/' ? strtol(rest + 1, &rest, 10) : 0;
+    if (*rest || number < 1 || number > count || count > KEI_SHARD_LIMIT)
+        return cli_usage_error(cooking->arguments,
+                               "--shard takes K/N, with 1 <= K <= N <= %d, not \"%s\"",
+                               KEI_SHARD_LIMIT, text);
+    if (cooking->options.remote && !cooking->options.remote_write)
+        return cli_usage_error(cooking->arguments, "a shard's work is lost without --remote-write");
+    if (cooking->options.want_assets)
+        return cli_usage_error(cooking->arguments,
+                               "a shard publishes nothing, so ask the last cook for that");
+    cooking->options.shard = (kei_shard){ (unsigned)number, (unsigned)count };
+    return CLI_SUCCESS;
+}
+
 static int run(const cli_arguments *arguments)
 {
     cli_cooking cooking;
     int status = cli_cooking_prepare(&cooking, arguments);
+    if (status == CLI_SUCCESS)
+        status = read_shard(&cooking);
     if (status == CLI_SUCCESS)
         status = cli_cooking_open(&cooking);
     if (status == CLI_SUCCESS)
@@ -18,6 +48,7 @@ const cli_command cli_cook = {
     .name = "cook",
     .operands = "[SRC] [OPTION]...",
     .summary = "Cook a source tree into a folder of game-ready files and a manifest.",
+    .options = options,
     .shared_options = cli_cooking_options,
     .run = run,
 };

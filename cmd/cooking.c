@@ -3,6 +3,8 @@
 #include "base/system.h"
 #include "base/text.h"
 #include "cookers/builtin.h"
+#include "pack/mirror.h"
+#include "pipeline/marker.h"
 
 const cli_option cli_cooking_options[] = {
     { "output", "OUT", "the cooked folder (default build/assets/PROFILE)", 'o' },
@@ -14,6 +16,11 @@ const cli_option cli_cooking_options[] = {
     { "list-skipped", NULL, "list the files that are not shipped", 0 },
     { "allow-commands", NULL, "let the tree's rules run commands", 0 },
     { "warnings-as-errors", NULL, "fail where there is a warning", 0 },
+    { "mirror", "DIR", "also keep a plainly named copy of every asset there", 0 },
+    { "remote", "URL", "a shared cache: a folder, http(s)://... or s3://BUCKET/PREFIX", 0 },
+    { "remote-write", NULL, "also upload to it", 0 },
+    { "memory", "SIZE", "how much memory to keep within (default: the machine's)", 0 },
+    { "trace", "FILE", "write a timeline that Perfetto opens", 0 },
     { 0 },
 };
 
@@ -42,6 +49,24 @@ static int read_jobs(cli_cooking *cooking)
     return CLI_SUCCESS;
 }
 
+static int read_memory(cli_cooking *cooking)
+{
+    const char *text = cli_value(cooking->arguments, "memory");
+    if (text && (!kei_parse_size(text, &cooking->options.memory) || cooking->options.memory == 0))
+        return cli_usage_error(cooking->arguments, "--memory takes a size such as 4G, not \"%s\"",
+                               text);
+    return CLI_SUCCESS;
+}
+
+static int read_remote(cli_cooking *cooking)
+{
+    cooking->options.remote = cli_value(cooking->arguments, "remote");
+    cooking->options.remote_write = cli_value(cooking->arguments, "remote-write") != NULL;
+    if (cooking->options.remote_write && !cooking->options.remote)
+        return cli_usage_error(cooking->arguments, "--remote-write needs --remote URL");
+    return CLI_SUCCESS;
+}
+
 static int read_settings(cli_cooking *cooking)
 {
     const char **pairs = KEI_NEW(&cooking->arena, const char *, cooking->arguments->count + 1);
@@ -54,6 +79,11 @@ static int read_settings(cli_cooking *cooking)
     cooking->options.desc.settings = pairs;
     cooking->options.desc.setting_count = count;
     return CLI_SUCCESS;
+}
+
+static void on_stage(void *user, const char *name, int64_t started, int64_t ended)
+{
+    cli_trace_stage(&((cli_cooking *)user)->trace, name, started, ended);
 }
 
 int cli_cooking_prepare(cli_cooking *cooking, const cli_arguments *arguments)
@@ -73,14 +103,18 @@ int cli_cooking_prepare(cli_cooking *cooking, const cli_arguments *arguments)
             .allow_commands = cli_value(arguments, "allow-commands") != NULL,
         },
         .built_in = kei_builtin_cookers,
+        .want_assets = cli_value(arguments, "mirror") != NULL,
         .listener = {
             .message = cli_cooking_on_message,
             .source = cli_cooking_on_source,
             .skipped = cli_value(arguments, "list-skipped") ? cli_cooking_on_skipped : NULL,
+            .stage = cli_value(arguments, "trace") ? on_stage : NULL,
             .user = cooking,
         },
     };
-    int (*const readers[])(cli_cooking *) = { read_source, read_jobs, read_settings };
+    cooking->trace.origin = cooking->started;
+    int (*const readers[])(cli_cooking *) = { read_source, read_jobs, read_memory, read_remote,
+                                              read_settings };
     int status = CLI_SUCCESS;
     for (size_t i = 0; status == CLI_SUCCESS && i < sizeof readers / sizeof *readers; i++)
         status = readers[i](cooking);
@@ -90,24 +124,56 @@ int cli_cooking_prepare(cli_cooking *cooking, const cli_arguments *arguments)
 int cli_cooking_open(cli_cooking *cooking)
 {
     ke_error err;
-    if (kei_pipeline_open(&cooking->options, &cooking->pipeline, &err) != KE_OK)
+    const char *mirror = cli_value(cooking->arguments, "mirror");
+    if (kei_pipeline_open(&cooking->options, &cooking->pipeline, &err) != KE_OK ||
+        (mirror && kei_marker_place(kei_pipeline_config(cooking->pipeline), mirror, &err) != KE_OK))
         return cli_fail(cooking->arguments, &err);
     return CLI_SUCCESS;
+}
+
+static int update_mirror(cli_cooking *cooking)
+{
+    ke_error err;
+    const char *mirror = cli_value(cooking->arguments, "mirror");
+    if (mirror && kei_mirror_update(kei_pipeline_cooked(cooking->pipeline), mirror, &err) != KE_OK)
+        return cli_cooking_fail(cooking, &err);
+    return CLI_SUCCESS;
+}
+
+static int save_trace(cli_cooking *cooking)
+{
+    ke_error err;
+    const char *path = cli_value(cooking->arguments, "trace");
+    if (path && cli_trace_save(&cooking->trace, path, &err) != KE_OK)
+        return cli_cooking_fail(cooking, &err);
+    return CLI_SUCCESS;
+}
+
+static int check_warnings(cli_cooking *cooking)
+{
+    static const ke_error err = { .message =
+                                      "there are warnings, and --warnings-as-errors is given" };
+    const bool refused =
+        cooking->summary.warnings > 0 && cli_value(cooking->arguments, "warnings-as-errors");
+    return refused ? cli_cooking_fail(cooking, &err) : CLI_SUCCESS;
 }
 
 int cli_cooking_run(cli_cooking *cooking)
 {
     ke_error err;
-    const ke_status status = kei_pipeline_run(cooking->pipeline, &cooking->summary, &err);
+    const ke_status result = kei_pipeline_run(cooking->pipeline, &cooking->summary, &err);
     cli_cooking_clear_bar(cooking);
-    cooking->published = status == KE_OK || status == KE_ERR_ASSET;
+    cooking->published = result == KE_OK || result == KE_ERR_ASSET;
     if (!cooking->published)
         return cli_fail(cooking->arguments, &err);
-    if (cooking->summary.warnings > 0 && cli_value(cooking->arguments, "warnings-as-errors")) {
-        cli_diagnose("error", NULL, 0, 0, "there are warnings, and --warnings-as-errors is given");
-        return CLI_FAILURE;
+
+    int (*const sequels[])(cli_cooking *) = { update_mirror, save_trace, check_warnings };
+    int status = result == KE_OK ? CLI_SUCCESS : CLI_FAILURE;
+    for (size_t i = 0; i < sizeof sequels / sizeof *sequels; i++) {
+        const int outcome = sequels[i](cooking);
+        status = outcome > status ? outcome : status;
     }
-    return status == KE_OK ? CLI_SUCCESS : CLI_FAILURE;
+    return status;
 }
 
 void cli_cooking_close(cli_cooking *cooking)
@@ -116,5 +182,6 @@ void cli_cooking_close(cli_cooking *cooking)
     kei_buffer_free(&cooking->messages);
     kei_buffer_free(&cooking->explanations);
     kei_buffer_free(&cooking->skipped);
+    kei_buffer_free(&cooking->trace.events);
     kei_arena_free(&cooking->arena);
 }

@@ -5,6 +5,7 @@
 
 #include "cli.h"
 #include "pipeline/pipeline.h"
+#include "trace.h"
 
 extern const cli_option cli_cooking_options[];
 
@@ -19,6 +20,7 @@ typedef struct cli_cooking {
     kei_arena arena;
     int64_t started;
     int64_t progress_shown;
+    cli_trace trace;
     bool explain;
     bool on_terminal;
     bool bar_is_up;
@@ -41,12 +43,15 @@ int cli_cooking_run(cli_cooking *cooking);
  * to its members: `"bundles": [...]`. Gives `status`, or a failure to write. */
 int cli_cooking_summarise(cli_cooking *cooking, int status, const char *more_json);
 
+/* Reports an error that comes after the cook, and leaves the summary to be written. */
+int cli_cooking_fail(cli_cooking *cooking, const ke_error *err);
+
 void cli_cooking_close(cli_cooking *cooking);
 
 /* The listener's functions, whose `user` is the cli_cooking, for one that adds to them. */
-void cli_cooking_on_message(void *cooking, const ke_message *message);
-void cli_cooking_on_source(void *cooking, const kei_source_report *report);
-void cli_cooking_on_skipped(void *cooking, const char *path, const char *reason);
+void cli_cooking_on_message(void *user, const ke_message *message);
+void cli_cooking_on_source(void *user, const kei_source_report *report);
+void cli_cooking_on_skipped(void *user, const char *path, const char *reason);
 
 /* Takes the progress bar down, before other output. */
 void cli_cooking_clear_bar(cli_cooking *cooking);

@@ -4,6 +4,7 @@
 #include "base/json.h"
 #include "base/system.h"
 #include "base/text.h"
+#include "remote/remote.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -88,6 +89,17 @@ void cli_cooking_on_message(void *user, const ke_message *message)
     kei_buffer_text(&cooking->messages, "}");
 }
 
+int cli_cooking_fail(cli_cooking *cooking, const ke_error *err)
+{
+    ke_error copy = *err;
+    ke_message message = { .severity = KE_SEVERITY_ERROR,
+                           .line = err->line,
+                           .column = err->column };
+    message.text = cli_split_error(&copy, &message.path);
+    cli_cooking_on_message(cooking, &message);
+    return err->status == KE_ERR_CONFIG ? CLI_USAGE : CLI_FAILURE;
+}
+
 /* Prints "<verb> <name>: <reason>", or with --json adds the same to `list`. */
 static void account_for(cli_cooking *cooking, kei_buffer *list, const char *verb, const char *name,
                         const char *reason)
@@ -116,6 +128,8 @@ void cli_cooking_on_source(void *user, const kei_source_report *report)
     if (cooking->explain)
         account_for(cooking, &cooking->explanations, cli_outcome_text(report->outcome),
                     report->name, report->reason);
+    if (cooking->options.listener.stage)
+        cli_trace_source(&cooking->trace, report);
     show_progress(cooking, report);
 }
 
@@ -131,18 +145,45 @@ static void put_list(kei_buffer *out, const char *key, kei_buffer *items)
     items->size = 0;
 }
 
+static void put_count(kei_buffer *out, const char *key, uint64_t count)
+{
+    kei_buffer_format(out, ", \"%s\": %" PRIu64, key, count);
+}
+
+static void put_json_remote(kei_buffer *out, kei_remote *remote)
+{
+    const kei_remote_counts counts = kei_remote_count(remote);
+    kei_buffer_format(out, ", \"remote\": {\"ok\": %s", counts.troubled ? "false" : "true");
+    put_count(out, "fetched", counts.fetched);
+    put_count(out, "missed", counts.missed);
+    put_count(out, "uploaded", counts.uploaded);
+    put_count(out, "bytesFetched", counts.bytes_fetched);
+    put_count(out, "bytesUploaded", counts.bytes_uploaded);
+    kei_buffer_text(out, "}");
+}
+
+static double seconds_so_far(const cli_cooking *cooking)
+{
+    return (double)(kei_now() - cooking->started) / KEI_SECOND;
+}
+
 static void put_json_summary(kei_buffer *out, cli_cooking *cooking, int status, const char *more)
 {
     const ke_cook_summary *summary = &cooking->summary;
-    kei_buffer_format(out,
-                      "{\"ok\": %s, \"cooked\": %" PRIu64 ", \"cached\": %" PRIu64
-                      ", \"unchanged\": %" PRIu64 ", \"failed\": %" PRIu64 ", \"skipped\": %" PRIu64
-                      ", \"absorbed\": %" PRIu64 ", \"assets\": %" PRIu64 ", \"bytes\": %" PRIu64
-                      ", \"warnings\": %" PRIu64 ", \"seconds\": %.3f",
-                      status == CLI_SUCCESS ? "true" : "false", summary->cooked, summary->cached,
-                      summary->unchanged, summary->failed, summary->skipped, summary->absorbed,
-                      summary->assets, summary->bytes, summary->warnings,
-                      (double)(kei_now() - cooking->started) / KEI_SECOND);
+    kei_buffer_format(out, "{\"ok\": %s", status == CLI_SUCCESS ? "true" : "false");
+    put_count(out, "cooked", summary->cooked);
+    put_count(out, "cached", summary->cached);
+    put_count(out, "unchanged", summary->unchanged);
+    put_count(out, "failed", summary->failed);
+    put_count(out, "copied", summary->copied);
+    put_count(out, "skipped", summary->skipped);
+    put_count(out, "absorbed", summary->absorbed);
+    put_count(out, "assets", summary->assets);
+    put_count(out, "bytes", summary->bytes);
+    put_count(out, "warnings", summary->warnings);
+    kei_buffer_format(out, ", \"seconds\": %.3f", seconds_so_far(cooking));
+    if (kei_pipeline_remote(cooking->pipeline))
+        put_json_remote(out, kei_pipeline_remote(cooking->pipeline));
     put_member(out, ", \"output\": ", kei_pipeline_output(cooking->pipeline));
     put_list(out, "messages", &cooking->messages);
     if (cooking->explain)
@@ -163,15 +204,29 @@ static void put_text_summary(kei_buffer *out, const cli_cooking *cooking)
     if (summary->skipped > 0)
         kei_buffer_format(out, ", %" PRIu64 " skipped%s", summary->skipped,
                           cooking->options.listener.skipped ? "" : " (see --list-skipped)");
-    kei_buffer_format(out, " in %.2f s: %" PRIu64 " %s, %s in ",
-                      (double)(kei_now() - cooking->started) / KEI_SECOND, summary->assets,
-                      summary->assets == 1 ? "asset" : "assets", cli_size(summary->bytes).text);
-    kei_buffer_printable(out, kei_pipeline_output(cooking->pipeline));
+    kei_buffer_format(out, " in %.2f s: ", seconds_so_far(cooking));
+    const kei_shard shard = cooking->options.shard;
+    if (shard.count > 0) {
+        kei_buffer_format(out, "shard %u of %u", shard.number, shard.count);
+    } else {
+        kei_buffer_format(out, "%" PRIu64 " %s, %s in ", summary->assets,
+                          summary->assets == 1 ? "asset" : "assets", cli_size(summary->bytes).text);
+        kei_buffer_printable(out, kei_pipeline_output(cooking->pipeline));
+    }
     kei_buffer_text(out, "\n");
+    if (kei_pipeline_remote(cooking->pipeline)) {
+        const kei_remote_counts counts = kei_remote_count(kei_pipeline_remote(cooking->pipeline));
+        kei_buffer_format(out,
+                          "remote cache: %" PRIu64 " fetched (%s), %" PRIu64 " uploaded (%s)\n",
+                          counts.fetched, cli_size(counts.bytes_fetched).text, counts.uploaded,
+                          cli_size(counts.bytes_uploaded).text);
+    }
 }
 
 int cli_cooking_summarise(cli_cooking *cooking, int status, const char *more_json)
 {
+    if (kei_pipeline_remote(cooking->pipeline))
+        kei_remote_flush(kei_pipeline_remote(cooking->pipeline));
     kei_buffer text = { 0 };
     if (cooking->arguments->json)
         put_json_summary(&text, cooking, status, more_json);

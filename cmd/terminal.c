@@ -42,6 +42,10 @@ void cli_diagnose(const char *severity, const char *path, uint32_t line, uint32_
     kei_buffer_printable(&text, message);
     fprintf(stderr, "%s\n", text.failed ? "ke-assets: out of memory" : kei_buffer_string(&text));
     kei_buffer_free(&text);
+
+    const char *github = getenv("GITHUB_ACTIONS");
+    if (github && strcmp(github, "true") == 0 && strcmp(severity, "note") != 0)
+        cli_annotate(severity, path, line, column, message);
 }
 
 bool cli_flush(kei_buffer *text)
@@ -77,16 +81,26 @@ int cli_usage_error(const cli_arguments *arguments, const char *format, ...)
     return CLI_USAGE;
 }
 
+const char *cli_split_error(ke_error *err, const char **path)
+{
+    char *colon = strstr(err->message, ": ");
+    const size_t length = colon ? (size_t)(colon - err->message) : 0;
+    /* Words with spaces between are a path only if they hold a slash or an extension. */
+    const bool is_sentence =
+        memchr(err->message, ' ', length) && strcspn(err->message, "/.") > length;
+    *path = colon && !is_sentence ? err->message : NULL;
+    if (!*path)
+        return err->message;
+    *colon = '\0';
+    return colon + 2;
+}
+
 int cli_fail(const cli_arguments *arguments, const ke_error *err)
 {
-    const char *cause = strstr(err->message, ": ");
-    if (cause) {
-        char path[sizeof err->message];
-        snprintf(path, sizeof path, "%.*s", (int)(cause - err->message), err->message);
-        cli_diagnose("error", path, err->line, err->column, cause + 2);
-    } else {
-        cli_diagnose("error", NULL, 0, 0, err->message);
-    }
+    ke_error copy = *err;
+    const char *path;
+    const char *cause = cli_split_error(&copy, &path);
+    cli_diagnose("error", path, err->line, err->column, cause);
     write_json_error(arguments, err->message);
     return err->status == KE_ERR_CONFIG || err->status == KE_ERR_ARGUMENT ? CLI_USAGE : CLI_FAILURE;
 }

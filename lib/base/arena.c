@@ -45,6 +45,8 @@ static void prefer_huge_pages(uint8_t *data, size_t size)
 
 static uint8_t *add_block(kei_arena *arena, size_t size)
 {
+    if (arena->on_growth)
+        arena->on_growth(arena->user, size);
     block *added = calloc(1, sizeof *added + size);
     if (!added)
         return exhausted(arena);
@@ -153,5 +155,7 @@ void kei_arena_free(kei_arena *arena)
         free(arena->blocks);
         arena->blocks = next;
     }
-    *arena = (kei_arena){ .on_exhausted = arena->on_exhausted, .user = arena->user };
+    *arena = (kei_arena){ .on_exhausted = arena->on_exhausted,
+                          .on_growth = arena->on_growth,
+                          .user = arena->user };
 }

@@ -14,6 +14,8 @@ typedef struct kei_arena {
     bool failed; /* some allocation has given NULL */
     /* Optional, and does not return: makes an arena whose callers need not check. */
     void (*on_exhausted)(void *user);
+    /* Optional. Told before the arena takes more from the system; it may wait. */
+    void (*on_growth)(void *user, size_t size);
     void *user;
 } kei_arena;
 

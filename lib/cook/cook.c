@@ -3,6 +3,7 @@
 
 #include "cookers/builtin.h"
 #include "pipeline/pipeline.h"
+#include "runtime/platform.h"
 
 const char *ke_severity_text(ke_severity severity)
 {
@@ -13,13 +14,11 @@ const char *ke_severity_text(ke_severity severity)
 
 ke_status ke_cook(const ke_cook_desc *desc, ke_cook_summary *summary, ke_error *err)
 {
-    if (!desc || desc->struct_size < sizeof *desc)
-        return kei_fail(err, KE_ERR_ARGUMENT, "ke_cook needs a descriptor with its struct_size");
-    const kei_pipeline_options options = {
-        .desc = *desc,
-        .built_in = kei_builtin_cookers,
-        .listener = { .message = desc->on_message, .user = desc->user },
-    };
+    kei_pipeline_options options = { .built_in = kei_builtin_cookers };
+    if (kei_desc_copy(&options.desc, sizeof options.desc, desc, err) != KE_OK)
+        return KE_ERR_ARGUMENT;
+    options.listener.message = options.desc.on_message;
+    options.listener.user = options.desc.user;
     ke_cook_summary counts = { 0 };
     ke_error cause;
     kei_pipeline *pipeline;

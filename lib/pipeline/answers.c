@@ -81,7 +81,7 @@ static const char *nearest_name(const kei_tree *tree, const char *wanted)
         else
             kei_nearest_offer(&one, file->name);
         if (one.best == file->name &&
-            (one.distance < best_distance || strcmp(file->name, best) < 0)) {
+            (!best || one.distance < best_distance || strcmp(file->name, best) < 0)) {
             best = file->name;
             best_distance = one.distance;
         }

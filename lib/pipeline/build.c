@@ -5,7 +5,10 @@
 kei_build *kei_build_new(kei_pipeline *pipeline, const kei_state *state)
 {
     kei_build *build = malloc(sizeof *build);
-    kei_lane *lanes = calloc(pipeline->jobs, sizeof *lanes);
+    /* Lanes that wait for the remote leave the cores to those that cook. */
+    const unsigned extra = pipeline->cache.remote ? KEI_REMOTE_EXTRA_LANES : 0;
+    const unsigned lane_count = KEI_MIN(pipeline->jobs + extra, KEI_THREAD_LIMIT);
+    kei_lane *lanes = calloc(lane_count, sizeof *lanes);
     if (!build || !lanes) {
         free(build);
         free(lanes);
@@ -16,7 +19,7 @@ kei_build *kei_build_new(kei_pipeline *pipeline, const kei_state *state)
         .config = pipeline->config,
         .state = *state,
         .lanes = lanes,
-        .lane_count = pipeline->jobs,
+        .lane_count = lane_count,
         .uuids_lock = PTHREAD_MUTEX_INITIALIZER,
         .queue.lock = PTHREAD_MUTEX_INITIALIZER,
         .flight_lock = PTHREAD_MUTEX_INITIALIZER,

@@ -123,6 +123,7 @@ typedef struct kei_build {
     kei_content *contents; /* one for each of the tree's files */
     pthread_mutex_t file_locks[KEI_FILE_LOCK_COUNT];
     bool same_names; /* as when the state was saved */
+    bool follows_shards;
     atomic_bool unsettled;
 
     kei_task *file_tasks;    /* one for each of the tree's files; unused where `cooker` is NULL */

@@ -85,3 +85,32 @@ void kei_cache_keep(const kei_cache *cache, ke_hash key, kei_draft *draft)
         kei_file_rename(draft->path.text, kei_cache_path(cache, key, &path), NULL) == KE_OK)
         draft->path.text[0] = '\0';
 }
+
+bool kei_cache_fetch(const kei_cache *cache, ke_hash key, kei_arena *arena, kei_entry *entry)
+{
+    *entry = (kei_entry){ 0 };
+    kei_draft draft = { 0 };
+    bool good = cache->remote && kei_cache_draft(cache, key, &draft, NULL) == KE_OK &&
+                kei_remote_get(cache->remote, key, &draft.file);
+    if (good) {
+        entry->file = draft.file;
+        draft.file.path = NULL;
+        good = kei_entry_load(entry, key, arena) && !entry->record->failed &&
+               kei_entry_is_intact(entry);
+        if (good)
+            kei_cache_keep(cache, key, &draft);
+        else
+            kei_remote_note_damage(cache->remote, key);
+    }
+    if (!good)
+        kei_entry_close(entry);
+    kei_draft_discard(&draft);
+    return good;
+}
+
+void kei_cache_share(const kei_cache *cache, ke_hash key, bool is_new)
+{
+    kei_path path;
+    if (cache->remote && cache->usable)
+        kei_remote_put(cache->remote, key, kei_cache_path(cache, key, &path), is_new);
+}

@@ -5,10 +5,12 @@
 
 #include "pipeline/entry.h"
 #include "project/config.h"
+#include "remote/remote.h"
 
 typedef struct kei_cache {
     kei_path folder;
     bool usable;
+    kei_remote *remote; /* or NULL */
 } kei_cache;
 
 /* `folder` NULL is the default one. Where this fails, the cache holds nothing and keeps nothing. */
@@ -28,5 +30,12 @@ ke_status kei_cache_draft(const kei_cache *cache, ke_hash key, kei_draft *draft,
 
 /* Gives the draft its name, and leaves its file open. Failing costs only a later cook. */
 void kei_cache_keep(const kei_cache *cache, ke_hash key, kei_draft *draft);
+
+/* Brings an entry from the remote into this cache, and opens it, wholly checked. */
+bool kei_cache_fetch(const kei_cache *cache, ke_hash key, kei_arena *arena, kei_entry *entry);
+
+/* Sends an entry to the remote, where that may be written. With `is_new`, it is known to lack it.
+ */
+void kei_cache_share(const kei_cache *cache, ke_hash key, bool is_new);
 
 #endif

@@ -212,6 +212,8 @@ static void count_sources(kei_build *build)
     uint64_t counts[KEI_OUTCOME_FAILED + 1] = { 0 };
     for (size_t i = 0; outcomes && i < build->tree.file_count; i++) {
         counts[outcomes[i]]++;
+        if (outcomes[i] == KEI_OUTCOME_COOKED && !build->file_tasks[i].cooker->desc.cook)
+            build->summary.copied++;
         if (outcomes[i] == KEI_OUTCOME_PENDING && build->file_tasks[i].cooker)
             count_unshipped(build, &build->file_tasks[i]);
     }

@@ -108,17 +108,18 @@ static void *help(void *argument)
 static bool a_core_is_idle(kei_crew *crew)
 {
     unsigned busy = 0;
-    for (unsigned i = 0; i < crew->cores; i++)
-        busy += atomic_load(&crew->busy[i]);
+    for (unsigned i = 0; i < crew->seat_count; i++)
+        busy += crew->seats[i].threads;
     return busy < crew->cores;
 }
 
 void ke_job_parallel(ke_job *job, size_t count, void (*work)(void *context, size_t index),
                      void *context)
 {
-    loop shared = {
-        .work = work, .context = context, .count = count, .busy = &job->crew->busy[job->order.seat]
-    };
+    loop shared = { .work = work,
+                    .context = context,
+                    .count = count,
+                    .busy = &job->crew->seats[job->order.seat].threads };
     pthread_t helpers[KEI_THREAD_LIMIT];
     size_t started = 0;
     bool can_start = true;

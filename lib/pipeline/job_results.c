@@ -5,6 +5,7 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "project/name.h"
+#include "runtime/platform.h"
 
 enum {
     TYPE_LIMIT = 31,
@@ -114,10 +115,8 @@ static ke_status set_info(ke_job *job, const char *info, kei_product *product)
     return KE_OK;
 }
 
-ke_status ke_job_emit(ke_job *job, const ke_product_desc *desc)
+static ke_status emit(ke_job *job, const ke_product_desc *desc)
 {
-    if (desc->struct_size < sizeof *desc)
-        return misuse(job, "leaves out a product's struct_size");
     kei_product product = {
         .label = kei_job_label(job, desc->label),
         .type = desc->type ? desc->type : job->cooker->name,
@@ -144,21 +143,36 @@ ke_status ke_job_emit(ke_job *job, const ke_product_desc *desc)
     return KE_OK;
 }
 
-ke_status ke_job_spawn(ke_job *job, const ke_child_desc *desc)
+ke_status ke_job_emit(ke_job *job, const ke_product_desc *product)
 {
-    if (desc->struct_size < sizeof *desc)
-        return misuse(job, "leaves out a child's struct_size");
+    ke_product_desc desc;
+    if (kei_desc_copy(&desc, sizeof desc, product, NULL) != KE_OK)
+        return misuse(job, "gives a product with a wrong struct_size");
+    return emit(job, &desc);
+}
+
+static ke_status spawn(ke_job *job, const ke_child_desc *desc)
+{
     kei_child child = {
         .label = kei_job_label(job, desc->label),
         .cooker = desc->cooker ? desc->cooker : "",
         .extension = kei_job_label(job, desc->extension),
         .settings = desc->settings ? desc->settings : "",
+        .fixed_settings = desc->fixed_settings ? desc->fixed_settings : "",
     };
     if (claim_label(job, child.label) != KE_OK)
         return KE_ERR_ASSET;
     child.blob = write_blob(job, desc->bytes);
     kei_record_child(&job->record, &child);
     return KE_OK;
+}
+
+ke_status ke_job_spawn(ke_job *job, const ke_child_desc *child)
+{
+    ke_child_desc desc;
+    if (kei_desc_copy(&desc, sizeof desc, child, NULL) != KE_OK)
+        return misuse(job, "gives a child with a wrong struct_size");
+    return spawn(job, &desc);
 }
 
 static void record_use(ke_job *job, const kei_use *use)

@@ -11,6 +11,11 @@ enum {
     TRY_LIMIT = 4, /* for a source that changes under its cooker */
 };
 
+static bool is_shard(const kei_job *job)
+{
+    return job->lane->build->pipeline->options.shard.count > 0;
+}
+
 /* The cache ----------------------------------------------------------------------------------- */
 
 static ke_hash first_key(const kei_job *job)
@@ -35,14 +40,35 @@ static void note_damage(const kei_job *job, ke_hash key)
     kei_pipeline_tell(pipeline, &warning);
 }
 
+/* A cheap job is quicker done than fetched, unless shards have just done it for this very cook. */
+static bool is_worth_sharing(const kei_job *job)
+{
+    const bool cheap = job->cooker->desc.flags & KE_COOKER_CHEAP;
+    if (job->phase == KEI_PHASE_ANALYSE)
+        return false;
+    return !cheap || is_shard(job) || job->lane->build->follows_shards;
+}
+
+static ke_status get_entry(const kei_job *job, ke_hash key, kei_entry *entry)
+{
+    const kei_cache *cache = &job->lane->build->pipeline->cache;
+    const ke_status status = kei_cache_get(cache, key, &job->lane->arena, entry);
+    if (!is_worth_sharing(job))
+        return status;
+    if (status == KE_OK)
+        kei_cache_share(cache, key, false);
+    else if (kei_cache_fetch(cache, key, &job->lane->arena, entry))
+        return KE_OK;
+    return status;
+}
+
 /* Which questions a job asks is known only once it has run, so entries form a decision tree. An
  * entry whose answers all still hold is the result. Otherwise its first different answer, which
  * the cooker would meet too, leads to the next key. On a miss, `key` is where the result goes. */
 static bool look_up(const kei_job *job, ke_hash *key, kei_entry *entry)
 {
-    const kei_cache *cache = &job->lane->build->pipeline->cache;
     for (unsigned depth = 0; depth < LOOKUP_DEPTH_LIMIT; depth++) {
-        const ke_status status = kei_cache_get(cache, *key, &job->lane->arena, entry);
+        const ke_status status = get_entry(job, *key, entry);
         ke_hash answer;
         const kei_question *different =
             status == KE_OK ? kei_job_first_difference(job, entry->record, false, &answer) : NULL;
@@ -187,8 +213,11 @@ static ke_status cook(const kei_job *job, ke_hash key, kei_entry *entry, ke_erro
     if (status == KE_OK && !kei_entry_load(entry, key, &job->lane->arena))
         status = kei_fail(err, KE_ERR_ASSET, "the %s cooker's result is damaged",
                           job->cooker->desc.name);
-    if (status == KE_OK && !entry->record->failed)
+    if (status == KE_OK && !entry->record->failed) {
         kei_cache_keep(cache, key, &draft);
+        if (is_worth_sharing(job))
+            kei_cache_share(cache, key, true);
+    }
     kei_draft_discard(&draft);
     return status;
 }
@@ -239,7 +268,8 @@ static ke_status take_results(const kei_job *job, const kei_entry *entry, ke_err
         return KE_OK;
     }
     ke_status status = kei_job_add_step(job, record) ? KE_OK : kei_fail_memory(err);
-    for (size_t i = 0; status == KE_OK && i < record->product_count; i++) {
+    const size_t wanted = is_shard(job) ? 0 : record->product_count;
+    for (size_t i = 0; status == KE_OK && i < wanted; i++) {
         const kei_product *product = &record->products[i];
         status = kei_store_put(&job->lane->build->store, product->blob.hash, product->extension,
                                kei_entry_blob(entry, &product->blob), err);
@@ -260,7 +290,7 @@ static ke_status take_results(const kei_job *job, const kei_entry *entry, ke_err
 static ke_status run_job(kei_job *job, ke_error *err)
 {
     if (job->phase == KEI_PHASE_COOK && !job->cooker->desc.cook) {
-        const ke_status status = kei_job_ship_untouched(job, err);
+        const ke_status status = is_shard(job) ? KE_OK : kei_job_ship_untouched(job, err);
         if (status == KE_OK && !job->parent)
             raise_outcome(job, KEI_OUTCOME_COOKED);
         return status != KE_OK || kei_job_add_step(job, NULL) ? status : kei_fail_memory(err);

@@ -19,6 +19,7 @@ typedef struct kei_job {
     const struct kei_job *parent;
     const kei_entry *parent_entry; /* holds a child's source, except in a replay */
     kei_assignments given;
+    kei_assignments fixed;
     unsigned depth;
 } kei_job;
 

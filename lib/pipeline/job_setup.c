@@ -84,9 +84,11 @@ ke_status kei_job_start_child(kei_job *job, const kei_job *parent, const kei_chi
     for (size_t i = 0; status == KE_OK && inherited && i < inherited->count; i++)
         status = kei_assignments_add(arena, inherited->items[i], &job->given, err);
     if (status != KE_OK ||
-        kei_assign_lines(registry, arena, child->settings, &job->given, err) != KE_OK)
+        kei_assign_lines(registry, arena, child->settings, &job->given, err) != KE_OK ||
+ kei_assign_lines(registry, arena, child->fixed_settings, &job->fixed, err) != KE_OK)
         return kei_fail(err, KE_ERR_ASSET, "%s", err->message);
     job->subject.given = &job->given;
+    job->subject.fixed = &job->fixed;
     job->subject.product = kei_name_labelled(arena, kei_task_base_name(job->task), job->label);
     apply_rules(job);
     kei_job_set_source(job, &child->blob);

@@ -9,7 +9,7 @@ enum {
 };
 
 /* `lead` is a literal: the comma, the key and the colon. */
-#define LEAD(out, lead) kei_buffer_append((out), lead, sizeof lead - 1)
+#define LEAD(out, lead) kei_buffer_append((out), lead, sizeof(lead) - 1)
 
 static void put_dependencies(kei_buffer *out, const kei_asset *asset)
 {

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "pipeline/contents.h"
 #include "pipeline/marker.h"
+#include "pipeline/shard.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -103,6 +104,9 @@ static ke_status claim_output(kei_pipeline *pipeline, ke_error *err)
     const char *folder =
         given ? kei_path_join(&pipeline->output, given, "")
               : kei_path_join(&pipeline->output, "build/assets", pipeline->config->profile);
+    /* Shards may share a checkout, and write nothing but the cache. */
+    if (pipeline->options.shard.count > 0)
+        return KE_OK;
     ke_status status = check_for_strangers(folder, err);
     if (status == KE_OK)
         status = kei_marker_place(pipeline->config, folder, err);
@@ -128,9 +132,35 @@ static ke_status open_cache(kei_pipeline *pipeline, ke_error *err)
     return KE_OK;
 }
 
+static void warn_of_remote(void *pipeline, const char *text)
+{
+    kei_pipeline_tell(pipeline, &(ke_message){ .severity = KE_SEVERITY_WARNING, .text = text });
+}
+
+static ke_status open_remote(kei_pipeline *pipeline, ke_error *err)
+{
+    const kei_remote_desc desc = {
+        .url = pipeline->options.remote,
+        .writable = pipeline->options.remote_write,
+        .warn = warn_of_remote,
+        .user = pipeline,
+    };
+    return desc.url ? kei_remote_open(&desc, &pipeline->cache.remote, err) : KE_OK;
+}
+
+/* An explicit count of jobs is taken as it is, and a watch would hold Make's tokens for ever. */
 static ke_status start_workers(kei_pipeline *pipeline, ke_error *err)
 {
-    return kei_workers_start(&pipeline->workers, &pipeline->registry, pipeline->jobs, err);
+    const kei_pipeline_options *options = &pipeline->options;
+    kei_capacity capacity = kei_capacity_of_process();
+    if (options->desc.jobs > 0)
+        capacity.cores = KEI_MIN(options->desc.jobs, KEI_THREAD_LIMIT);
+    if (options->memory > 0)
+        capacity.memory = options->memory;
+    pipeline->jobs = capacity.cores;
+    const bool share_with_make = options->desc.jobs == 0 && !options->keep_stale;
+    return kei_workers_start(&pipeline->workers, &pipeline->registry, capacity, share_with_make,
+                             err);
 }
 
 ke_status kei_pipeline_open(const kei_pipeline_options *options, kei_pipeline **out, ke_error *err)
@@ -139,13 +169,11 @@ ke_status kei_pipeline_open(const kei_pipeline_options *options, kei_pipeline **
     if (!pipeline)
         return kei_fail_memory(err);
     pipeline->options = *options;
-    pipeline->jobs =
-        options->desc.jobs ? KEI_MIN(options->desc.jobs, KEI_THREAD_LIMIT) : kei_core_count();
     pthread_mutex_init(&pipeline->listener_lock, NULL);
     pthread_mutex_init(&pipeline->build_lock, NULL);
 
     ke_status (*const steps[])(kei_pipeline *, ke_error *) = {
-        register_cookers, kei_pipeline_reload, start_workers, claim_output, open_cache,
+        register_cookers, kei_pipeline_reload, start_workers, open_remote, claim_output, open_cache,
     };
     ke_status status = KE_OK;
     for (size_t i = 0; status == KE_OK && i < KEI_COUNT(steps); i++)
@@ -161,6 +189,7 @@ void kei_pipeline_close(kei_pipeline *pipeline)
 {
     if (!pipeline)
         return;
+    kei_remote_close(pipeline->cache.remote);
     kei_workers_stop(&pipeline->workers);
     kei_file_close(&pipeline->lock, NULL);
     forget_published(pipeline);
@@ -181,7 +210,7 @@ static bool repeat_last_run(kei_pipeline *pipeline, const kei_state *state,
                             ke_cook_summary *summary)
 {
     const kei_pipeline_options *options = &pipeline->options;
-    if (options->want_assets || options->listener.skipped ||
+    if (options->want_assets || options->listener.skipped || options->shard.count > 0 ||
         !kei_state_still_holds(state, kei_pipeline_inputs(pipeline), pipeline->output.text,
                                pipeline->jobs))
         return false;
@@ -208,21 +237,53 @@ static void set_running(kei_pipeline *pipeline, kei_build *build)
     pthread_mutex_unlock(&pipeline->build_lock);
 }
 
+static void scan(kei_build *build)
+{
+    ke_error err;
+    if (kei_tree_scan(&build->tree, build->config, build->pipeline->jobs, &err) != KE_OK) {
+        kei_build_abort(build, &err);
+        return;
+    }
+    build->contents = KEI_NEW(&build->arena, kei_content, build->tree.file_count);
+    if (!build->contents) {
+        kei_build_abort_for_memory(build);
+        return;
+    }
+    kei_contents_restore(build);
+    set_running(build->pipeline, build);
+}
+
+typedef struct stage {
+    const char *name;
+    void (*run)(kei_build *build);
+} stage;
+
+static const stage whole_cook[] = {
+    { "scan", scan },
+    { "plan", kei_build_plan },
+    { "cook", kei_build_run },
+    { "gather", kei_build_gather },
+    { "publish", kei_build_publish },
+    { 0 },
+};
+
+static const stage shard_cook[] = {
+    { "scan", scan },
+    { "plan", kei_build_plan },
+    { "cook", kei_build_run_shard },
+    { 0 },
+};
+
 static ke_status run_stages(kei_build *build, ke_error *err)
 {
-    ke_status status = kei_tree_scan(&build->tree, build->config, build->pipeline->jobs, err);
-    if (status != KE_OK)
-        return status;
-    build->contents = KEI_NEW(&build->arena, kei_content, build->tree.file_count);
-    if (!build->contents)
-        return kei_fail_memory(err);
-    kei_contents_restore(build);
-
-    void (*const stages[])(kei_build *) = { kei_build_plan, kei_build_run, kei_build_gather,
-                                            kei_build_publish };
-    set_running(build->pipeline, build);
-    for (size_t i = 0; i < KEI_COUNT(stages) && kei_build_status(build, NULL) == KE_OK; i++)
-        stages[i](build);
+    const kei_pipeline_options *options = &build->pipeline->options;
+    const stage *next = options->shard.count > 0 ? shard_cook : whole_cook;
+    for (; next->run && kei_build_status(build, NULL) == KE_OK; next++) {
+        const int64_t started = kei_now();
+        next->run(build);
+        if (options->listener.stage)
+            options->listener.stage(options->listener.user, next->name, started, kei_now());
+    }
     set_running(build->pipeline, NULL);
     return build->aborted ? kei_build_status(build, err) : KE_OK;
 }
@@ -249,6 +310,7 @@ ke_status kei_pipeline_run(kei_pipeline *pipeline, ke_cook_summary *summary, ke_
         return status;
     }
     pipeline->published = build;
+    kei_workers_cores(&pipeline->workers);
     *summary = build->summary;
     if (summary->failed == 0)
         return KE_OK;
@@ -320,5 +382,10 @@ const char *kei_pipeline_cache(const kei_pipeline *pipeline)
 
 unsigned kei_pipeline_jobs(const kei_pipeline *pipeline)
 {
-    return pipeline->jobs;
+    return pipeline->workers.crew->cores;
+}
+
+kei_remote *kei_pipeline_remote(const kei_pipeline *pipeline)
+{
+    return pipeline->cache.remote;
 }

@@ -41,13 +41,25 @@ typedef struct kei_listener {
     void (*source)(void *user, const kei_source_report *report);
     void (*skipped)(void *user, const char *path, const char *reason);
     void (*critical_ready)(void *user); /* once in each full run */
+    void (*stage)(void *user, const char *name, int64_t started, int64_t ended);
     void *user;
 } kei_listener;
+
+#define KEI_SHARD_LIMIT 1024
+
+typedef struct kei_shard {
+    unsigned number; /* from 1 */
+    unsigned count;  /* 0 for a whole cook */
+} kei_shard;
 
 typedef struct kei_pipeline_options {
     ke_cook_desc desc;                /* its strings must outlive the pipeline */
     const ke_cooker *const *built_in; /* ends with NULL */
     kei_listener listener;
+    kei_shard shard;    /* cooks only that share, and publishes nothing */
+    uint64_t memory;    /* for all jobs together; default: the machine's or the container's */
+    const char *remote; /* the URL of a shared cache */
+    bool remote_write;
     bool want_assets; /* the caller will use kei_pipeline_cooked or kei_pipeline_tree */
     bool keep_stale;  /* a failed source keeps its last good products */
 } kei_pipeline_options;
@@ -69,6 +81,7 @@ const kei_tree *kei_pipeline_tree(const kei_pipeline *pipeline);
 const kei_config *kei_pipeline_config(const kei_pipeline *pipeline);
 const char *kei_pipeline_output(const kei_pipeline *pipeline);
 const char *kei_pipeline_cache(const kei_pipeline *pipeline); /* NULL where it cannot be written */
+struct kei_remote *kei_pipeline_remote(const kei_pipeline *pipeline); /* or NULL */
 unsigned kei_pipeline_jobs(const kei_pipeline *pipeline);
 
 /* For `watch` --------------------------------------------------------------------------------- */

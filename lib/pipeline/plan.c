@@ -252,7 +252,7 @@ static void analyse_all(kei_build *build)
     }
     if (self.tasks.failed)
         kei_build_abort_for_memory(build);
-    kei_parallel(build->lane_count, KEI_LENGTH(&self.tasks, kei_task *), analyse, &self);
+    kei_parallel(build->pipeline->jobs, KEI_LENGTH(&self.tasks, kei_task *), analyse, &self);
     kei_buffer_free(&self.tasks);
 }
 

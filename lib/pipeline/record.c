@@ -156,6 +156,7 @@ void kei_record_child(kei_buffer *out, const kei_child *child)
     kei_put_string(out, child->cooker);
     kei_put_string(out, child->extension);
     kei_put_string(out, child->settings);
+    kei_put_string(out, child->fixed_settings);
     kei_put_blob(out, &child->blob);
 }
 
@@ -281,6 +282,7 @@ static void take_child(parser *p, kei_record *record)
     item.cooker = kei_take_string(&p->in);
     item.extension = kei_take_string(&p->in);
     item.settings = kei_take_string(&p->in);
+    item.fixed_settings = kei_take_string(&p->in);
     item.blob = kei_take_blob(&p->in);
     record->children = append(p, record->children, &record->child_count, &item, sizeof item);
 }

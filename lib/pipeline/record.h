@@ -71,6 +71,7 @@ typedef struct kei_child {
     const char *cooker; /* "" goes by the extension */
     const char *extension;
     const char *settings;
+    const char *fixed_settings;
     kei_blob blob;
 } kei_child;
 

@@ -2,6 +2,8 @@
  * what they turn out to need; then the costly ones, so that no core idles at the end. */
 #include "pipeline/job_run.h"
 
+#include "pipeline/shard.h"
+
 enum {
     TASKS_IN_A_SHARE = 64
 };
@@ -138,20 +140,15 @@ static void work(void *context, size_t index, unsigned thread)
     }
 }
 
-static uint64_t cost_of(const kei_task *task)
-{
-    return task->file->stamp.size * KEI_MAX(task->cooker->desc.cost, 1);
-}
-
 static bool is_slight(const kei_task *task)
 {
-    return cost_of(task) < KEI_MILLISECOND;
+    return kei_task_cost(task) < KEI_MILLISECOND;
 }
 
 static int compare_costs(const void *first, const void *second)
 {
-    const uint64_t a = cost_of(*(kei_task *const *)first);
-    const uint64_t b = cost_of(*(kei_task *const *)second);
+    const uint64_t a = kei_task_cost(*(kei_task *const *)first);
+    const uint64_t b = kei_task_cost(*(kei_task *const *)second);
     return (a < b) - (a > b);
 }
 
@@ -224,6 +221,8 @@ void kei_build_run(kei_build *build)
 
     if (pending.failed || build->queue.urgent.failed)
         kei_build_abort_for_memory(build);
+    if (pending.size > 0 && !build->pipeline->options.keep_stale)
+        build->follows_shards = kei_build_check_shards(build);
     if (kei_build_status(build, NULL) == KE_OK)
         kei_build_run_tasks(build, KEI_ITEMS(&pending, kei_task *),
                             KEI_LENGTH(&pending, kei_task *));

@@ -81,6 +81,12 @@ ke_uuid kei_task_uuid(const kei_task *task)
     return kei_uuid_of_name(kei_task_base_name(task));
 }
 
+uint64_t kei_task_cost(const kei_task *task)
+{
+    const uint64_t overhead = task->cooker->desc.cook ? KEI_MILLISECOND / 2 : 0;
+    return overhead + task->file->stamp.size * KEI_MAX(task->cooker->desc.cost, 1);
+}
+
 kei_subject kei_task_subject(const kei_build *build, const kei_task *task)
 {
     const kei_task_extras *extras = kei_task_extras_of(task);
@@ -120,15 +126,15 @@ ke_message kei_task_message(const kei_build *build, const kei_task *task, const 
                             const ke_message *recorded, kei_arena *arena)
 {
     ke_message message = *recorded;
-    const kei_tree_file *file =
-        recorded->path ? kei_tree_find(&build->tree, recorded->path) : task->file;
+    const char *name = recorded->path ? recorded->path : task->file->name;
+    const kei_tree_file *file = kei_tree_find(&build->tree, name);
     kei_path path;
     if (file)
         message.path = kei_arena_string(arena, kei_tree_shown_path(&build->tree, file, &path));
 
     /* Name the asset where the path alone does not. */
     const char *about = kei_name_labelled(arena, kei_task_base_name(task), step->label);
-    if (about && (!file || strcmp(about, file->name) != 0))
+    if (about && strcmp(about, name) != 0)
         message.text = kei_arena_format(arena, "%s (in %s)", recorded->text, about);
     if (!message.text)
         message.text = recorded->text;

@@ -29,6 +29,9 @@ const char *kei_task_label(const kei_task *task);
 ke_id kei_task_id(const kei_task *task);
 ke_uuid kei_task_uuid(const kei_task *task);
 
+/* A guess at the nanoseconds that it takes, which is the same on every machine. */
+uint64_t kei_task_cost(const kei_task *task);
+
 /* For its rules. */
 kei_subject kei_task_subject(const kei_build *build, const kei_task *task);
 

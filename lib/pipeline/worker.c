@@ -7,6 +7,7 @@
 #include "runtime/error.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 void kei_order_put(kei_buffer *out, const kei_registry *registry, const kei_order *order)
 {
@@ -64,6 +65,29 @@ static void run_out_of_memory(void *user)
     kei_job_abandon(job, &err);
 }
 
+static bool must_wait_for_memory(const kei_crew *crew, const kei_seat *own, size_t size)
+{
+    uint64_t total = size;
+    bool is_oldest = true;
+    for (const kei_seat *seat = crew->seats; seat < crew->seats + crew->seat_count; seat++) {
+        const size_t ticket = seat->ticket;
+        total += seat->memory;
+        is_oldest &= ticket == 0 || ticket >= own->ticket;
+    }
+    return total > crew->memory && !is_oldest;
+}
+
+/* A source's size says little of what cooking it takes, so jobs are held back as they allocate,
+ * not as they start. The oldest never waits, and so all of them finish. */
+static void wait_for_memory(void *user, size_t size)
+{
+    ke_job *job = user;
+    kei_seat *seat = &job->crew->seats[job->order.seat];
+    while (must_wait_for_memory(job->crew, seat, size))
+        kei_sleep(5 * KEI_MILLISECOND);
+    seat->memory += size;
+}
+
 ke_bytes kei_job_load(ke_job *job, int descriptor, const kei_blob *blob, const char *name)
 {
     kei_file file = { .descriptor = descriptor, .path = name };
@@ -100,7 +124,9 @@ static void run_order(kei_crew *crew, int socket, const kei_parcel *received)
     kei_reader in = kei_reader_from(kei_buffer_bytes(&received->bytes));
     ke_job job = { .crew = crew, .socket = socket, .order = take_order(&in, crew->registry) };
     job.cooker = &crew->registry->cookers[job.order.cooker].desc;
-    job.arena = (kei_arena){ .on_exhausted = run_out_of_memory, .user = &job };
+    job.arena = (kei_arena){ .on_exhausted = run_out_of_memory,
+                             .on_growth = wait_for_memory,
+                             .user = &job };
     job.entry = (kei_file){ .descriptor = received->descriptors[1], .path = job.order.entry_path };
 
     kei_process_limit(job.order.cpu_seconds, job.order.memory);
@@ -128,6 +154,9 @@ static void run_order(kei_crew *crew, int socket, const kei_parcel *received)
 
 void kei_worker_main(void *crew, int socket)
 {
+    const char *temporary = ((kei_crew *)crew)->temporary.text;
+    if (*temporary)
+        setenv("TMPDIR", temporary, true);
     kei_parcel parcel = { 0 };
     while (kei_parcel_receive(socket, &parcel) && parcel.descriptor_count == 2)
         run_order(crew, socket, &parcel);

@@ -2,6 +2,7 @@
 #ifndef KE_PIPELINE_WORKER_H
 #define KE_PIPELINE_WORKER_H
 
+#include "base/file.h"
 #include "base/process.h"
 #include "base/system.h"
 #include "pipeline/record.h"
@@ -18,7 +19,7 @@ typedef enum kei_phase {
 /* Sent with two files: the one that holds the source, and the one to write the entry to. */
 typedef struct kei_order {
     uint32_t cooker;
-    uint32_t seat; /* the worker's place in `busy` */
+    uint32_t seat; /* the worker's place in the crew */
     kei_phase phase;
     ke_hash key;
     kei_blob source;
@@ -37,11 +38,21 @@ typedef enum kei_reply {
     KEI_REPLY_TROUBLE, /* followed by a status and a message; the worker then ends */
 } kei_reply;
 
+/* What one worker is using. */
+typedef struct kei_seat {
+    atomic_uint threads;
+    atomic_size_t memory;
+    atomic_size_t ticket; /* rises with each job that any worker starts; 0 while idle */
+} kei_seat;
+
 /* In memory that the pipeline and all its workers share. */
 typedef struct kei_crew {
     const kei_registry *registry;
-    unsigned cores;
-    atomic_uint busy[KEI_THREAD_LIMIT]; /* the threads that each worker is running */
+    kei_path temporary; /* the workers' TMPDIR; set before the first of them is forked */
+    uint64_t memory;    /* that all jobs but the oldest must fit in */
+    unsigned seat_count;
+    atomic_uint cores; /* that may be used now: fewer than the seats while Make has no token */
+    kei_seat seats[KEI_THREAD_LIMIT];
 } kei_crew;
 
 void kei_order_put(kei_buffer *out, const kei_registry *registry, const kei_order *order);

@@ -1,5 +1,6 @@
 #include "pipeline/workers.h"
 
+#include "base/folder.h"
 #include "runtime/error.h"
 
 #include <inttypes.h>
@@ -7,49 +8,86 @@
 #define INTERRUPT_INTERVAL (10 * KEI_MILLISECOND)
 #define KEPT_CHANGING "it kept changing while it was being cooked"
 
-ke_status kei_workers_start(kei_workers *workers, const kei_registry *registry, unsigned count,
-                            ke_error *err)
+ke_status kei_workers_start(kei_workers *workers, const kei_registry *registry,
+                            kei_capacity capacity, bool share_with_make, ke_error *err)
 {
     *workers = (kei_workers){
         .crew = kei_shared_memory(sizeof(kei_crew)),
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .released = PTHREAD_COND_INITIALIZER,
     };
-    if (!workers->crew)
+    kei_crew *crew = workers->crew;
+    if (!crew)
         return kei_fail_memory(err);
-    workers->crew->registry = registry;
-    workers->crew->cores = count;
-    return kei_nursery_start(&workers->nursery, kei_worker_main, workers->crew, err);
+    crew->registry = registry;
+    crew->seat_count = capacity.cores;
+    crew->cores = share_with_make && kei_jobserver_join(&workers->jobserver) ? 1 : capacity.cores;
+    /* The rest is for the oldest job, for libraries' own memory, and for the pipeline. */
+    crew->memory = capacity.memory / 2;
+    return kei_nursery_start(&workers->nursery, kei_worker_main, crew, err);
 }
 
 void kei_workers_stop(kei_workers *workers)
 {
+    if (!workers->crew)
+        return;
     for (size_t i = 0; i < KEI_COUNT(workers->processes); i++)
         kei_nursery_reap(&workers->nursery, &workers->processes[i]);
     kei_nursery_stop(&workers->nursery);
+    kei_jobserver_leave(&workers->jobserver);
+    if (workers->crew->temporary.text[0])
+        kei_folder_remove_tree(workers->crew->temporary.text, NULL);
     kei_shared_memory_free(workers->crew, sizeof(kei_crew));
     workers->crew = NULL;
 }
 
-/* The lowest free seat, so that a quiet run keeps using the one warm worker. */
+unsigned kei_workers_cores(kei_workers *workers)
+{
+    kei_crew *crew = workers->crew;
+    if (crew->cores == crew->seat_count)
+        return crew->cores;
+    pthread_mutex_lock(&workers->lock);
+    while (crew->cores < crew->seat_count && kei_jobserver_take(&workers->jobserver)) {
+        crew->cores++;
+        pthread_cond_signal(&workers->released);
+    }
+    pthread_mutex_unlock(&workers->lock);
+    return crew->cores;
+}
+
+/* The lowest, so that a quiet run keeps using the one warm worker. */
+static kei_seat *free_seat(kei_crew *crew)
+{
+    for (kei_seat *seat = crew->seats; seat < crew->seats + crew->cores; seat++) {
+        if (seat->ticket == 0)
+            return seat;
+    }
+    return NULL;
+}
+
 static uint32_t take_seat(kei_workers *workers)
 {
+    kei_crew *crew = workers->crew;
     pthread_mutex_lock(&workers->lock);
-    const bool *seat;
-    while (!(seat = memchr(workers->taken, false, workers->crew->cores)))
+    kei_seat *seat;
+    while (!(seat = free_seat(crew)))
         pthread_cond_wait(&workers->released, &workers->lock);
-    const uint32_t index = (uint32_t)(seat - workers->taken);
-    workers->taken[index] = true;
+    /* A killed worker cannot clear up after itself, so its temporary files go where we can. */
+    if (workers->last_ticket == 0 && kei_folder_make_temporary(&crew->temporary, NULL) != KE_OK)
+        crew->temporary.text[0] = '\0';
+    seat->ticket = ++workers->last_ticket;
+    seat->threads = 1;
     pthread_mutex_unlock(&workers->lock);
-    atomic_store(&workers->crew->busy[index], 1);
-    return index;
+    return (uint32_t)(seat - crew->seats);
 }
 
 static void leave_seat(kei_workers *workers, uint32_t index)
 {
-    atomic_store(&workers->crew->busy[index], 0);
+    kei_seat *seat = &workers->crew->seats[index];
     pthread_mutex_lock(&workers->lock);
-    workers->taken[index] = false;
+    seat->threads = 0;
+    seat->memory = 0;
+    seat->ticket = 0;
     pthread_cond_signal(&workers->released);
     pthread_mutex_unlock(&workers->lock);
 }
@@ -87,6 +125,7 @@ static ke_status report_death(const conversation *talk)
 static ke_status listen(conversation *talk)
 {
     do {
+        kei_workers_cores(talk->workers);
         const ke_status status = talk->client->interrupted(talk->client->user);
         if (status != KE_OK)
             return kei_fail(talk->err, status, "%s",

@@ -3,16 +3,17 @@
 #ifndef KE_PIPELINE_WORKERS_H
 #define KE_PIPELINE_WORKERS_H
 
-#include "base/file.h"
+#include "base/capacity.h"
 #include "pipeline/worker.h"
 
 typedef struct kei_workers {
     kei_nursery nursery;
     kei_crew *crew;
+    kei_jobserver jobserver;
+    size_t last_ticket;
     pthread_mutex_t lock;
     pthread_cond_t released;
     kei_process processes[KEI_THREAD_LIMIT];
-    bool taken[KEI_THREAD_LIMIT];
 } kei_workers;
 
 /* Whoever has ordered a job, for as long as it runs. */
@@ -28,8 +29,13 @@ typedef struct kei_client {
     uint64_t wall_seconds;
 } kei_client;
 
-ke_status kei_workers_start(kei_workers *workers, const kei_registry *registry, unsigned count,
-                            ke_error *err);
+/* With `share_with_make`, uses cores beyond the first only as Make's jobserver, if any, allows. */
+ke_status kei_workers_start(kei_workers *workers, const kei_registry *registry,
+                            kei_capacity capacity, bool share_with_make, ke_error *err);
+
+/* The cores that may be used now, after asking Make for more. */
+unsigned kei_workers_cores(kei_workers *workers);
+
 void kei_workers_stop(kei_workers *workers);
 
 /* Waits for a worker and has it write the job's entry. KE_ERR_STALE asks for another try; a crash

@@ -49,6 +49,7 @@ void kei_rules_apply(const kei_config *config, const kei_subject *subject, const
     apply(&to, subject->sidecar);
     apply(&to, subject->declared);
     apply(&to, &config->overrides);
+    apply(&to, subject->fixed);
 }
 
 const char *kei_rules_project_value(const kei_config *config, kei_general_setting setting)

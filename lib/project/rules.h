@@ -13,6 +13,7 @@ typedef struct kei_subject {
     const kei_assignments *given;
     const kei_assignments *sidecar;
     const kei_assignments *declared;
+    const kei_assignments *fixed; /* by a child's parent: these win even over --set */
 } kei_subject;
 
 /* Fills `values` in the order of the cooker's table, or of kei_general_settings for NULL. */

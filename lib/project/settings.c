@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "runtime/bytes.h"
 #include "runtime/error.h"
+#include "runtime/platform.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -53,9 +54,11 @@ const ke_setting kei_general_settings[KEI_GENERAL_SETTING_COUNT] = {
     },
 };
 
-ke_status kei_registry_add(kei_registry *registry, const ke_cooker *desc, ke_error *err)
+ke_status kei_registry_add(kei_registry *registry, const ke_cooker *given, ke_error *err)
 {
-    if (!desc || desc->struct_size < sizeof *desc || !desc->name)
+    ke_cooker copy;
+    const ke_cooker *desc = &copy;
+    if (kei_desc_copy(&copy, sizeof copy, given, NULL) != KE_OK || !desc->name)
         return kei_fail(err, KE_ERR_ARGUMENT, "a cooker needs its struct_size and a name");
     const size_t length = strspn(desc->name, "abcdefghijklmnopqrstuvwxyz0123456789_");
     if (length == 0 || desc->name[length] || strcmp(desc->name, "auto") == 0)

@@ -37,7 +37,7 @@ typedef struct kei_registry {
     size_t count;
 } kei_registry;
 
-ke_status kei_registry_add(kei_registry *registry, const ke_cooker *desc, ke_error *err);
+ke_status kei_registry_add(kei_registry *registry, const ke_cooker *given, ke_error *err);
 
 const kei_cooker *kei_registry_find(const kei_registry *registry, const char *name);
 

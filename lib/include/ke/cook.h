@@ -52,8 +52,7 @@ typedef struct ke_cook_desc {
 } ke_cook_desc;
 
 typedef struct ke_cook_summary {
-    /* Each shipped source counts in one of these four. Files that are shipped untouched bypass
-     * the cache, and count as cooked when they are copied. */
+    /* Each shipped source counts in one of these four. */
     uint64_t cooked;
     uint64_t cached;
     uint64_t unchanged;
@@ -63,7 +62,8 @@ typedef struct ke_cook_summary {
     uint64_t assets;
     uint64_t bytes; /* of all assets */
     uint64_t warnings;
-    uint64_t reserved[15];
+    uint64_t copied; /* of the cooked: those that are shipped untouched */
+    uint64_t reserved[14];
 } ke_cook_summary;
 
 /* Cooks a tree and publishes its manifest. KE_ERR_ASSET means that some sources failed and the
