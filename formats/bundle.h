@@ -108,6 +108,12 @@ typedef enum keb_codec {
 
 typedef enum keb_filter {
     KEB_FILTER_NONE = 0,
+    KEB_FILTER_PCM16 = 1, /* its parameter is the samples in a frame */
+    KEB_FILTER_BC1 = 2,   /* that of these is the blocks in a row; see bundle_blocks.h */
+    KEB_FILTER_BC3 = 3,
+    KEB_FILTER_BC4 = 4,
+    KEB_FILTER_BC5 = 5,
+    KEB_FILTER_BC7 = 6,
     KEB_FILTER_COUNT
 } keb_filter;
 

@@ -1,39 +1,134 @@
 #include "pack/compress.h"
 
 #include "base/hash.h"
+#include "runtime/bundle/filter.h"
 
 #include <stdlib.h>
 #include <zstd.h>
 
 enum {
-    EDITION = 0, /* goes up whenever the same chunk would be stored otherwise */
-    /* Saving less than this part of a chunk is not worth decompressing it. */
-    LEAST_SAVING = 64,
+    EDITION = 1, /* goes up whenever the same chunk would be stored otherwise */
+    QUICKEST_LEVEL = 1,
+    /* A chunk that saves less than this part of itself is not worth decompressing. */
+    LEAST_SAVING = 40,
+    /* Fewer bytes than this do not pay for a Huffman table of their own. */
+    LEAST_ZSTD_BLOCK = 1024,
+    ROOM = ZSTD_COMPRESSBOUND(3 * KEI_CUT_LIMIT),
 };
+
+/* zstd's levels. Filtered bytes have few long repeats left, so looking harder gains little. */
+typedef struct effort {
+    int plain;
+    int filtered; /* 0: they are not filtered */
+} effort;
+
+static const effort efforts[] = {
+    [KEI_PACK_FAST] = { QUICKEST_LEVEL, 0 },
+    [KEI_PACK_DEFAULT] = { 7, QUICKEST_LEVEL },
+    [KEI_PACK_BEST] = { 19, 19 },
+};
+
+/* Ways of storing one chunk are tried in turn, and the smallest is kept. */
+typedef struct contest {
+    kei_compressor *compressor;
+    ke_bytes plain;
+    kei_chunk *best;
+    uint8_t *best_bytes;
+    uint8_t *trial_bytes;
+    bool failed;
+} contest;
+
+static void judge(contest *self, size_t size, keb_filter filter, uint32_t parameter)
+{
+    self->failed |= ZSTD_isError(size) != 0;
+    if (self->failed || size >= self->best->stored_size ||
+        size >= self->plain.size - self->plain.size / LEAST_SAVING)
+        return;
+    self->best->codec = KEB_CODEC_ZSTD;
+    self->best->stored_size = (uint32_t)size;
+    self->best->filter = (uint8_t)filter;
+    self->best->parameter = parameter;
+    uint8_t *beaten = self->best_bytes;
+    self->best_bytes = self->trial_bytes;
+    self->trial_bytes = beaten;
+}
+
+static void try_plain(contest *self, int level)
+{
+    const size_t size = ZSTD_compressCCtx(self->compressor->zstd, self->trial_bytes, ROOM,
+                                          self->plain.data, self->plain.size, level);
+    judge(self, size, KEB_FILTER_NONE, 0);
+}
+
+/* Ends a zstd block at each break, so that each kind of byte gets its own code. */
+static void try_filtered(contest *self, int level, keb_filter filter, uint32_t parameter)
+{
+    ZSTD_CCtx *zstd = self->compressor->zstd;
+    const kei_filtered *filtered = &self->compressor->filtered;
+    ZSTD_CCtx_reset(zstd, ZSTD_reset_session_and_parameters);
+    ZSTD_CCtx_setParameter(zstd, ZSTD_c_compressionLevel, level);
+    ZSTD_CCtx_setPledgedSrcSize(zstd, filtered->bytes.size);
+
+    ZSTD_outBuffer out = { self->trial_bytes, ROOM, 0 };
+    ZSTD_inBuffer in = { filtered->bytes.data, 0, 0 };
+    for (size_t i = 0; i < KEI_LENGTH(&filtered->breaks, size_t); i++) {
+        in.size = KEI_ITEMS(&filtered->breaks, size_t)[i];
+        if (in.size - in.pos >= LEAST_ZSTD_BLOCK && in.size < filtered->bytes.size)
+            self->failed |= ZSTD_compressStream2(zstd, &out, &in, ZSTD_e_flush) != 0;
+    }
+    in.size = filtered->bytes.size;
+    self->failed |= ZSTD_compressStream2(zstd, &out, &in, ZSTD_e_end) != 0;
+    judge(self, out.pos, filter, parameter);
+}
+
+static void hold_contest(contest *self, kei_pack_level level, const kei_cut *cut)
+{
+    const effort levels = efforts[level];
+    uint32_t parameter;
+    const keb_filter filter = kei_filter_for(cut->kind, cut->stride, cut->size, &parameter);
+    const bool is_filtered = filter != KEB_FILTER_NONE && levels.filtered > 0;
+    if (is_filtered) {
+        self->failed = !kei_filter_apply(&self->compressor->filtered, filter, parameter, self->plain);
+        if (!self->failed)
+            try_filtered(self, QUICKEST_LEVEL, filter, parameter);
+        if (!self->failed && levels.filtered > QUICKEST_LEVEL)
+            try_filtered(self, levels.filtered, filter, parameter);
+        /* Blocks all but always gain by their filter. Noise and synthesised sound may not. */
+        if (level != KEI_PACK_BEST && filter != KEB_FILTER_PCM16)
+            return;
+    }
+    /* The quickest level tells what will not shrink, at a tenth of the cost. */
+    try_plain(self, QUICKEST_LEVEL);
+    const bool shrinks = self->best->codec == KEB_CODEC_ZSTD;
+    const bool is_settled = self->best->filter != KEB_FILTER_NONE ||
+                            cut->kind == KE_SEGMENT_COMPRESSED || !shrinks;
+    if (level == KEI_PACK_BEST || (levels.plain > QUICKEST_LEVEL && !is_settled))
+        try_plain(self, levels.plain);
+}
 
 ke_status kei_compress(kei_compressor *compressor, kei_pack_level level, const kei_cut *cut,
                        uint8_t *data, kei_chunk *chunk, ke_error *err)
 {
-    static const int levels[] = { 1, 6, 19 };
-    const size_t bound = ZSTD_compressBound(KEI_CUT_LIMIT);
     if (!compressor->zstd)
         compressor->zstd = ZSTD_createCCtx();
     if (!compressor->scratch)
-        compressor->scratch = malloc(bound);
+        compressor->scratch = malloc((size_t)2 * ROOM);
     if (!compressor->zstd || !compressor->scratch)
         return kei_fail_memory(err);
+
     *chunk = (kei_chunk){ .size = cut->size, .stored_size = cut->size };
-    if (cut->kind != KE_SEGMENT_COMPRESSED) {
-        const size_t size = ZSTD_compressCCtx(compressor->zstd, compressor->scratch, bound, data,
-                                              cut->size, levels[level]);
-        if (ZSTD_isError(size))
-            return kei_fail_memory(err);
-        if (size < cut->size - cut->size / LEAST_SAVING) {
-            chunk->codec = KEB_CODEC_ZSTD;
-            chunk->stored_size = (uint32_t)size;
-            memcpy(data, compressor->scratch, size);
-        }
-    }
+    contest self = {
+        .compressor = compressor,
+        .plain = { data, cut->size },
+        .best = chunk,
+        .best_bytes = compressor->scratch,
+        .trial_bytes = compressor->scratch + ROOM,
+    };
+    hold_contest(&self, level, cut);
+    if (self.failed)
+        return kei_fail_memory(err);
+    if (chunk->codec == KEB_CODEC_ZSTD)
+        memcpy(data, self.best_bytes, chunk->stored_size);
     chunk->checksum = XXH3_64bits(data, chunk->stored_size);
     return KE_OK;
 }
@@ -42,6 +137,7 @@ void kei_compressor_free(kei_compressor *compressor)
 {
     ZSTD_freeCCtx(compressor->zstd);
     free(compressor->scratch);
+    kei_filtered_free(&compressor->filtered);
 }
 
 ke_hash kei_compression_key(kei_pack_level level)

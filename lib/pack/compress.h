@@ -3,6 +3,7 @@
 #define KE_PACK_COMPRESS_H
 
 #include "pack/cut.h"
+#include "pack/filter.h"
 #include "runtime/bundle/chunk.h"
 
 /* In the order of the choices of `bundle.level`. */
@@ -16,6 +17,7 @@ typedef enum kei_pack_level {
 typedef struct kei_compressor {
     struct ZSTD_CCtx_s *zstd;
     uint8_t *scratch;
+    kei_filtered filtered;
 } kei_compressor;
 
 /* Replaces the cut's bytes at `data` with what is to be stored, and fills in `chunk` but for its

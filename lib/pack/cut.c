@@ -5,7 +5,7 @@
 #include "runtime/bytes.h"
 #include "runtime/error.h"
 
-#define CUT_EDITION "cuts 1"
+#define CUT_EDITION "cuts 2"
 
 enum {
     USUAL_SIZE = 256 << 10,
@@ -34,6 +34,15 @@ static ke_segment segment_at(const kei_asset *asset, uint64_t offset, size_t *ne
     return segment;
 }
 
+static unsigned grid_of(uint32_t kind)
+{
+    if (kind == KE_SEGMENT_BC1 || kind == KE_SEGMENT_BC4)
+        return BLOCK_SIZE / 2;
+    if (kind == KE_SEGMENT_PCM16)
+        return sizeof(int16_t);
+    return kind >= KE_SEGMENT_BC3 && kind <= KE_SEGMENT_ASTC ? BLOCK_SIZE : 1;
+}
+
 /* What no chunk may reach beyond: a large segment, or a run of small ones. A run has the kind of
  * its largest, provided that one lies on the run's grid of blocks. */
 static ke_segment stretch_at(const kei_asset *asset, uint64_t offset, size_t *next)
@@ -46,7 +55,7 @@ static ke_segment stretch_at(const kei_asset *asset, uint64_t offset, size_t *ne
         const ke_segment more = segment_at(asset, offset + stretch.size, next);
         if (more.size >= SMALL_SEGMENT || stretch.size + more.size > SHARED_LIMIT)
             break;
-        const bool is_usable = stretch.size % (BLOCK_SIZE / 2) == 0;
+        const bool is_usable = stretch.size % grid_of(more.kind) == 0;
         if (more.size > largest) {
             largest = more.size;
             stretch.kind = is_usable ? more.kind : KE_SEGMENT_OPAQUE;

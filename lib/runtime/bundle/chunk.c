@@ -96,7 +96,7 @@ static ke_status decompress(const ke_bundle *bundle, kei_decoder *decoder, const
                             filtered ? filtered_size : chunk->size, stored, chunk->stored_size);
     if (ZSTD_isError(size) ||
         (filtered ? !kei_filter_undo(chunk->filter, chunk->parameter,
-                                     (ke_bytes){ decoder->scratch, size }, dst, chunk->size)
+                                     decoder->scratch, size, dst, chunk->size)
                   : size != chunk->size))
         return kei_fail(err, KE_ERR_CORRUPT, "the data is damaged: it does not decompress");
     return KE_OK;

@@ -4,16 +4,25 @@
 
 #include <ke/core.h>
 
-#include "formats/bundle.h"
+#include "formats/bundle_blocks.h"
+
+/* Code that is written once for all block layouts is compiled once for each, as straight lines. */
+#ifdef __GNUC__
+#define KEI_SPECIALISED static inline __attribute__((always_inline))
+#define KEI_UNROLLED _Pragma("GCC unroll 4")
+#else
+#define KEI_SPECIALISED static inline
+#define KEI_UNROLLED
+#endif
 
 /* The most that a chunk of `size` bytes can come to under any filter. */
 static inline size_t kei_filtered_size_limit(size_t size)
 {
-    return size;
+    return sizeof(keb_blocks_header) + 2 * size;
 }
 
-/* False where `filtered` is not what this filter makes of `size` bytes. */
-bool kei_filter_undo(unsigned filter, uint32_t parameter, ke_bytes filtered, uint8_t *dst,
-                     size_t size);
+/* False where `filtered`, which is spoilt either way, cannot be that of `size` bytes. */
+bool kei_filter_undo(unsigned filter, uint32_t parameter, uint8_t *filtered, size_t filtered_size,
+                     uint8_t *dst, size_t size);
 
 #endif
