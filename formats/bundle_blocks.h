@@ -1,8 +1,8 @@
 /* How a bundle takes BCn blocks apart so that they compress better. bundle.md has the steps.
  *
  * A block that repeats an earlier one becomes a token. Any other is split into fields, a byte each,
- * which go to tables of their kind; zstd then gives each table a Huffman code of its own. Plain byte
- * planes were turned down: fields straddle bytes, and real BC7 came out larger. */
+ * which go to tables of their kind; zstd then gives each table a Huffman code of its own. Plain
+ * byte planes were turned down: fields straddle bytes, and real BC7 came out larger. */
 #ifndef KE_FORMATS_BUNDLE_BLOCKS_H
 #define KE_FORMATS_BUNDLE_BLOCKS_H
 

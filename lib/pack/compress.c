@@ -88,7 +88,8 @@ static void hold_contest(contest *self, kei_pack_level level, const kei_cut *cut
     const keb_filter filter = kei_filter_for(cut->kind, cut->stride, cut->size, &parameter);
     const bool is_filtered = filter != KEB_FILTER_NONE && levels.filtered > 0;
     if (is_filtered) {
-        self->failed = !kei_filter_apply(&self->compressor->filtered, filter, parameter, self->plain);
+        self->failed =
+            !kei_filter_apply(&self->compressor->filtered, filter, parameter, self->plain);
         if (!self->failed)
             try_filtered(self, QUICKEST_LEVEL, filter, parameter);
         if (!self->failed && levels.filtered > QUICKEST_LEVEL)
@@ -100,8 +101,8 @@ static void hold_contest(contest *self, kei_pack_level level, const kei_cut *cut
     /* The quickest level tells what will not shrink, at a tenth of the cost. */
     try_plain(self, QUICKEST_LEVEL);
     const bool shrinks = self->best->codec == KEB_CODEC_ZSTD;
-    const bool is_settled = self->best->filter != KEB_FILTER_NONE ||
-                            cut->kind == KE_SEGMENT_COMPRESSED || !shrinks;
+    const bool is_settled =
+        self->best->filter != KEB_FILTER_NONE || cut->kind == KE_SEGMENT_COMPRESSED || !shrinks;
     if (level == KEI_PACK_BEST || (levels.plain > QUICKEST_LEVEL && !is_settled))
         try_plain(self, levels.plain);
 }

@@ -67,7 +67,7 @@ KEI_SPECIALISED int wrapped(unsigned value, unsigned width)
 
 /* Gives where the endpoints end. */
 KEI_SPECIALISED unsigned split_endpoints(const uint64_t block[2], const keb_block_layout *layout,
-                                         uint8_t *head, unsigned middles[4], unsigned spreads[2])
+                                         uint8_t *head, unsigned *middles, unsigned spreads[2])
 {
     const unsigned subsets = layout->subsets;
     unsigned at = layout->mode_bits + layout->variant_bits;
@@ -115,7 +115,7 @@ static kei_buffer *slot_tables(kei_filtered *out, unsigned slot)
     return out->tables + KEB_TABLE_FIRST_SLOT + (size_t)slot * KEB_TABLES_PER_SLOT;
 }
 
-KEI_SPECIALISED void split(unsigned layout_number, kei_buffer *tables, unsigned middles[4],
+KEI_SPECIALISED void split(unsigned layout_number, kei_buffer *tables, unsigned *middles,
                            const uint8_t *bytes)
 {
     const keb_block_layout *layout = &keb_block_layouts[layout_number];
@@ -144,7 +144,7 @@ KEI_SPECIALISED void split(unsigned layout_number, kei_buffer *tables, unsigned 
 }
 
 /* Gives the block's token. */
-static unsigned split_bc7(kei_filtered *out, unsigned middles[4], const uint8_t *block)
+static unsigned split_bc7(kei_filtered *out, unsigned *middles, const uint8_t *block)
 {
     const unsigned mode = (unsigned)__builtin_ctz(block[0] | 1u << KEB_TOKEN_VERBATIM);
     switch (mode) {
@@ -167,7 +167,7 @@ static unsigned split_bc7(kei_filtered *out, unsigned middles[4], const uint8_t 
     return mode;
 }
 
-static unsigned split_halves(kei_filtered *out, keb_filter filter, unsigned middles[4],
+static unsigned split_halves(kei_filtered *out, keb_filter filter, unsigned *middles,
                              const uint8_t *block)
 {
     if (filter != KEB_FILTER_BC1)
@@ -207,8 +207,9 @@ static inline unsigned find_repeat(repeat_finder *finder, size_t index, kei_buff
     if (repeats(finder, index, finder->distance))
         return KEB_TOKEN_AGAIN;
     const uint8_t *block = finder->blocks + index * finder->block_size;
-    const uint64_t hash = kei_load_u64(block) * UINT64_C(0x9e3779b97f4a7c15) +
-                          kei_load_u64(block + finder->block_size - 8) * UINT64_C(0xbf58476d1ce4e5b9);
+    const uint64_t hash =
+        kei_load_u64(block) * UINT64_C(0x9e3779b97f4a7c15) +
+        kei_load_u64(block + finder->block_size - 8) * UINT64_C(0xbf58476d1ce4e5b9);
     uint16_t *recent = &finder->recent[hash >> (64 - RECENT_BITS)];
     const size_t far = index - *recent;
     *recent = (uint16_t)index;
@@ -298,7 +299,9 @@ static void append_tables(kei_filtered *out, keb_filter filter)
 
 static void filter_blocks(kei_filtered *out, keb_filter filter, uint32_t row, ke_bytes chunk)
 {
-    repeat_finder finder = { .blocks = chunk.data, .block_size = keb_block_size(filter), .row = row };
+    repeat_finder finder = { .blocks = chunk.data,
+                             .block_size = keb_block_size(filter),
+                             .row = row };
     const size_t count = chunk.size / finder.block_size;
     uint8_t *tokens = kei_buffer_extend(&out->tables[KEB_TABLE_TOKENS], count);
     unsigned middles[4] = { 0 };

@@ -68,7 +68,8 @@ static void damaged_tables_do_no_harm(void **state)
     packed memory = { 0 };
     kei_filtered filtered = { 0 };
     for (unsigned filter = KEB_FILTER_NONE + 1; filter < KEB_FILTER_COUNT; filter++) {
-        assert_true(kei_filter_apply(&filtered, filter, ROW, awkward_blocks(&memory, SWEPT_SIZE, 3)));
+        assert_true(
+            kei_filter_apply(&filtered, filter, ROW, awkward_blocks(&memory, SWEPT_SIZE, 3)));
         sweep(filtered.bytes.data, filtered.bytes.size, undo_damaged, &filter);
     }
     kei_filtered_free(&filtered);

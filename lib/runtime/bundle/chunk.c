@@ -94,10 +94,9 @@ static ke_status decompress(const ke_bundle *bundle, kei_decoder *decoder, const
     const size_t size =
         ZSTD_decompressDCtx(decoder->zstd, filtered ? decoder->scratch : dst,
                             filtered ? filtered_size : chunk->size, stored, chunk->stored_size);
-    if (ZSTD_isError(size) ||
-        (filtered ? !kei_filter_undo(chunk->filter, chunk->parameter,
-                                     decoder->scratch, size, dst, chunk->size)
-                  : size != chunk->size))
+    if (ZSTD_isError(size) || (filtered ? !kei_filter_undo(chunk->filter, chunk->parameter,
+                                                           decoder->scratch, size, dst, chunk->size)
+                                        : size != chunk->size))
         return kei_fail(err, KE_ERR_CORRUPT, "the data is damaged: it does not decompress");
     return KE_OK;
 }

@@ -46,7 +46,7 @@ KEI_SPECIALISED void put_bits(block_bits *block, unsigned at, unsigned width, ui
 
 /* Gives where the endpoints end. `middles` are those of the last block, scaled to 8 bits. */
 KEI_SPECIALISED unsigned put_endpoints(block_bits *block, const keb_block_layout *layout,
-                                       const table *heads, unsigned middles[4], unsigned spreads[2])
+                                       const table *heads, unsigned *middles, unsigned spreads[2])
 {
     const unsigned subsets = layout->subsets;
     unsigned at = layout->mode_bits + layout->variant_bits;
@@ -88,8 +88,7 @@ KEI_SPECIALISED uint64_t load_indices(const keb_block_layout *layout, unsigned w
 }
 
 /* `tables` are those of its slot. */
-KEI_SPECIALISED bool rebuild(unsigned layout_number, table *tables, unsigned middles[4],
-                             uint8_t *dst)
+KEI_SPECIALISED bool rebuild(unsigned layout_number, table *tables, unsigned *middles, uint8_t *dst)
 {
     const keb_block_layout *layout = &keb_block_layouts[layout_number];
     const table heads = tables[0];
@@ -103,7 +102,8 @@ KEI_SPECIALISED bool rebuild(unsigned layout_number, table *tables, unsigned mid
     unsigned at = put_endpoints(&block, layout, &heads, middles, spreads);
     size_t field = keb_endpoint_fields(layout);
     if (layout->variant_bits > 0)
-        put_bits(&block, layout->mode_bits, layout->variant_bits, heads.next[field++ * heads.count]);
+        put_bits(&block, layout->mode_bits, layout->variant_bits,
+                 heads.next[field++ * heads.count]);
     if (layout->parity_bits > 0)
         put_bits(&block, at, layout->parity_bits, heads.next[field * heads.count]);
     at += layout->parity_bits;
@@ -115,7 +115,8 @@ KEI_SPECIALISED bool rebuild(unsigned layout_number, table *tables, unsigned mid
         table *indices = &tables[1 + set * KEB_CLASS_COUNT + keb_class_of_spread(spreads[set])];
         if (indices->left == 0)
             return false;
-        put_bits(&block, at, keb_index_bits(layout, set), load_indices(layout, width, indices->next));
+        put_bits(&block, at, keb_index_bits(layout, set),
+                 load_indices(layout, width, indices->next));
         at += keb_index_bits(layout, set);
         indices->next += keb_indices_size(width);
         indices->left--;
@@ -140,7 +141,7 @@ static const uint8_t *take_record(table *from, size_t size)
     return from->next - size;
 }
 
-static bool rebuild_bc7(unsigned token, table *tables, unsigned middles[4], uint8_t *dst)
+static bool rebuild_bc7(unsigned token, table *tables, unsigned *middles, uint8_t *dst)
 {
     switch (token) {
     case 0:
@@ -167,7 +168,7 @@ static bool rebuild_bc7(unsigned token, table *tables, unsigned middles[4], uint
 }
 
 /* An alpha half keeps its middle apart from a colour half's, and from the other alpha half's. */
-static bool rebuild_halves(unsigned filter, table *tables, unsigned middles[4], uint8_t *dst)
+static bool rebuild_halves(unsigned filter, table *tables, unsigned *middles, uint8_t *dst)
 {
     if (filter != KEB_FILTER_BC1 &&
         !rebuild(KEB_LAYOUT_ALPHA, slot_tables(tables, 0), middles + 3, dst))

@@ -1,0 +1,136 @@
+#!/usr/bin/env bats
+# Several bundles: roots, the shared bundle, locales, and patches.
+
+load common
+load bundling
+
+# refer PATH NAME...: a JSON file that depends on those assets.
+refer() {
+    local path=$1
+    shift
+    put "$path" "$(jq -n '[{"$asset": $ARGS.positional[]}]' --args "$@")"
+}
+
+make_levels() {
+    put src/ke-assets.json '{"bundles": {
+        "forest": {"roots": ["levels/forest.json"]},
+        "cave":   {"roots": ["levels/cave.json"]},
+        "boot":   {"roots": ["ui/**"]}}}'
+    refer src/levels/forest.json art/tree.dat art/hero.json
+    refer src/levels/cave.json art/rock.dat art/hero.json
+    refer src/art/hero.json art/skin.dat
+    for name in art/tree art/rock art/skin art/unused ui/logo; do
+        put "src/$name.dat" "$name"
+    done
+}
+
+@test "each bundle holds what its roots reach, in the order of loading, and shares the rest" {
+    make_levels
+    run -0 bundle
+    contains "$output" "no root reaches 1 asset, which is not shipped: art/unused.dat"
+    same "$(result '.unreached | join(" ")')" art/unused.dat
+    same "$(read_bundle names out/forest.keb)" "levels/forest.json art/tree.dat"
+    same "$(read_bundle names out/cave.keb)" "levels/cave.json art/rock.dat"
+    same "$(read_bundle names out/shared.keb)" "art/hero.json art/skin.dat"
+    same "$(read_bundle needs out/forest.keb)/$(read_bundle needs out/boot.keb)" shared/
+    ke-assets verify out/*.keb
+    run -1 bundle --warnings-as-errors
+}
+
+@test "an edit rewrites only the bundles that it touches, and a mix of builds is noticed" {
+    make_levels
+    bundle
+    cp out/shared.keb old-shared.keb
+    put src/art/tree.dat "a taller tree"
+    bundle
+    same "$(written)" forest.keb
+    put src/art/skin.dat "a new skin"
+    bundle
+    same "$(written)" "shared.keb forest.keb cave.keb"
+    read_bundle pair out/forest.keb out/shared.keb
+    run -1 read_bundle pair old-shared.keb out/forest.keb
+    contains "$output" "from a different build"
+}
+
+@test "a bundle with no roots takes the rest, and only our own old bundles go away" {
+    make_levels
+    bundle
+    cp out/boot.keb out/mine.keb
+    put src/ke-assets.json '{"bundles": {"game": {}, "boot": {"roots": ["ui/**", "gone/**"]}}}'
+    run -0 bundle
+    contains "$output" 'the root "gone" of bundle "boot" matches no asset' ||
+        contains "$output" 'the root "gone/**" of bundle "boot" matches no asset'
+    same "$(shipped)" "boot.keb game.keb mine.keb"
+    same "$(result '.unreached | length')/$(result '.bundles[0].assets')" 0/7
+}
+
+@test "a cycle of references is shipped whole" {
+    put src/ke-assets.json '{"bundles": {"main": {"roots": "b.json"}}}'
+    refer src/a.json b.json
+    refer src/b.json a.json
+    bundle
+    same "$(read_bundle names out/main.keb)" "a.json b.json"
+}
+
+@test "locale variants follow their plain asset, into a bundle for each locale if asked" {
+    put src/ke-assets.json '{"locales": ["en", "de", "pt-BR"],
+        "bundles": {"ui": {"roots": ["title.txt", "voice.txt"]}}}'
+    for name in title title.de title.pt-BR voice.en; do
+        put "src/$name.txt" "$name"
+    done
+    bundle
+    same "$(read_bundle cat out/ui.keb title.txt de-AT)" title.de
+    same "$(read_bundle cat out/ui.keb voice.txt de)" voice.en
+    same "$(read_bundle chain out/ui.keb de_at)" "de en"
+
+    sed -i 's/"roots"/"split_locales": true, &/' src/ke-assets.json
+    bundle
+    same "$(shipped)" "ui.de.keb ui.en.keb ui.keb ui.pt-BR.keb"
+    same "$(read_bundle names out/ui.keb)" title.txt
+    same "$(read_bundle cat out/ui.pt-BR.keb title.txt pt-BR)" title.pt-BR
+    same "$(read_bundle needs out/ui.de.keb)" ui
+    ke-assets verify out/*.keb
+}
+
+@test "a patch holds only what is new, and equals the new bundle over its own base alone" {
+    noise 3000000 1 >head.dat
+    noise 3000000 2 >tail.dat
+    cat head.dat tail.dat >src/world.dat
+    noise 1000000 3 >src/before.dat
+    put src/removed.txt "removed"
+    bundle
+    cp -r out old
+
+    noise 1000 4 | cat head.dat - tail.dat >src/world.dat
+    mv src/before.dat src/renamed.dat
+    rm src/removed.txt
+    put src/added.txt "added"
+    bundle --patch-from old
+    (($(stat -c %s out/assets.patch.keb) < 600000))
+    same "$(read_bundle list old/assets.keb+out/assets.patch.keb)" \
+        "$(read_bundle list out/assets.keb)"
+    PREAD=1 read_bundle check old/assets.keb+out/assets.patch.keb
+    run -1 read_bundle cat old/assets.keb+out/assets.patch.keb removed.txt
+    run -1 read_bundle check out/assets.keb+out/assets.patch.keb
+    contains "$output" "this patch was made from another build"
+
+    bundle --patch-from old
+    same "$(written)" ""
+    bundle
+    same "$(shipped)" assets.keb
+}
+
+@test "every bundle of a set gets its patch, and a new bundle is named" {
+    make_levels
+    bundle
+    cp -r out old
+    rm old/boot.keb
+    put src/art/skin.dat "a new skin"
+    run -0 bundle --patch-from old
+    contains "$output" "boot.keb is new, so it has no patch"
+    for name in shared forest cave; do
+        same "$(read_bundle list "old/$name.keb+out/$name.patch.keb")" \
+            "$(read_bundle list "out/$name.keb")"
+    done
+    read_bundle pair old/cave.keb+out/cave.patch.keb out/shared.keb
+}
