@@ -45,11 +45,6 @@ static inline ke_bytes kei_bytes_after(ke_bytes bytes, size_t offset)
     return offset ? (ke_bytes){ bytes.data + offset, bytes.size - offset } : bytes;
 }
 
-static inline uint32_t kei_load_u32_big(const uint8_t *at)
-{
-    return (uint32_t)at[0] << 24 | (uint32_t)at[1] << 16 | (uint32_t)at[2] << 8 | at[3];
-}
-
 /* Ogg pages ----------------------------------------------------------------------------------- */
 
 enum {

@@ -1,4 +1,5 @@
-/* Little-endian loads and stores at any alignment, and a cursor that knows what remains. */
+/* Loads and stores at any alignment, little-endian unless they say "big", and a cursor that knows
+ * what remains. */
 #ifndef KE_RUNTIME_BYTES_H
 #define KE_RUNTIME_BYTES_H
 
@@ -23,6 +24,11 @@ static inline uint32_t kei_load_u32(const uint8_t *at)
 static inline uint64_t kei_load_u64(const uint8_t *at)
 {
     return kei_load_u32(at) | (uint64_t)kei_load_u32(at + 4) << 32;
+}
+
+static inline uint32_t kei_load_u32_big(const uint8_t *at)
+{
+    return (uint32_t)at[0] << 24 | (uint32_t)at[1] << 16 | (uint32_t)at[2] << 8 | at[3];
 }
 
 static inline float kei_load_f32(const uint8_t *at)

@@ -11,11 +11,6 @@ enum {
     SFNT_RECORD_SIZE = 16
 };
 
-static uint32_t load_big(const uint8_t *at)
-{
-    return kei_load_u32((const uint8_t[]){ at[3], at[2], at[1], at[0] });
-}
-
 const char *kei_font_file_extension(ke_bytes file)
 {
     static const struct {
@@ -42,17 +37,18 @@ static ke_status walk_face(ke_bytes file, uint32_t offset, kei_font_table_visito
 {
     if (!kei_range_fits(offset, SFNT_HEADER_SIZE, file.size))
         return fail_cut(err);
-    const size_t count = load_big(file.data + offset + 4) >> 16;
+    const size_t count = kei_load_u32_big(file.data + offset + 4) >> 16;
     if (!kei_range_fits(offset, SFNT_HEADER_SIZE + count * SFNT_RECORD_SIZE, file.size))
         return fail_cut(err);
     for (size_t i = 0; i < count; i++) {
         const uint8_t *record = file.data + offset + SFNT_HEADER_SIZE + i * SFNT_RECORD_SIZE;
-        const uint32_t start = load_big(record + 8);
-        const uint32_t size = load_big(record + 12);
+        const uint32_t start = kei_load_u32_big(record + 8);
+        const uint32_t size = kei_load_u32_big(record + 12);
         if (!kei_range_fits(start, size, file.size))
             return fail_cut(err);
         if (visit)
-            visit(user, record, load_big(record + 4), (ke_bytes){ file.data + start, size });
+            visit(user, record, kei_load_u32_big(record + 4),
+                  (ke_bytes){ file.data + start, size });
     }
     return KE_OK;
 }
@@ -65,7 +61,7 @@ ke_status kei_font_file_walk(ke_bytes file, kei_font_table_visitor *visit, void 
     };
     if (!kei_font_file_extension(file))
         return kei_fail(err, KE_ERR_FORMAT, "this is not a TTF, OTF, WOFF or WOFF2 font");
-    const uint32_t third_word = load_big(file.data + 8);
+    const uint32_t third_word = kei_load_u32_big(file.data + 8);
     if (memcmp(file.data, "wOF", 3) == 0)
         return third_word <= file.size ? KE_OK : fail_cut(err);
     if (memcmp(file.data, "ttcf", 4) != 0)
@@ -76,7 +72,7 @@ ke_status kei_font_file_walk(ke_bytes file, kei_font_table_visitor *visit, void 
         return kei_fail(err, KE_ERR_CORRUPT, "the font collection's header is damaged");
     ke_status status = KE_OK;
     for (size_t i = 0; i < face_count && status == KE_OK; i++) {
-        const uint32_t offset = load_big(file.data + SFNT_HEADER_SIZE + i * 4);
+        const uint32_t offset = kei_load_u32_big(file.data + SFNT_HEADER_SIZE + i * 4);
         status = walk_face(file, offset, visit, user, err);
     }
     return status;

@@ -15,10 +15,13 @@ enum {
     RENDER_SDF = 1
 };
 
-static const char page_settings[] = "texture.usage=mask\n"
-                                    "texture.format=r8\n"
-                                    "texture.mips=false\n"
-                                    "texture.max_size=0";
+static const char page_settings[] = "texture.format=r8\n"
+                                    "texture.mips=false";
+
+/* A rule for the images around a font must not shrink its pages, or take them for colour. */
+static const char fixed_page_settings[] = "texture.usage=mask\n"
+                                          "texture.max_size=0\n"
+                                          "texture.shape=2d";
 
 typedef struct atlas {
     const kei_face *face;
@@ -115,6 +118,7 @@ static ke_status spawn_page(atlas *a, uint32_t index)
         .cooker = "texture",
         .extension = "png",
         .settings = page_settings,
+        .fixed_settings = fixed_page_settings,
     };
     ke_error err;
     if (kei_image_encode_png(kei_job_arena(job), &image, &child.bytes, &err) != KE_OK)
