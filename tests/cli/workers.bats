@@ -34,7 +34,7 @@ fails_alone() {
 
 @test "a cooker that takes too much memory fails one named asset" {
     [[ -z $KE_SANITIZE ]] || skip "sanitizers cannot run under a memory limit"
-    fails_alone hog ': error: cooking it needs more memory' --set limit.memory_mib=256
+    fails_alone 'hog 1024' ': error: cooking it needs more memory' --set limit.memory_mib=256
 }
 
 @test "a cooker's own error has its line" {

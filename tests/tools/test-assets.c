@@ -109,7 +109,7 @@ static void misbehave(script *self, const line *words)
     if (is(words, "exit"))
         _Exit(3);
     if (is(words, "hog"))
-        ke_job_alloc(self->job, 1, (size_t)1 << 30);
+        ke_job_alloc(self->job, strtoul(words->first, NULL, 10), 1 << 20);
     if (is(words, "sleep"))
         kei_sleep(strtol(words->first, NULL, 10) * KEI_MILLISECOND);
     while (is(words, "spin"))
