@@ -194,6 +194,7 @@ cases = [
     ("ui/panel.png", colour, {}, "sprite rgba8", "folder called ui"),
     ("sprites/hero_n.png", bumps, {}, "normal bc5", "ends in n"),
     ("hero.png", art, {}, "sprite rgba8", "pixel art"),
+    ("swatches.png", colour[:8, :8], {}, "color rgba8", "nothing"),
     ("tree.png", soft, {}, "sprite rgba8", "cut-out"),
     ("prototype.png", grid, {}, "color bc7", "nothing"),
     ("odd_normal.png", bumps[:30], {}, "normal rg8", "ends in normal"),

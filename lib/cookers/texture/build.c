@@ -98,12 +98,12 @@ static int cutoff_margin(const ke_texture *texture)
     return texture->block_width > 1 ? 8 : 0;
 }
 
-static bool make_mips(builder *b, kei_image levels[KE_TEXTURE_LEVEL_LIMIT])
+static bool make_mips(builder *b, uint32_t first, kei_image levels[KE_TEXTURE_LEVEL_LIMIT])
 {
     const ke_texture *texture = &b->plan->texture;
     const uint32_t count = b->plan->bleed ? kei_full_level_count(texture->width, texture->height)
                                           : texture->level_count;
-    for (uint32_t i = 1; i < count; i++) {
+    for (uint32_t i = first + 1; i < count; i++) {
         const kei_image *above = &levels[i - 1];
         if (!new_image(b, KEI_MAX(above->width / 2, 1u), KEI_MAX(above->height / 2, 1u),
                        &levels[i]) ||
@@ -122,38 +122,40 @@ static bool make_mips(builder *b, kei_image levels[KE_TEXTURE_LEVEL_LIMIT])
     return true;
 }
 
-static ke_status build_layer(builder *b, const kei_image *source, uint32_t layer,
-                             kei_encoder *encoder, ke_error *err)
+static ke_status build_layer(builder *b, kei_draft *draft, uint32_t layer, ke_error *err)
 {
-    kei_image levels[KE_TEXTURE_LEVEL_LIMIT] = { *source };
-    const bool has_pixels =
-        cut(b, layer, levels) && resize(b, levels) && pad(b, levels) && make_mips(b, levels);
-    const ke_status status =
-        has_pixels ? kei_encode_layer(encoder, levels, layer, err) : kei_fail_memory(err);
+    const uint32_t first = draft->level;
+    kei_image levels[KE_TEXTURE_LEVEL_LIMIT] = { 0 };
+    levels[first] = draft->pixels;
+    const bool is_shaped =
+        first > 0 || (cut(b, layer, levels) && resize(b, levels) && pad(b, levels));
+    const ke_status status = is_shaped && make_mips(b, first, levels)
+                                 ? kei_encode_layer(&draft->encoder, levels, first, layer, err)
+                                 : kei_fail_memory(err);
     kei_arena_free(&b->layer_memory);
     return status;
 }
 
-ke_status kei_build_texture(const kei_texture_plan *plan, kei_kernel mip_kernel, kei_image source,
-                            kei_encoder *encoder, ke_error *err)
+ke_status kei_build_texture(kei_draft *draft, kei_kernel mip_kernel, ke_error *err)
 {
+    const kei_texture_plan *plan = &draft->plan;
     const ke_texture_sampler *sampler = &plan->texture.sampler;
     kei_arena arena = { 0 };
     builder *b = KEI_NEW(&arena, builder, 1);
     if (!b)
         return kei_fail_memory(err);
-    b->job = encoder->job;
+    b->job = draft->encoder.job;
     b->plan = plan;
     b->mips = (kei_resampling){ &b->transfer, mip_kernel, sampler->wrap_u, sampler->wrap_v };
     kei_transfer_init(&b->transfer, plan->meaning);
     b->curve = b->transfer;
     b->curve.meaning = (kei_meaning){ .srgb = plan->meaning.srgb };
 
-    ke_status status = change_type(b, &arena, &source) ? KE_OK : kei_fail_memory(err);
+    ke_status status = change_type(b, &arena, &draft->pixels) ? KE_OK : kei_fail_memory(err);
     if (status == KE_OK && plan->flip_green)
-        flip_green(&source);
+        flip_green(&draft->pixels);
     for (uint32_t layer = 0; layer < plan->layers.count && status == KE_OK; layer++)
-        status = build_layer(b, &source, layer, encoder, err);
+        status = build_layer(b, draft, layer, err);
     kei_arena_free(&arena);
     return status;
 }

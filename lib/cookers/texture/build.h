@@ -5,8 +5,17 @@
 #include "cookers/texture/encode.h"
 #include "cookers/texture/plan.h"
 
-/* May change the pixels of `source`. */
-ke_status kei_build_texture(const kei_texture_plan *plan, kei_kernel mip_kernel, kei_image source,
-                            kei_encoder *encoder, ke_error *err);
+/* A texture on its way. The levels before `level` are in the encoder's file already. */
+typedef struct kei_draft {
+    kei_image_header header; /* with the size of the upright image */
+    kei_survey survey;
+    kei_texture_plan plan;
+    kei_encoder encoder;
+    uint32_t level;
+    kei_image pixels; /* of that level, or the source where it is 0 */
+} kei_draft;
+
+/* Does the rest, and may change the draft's pixels. */
+ke_status kei_build_texture(kei_draft *draft, kei_kernel mip_kernel, ke_error *err);
 
 #endif

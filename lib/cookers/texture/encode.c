@@ -6,13 +6,17 @@
 #include "runtime/bytes.h"
 #include "runtime/texture.h"
 
+#include <math.h>
+
 enum {
-    SAMPLED_BLOCKS = 1024
+    SAMPLED_BLOCKS = 384
 };
+
+#define PSNR_OF_NO_ERROR 99.0
 
 /* The bands of all levels, the largest level first, so that the last to finish are the smallest. */
 typedef struct band_list {
-    const kei_encoder *encoder;
+    kei_encoder *encoder;
     const kei_image *levels;
     uint32_t layer;
     size_t ends[KE_TEXTURE_LEVEL_LIMIT];
@@ -54,53 +58,101 @@ static void pack_pixels(kei_pixel_type type, const uint8_t *pixels, size_t count
     }
 }
 
-void kei_encode_rows(const kei_encoder *encoder, const kei_image *pixels, uint32_t level,
-                     uint32_t layer, uint32_t first, uint32_t end)
+static uint8_t *place_of(const kei_encoder *encoder, uint32_t level, uint32_t layer, size_t row)
 {
     const ke_texture *texture = encoder->texture;
-    const uint8_t *from = kei_image_row(pixels, first);
-    uint8_t *to = encoder->file + kei_image_offset(texture, level, layer) +
-                  (size_t)first / texture->block_height * texture->levels[level].row_pitch;
+    return encoder->file + kei_image_offset(texture, level, layer) +
+           row / texture->block_height * texture->levels[level].row_pitch;
+}
 
+/* Measuring ------------------------------------------------------------------------------------ */
+
+static void compare_block(kei_encoder *encoder, const kei_image *rows, const uint8_t *blocks,
+                          uint32_t index)
+{
+    const ke_texture *texture = encoder->texture;
+    const uint32_t side = texture->block_width;
+    const uint32_t across = (rows->width + side - 1) / side;
+    const uint32_t left = index % across * side;
+    const uint32_t top = index / across * side;
+    const ke_texture_level part = { .width = KEI_MIN(side, rows->width - left),
+                                    .height = KEI_MIN(side, rows->height - top),
+                                    .size = texture->block_size };
+    const uint8_t *block = blocks + (size_t)index * texture->block_size;
+
+    uint8_t decoded[12 * 12 * 4];
+    kei_bcn_format format;
+    if (kei_bcn_format_of(texture->format, &format))
+        kei_bcn_decode(format, block, part.width, part.height, decoded, 4 * part.width);
+    else if (encoder->astc.decode(&encoder->astc, &part, block, decoded, NULL) != KE_OK)
+        return;
+
+    uint32_t squares[4] = { 0 };
+    for (uint32_t y = 0; y < part.height; y++) {
+        const uint8_t *wanted = kei_image_pixel(rows, left, top + y);
+        const uint8_t *got = decoded + 4 * y * part.width;
+        for (uint32_t at = 0; at < 4 * part.width; at++)
+            squares[at % 4] += (uint32_t)((wanted[at] - got[at]) * (wanted[at] - got[at]));
+    }
+    for (size_t c = 0; c < 4; c++)
+        encoder->squared_errors[c] += squares[c];
+    encoder->sampled_pixels += part.width * part.height;
+}
+
+/* Decoding a block takes longer than encoding it, so only a sample is compared. */
+static void measure(kei_encoder *encoder, const kei_image *rows, uint32_t layer, uint32_t first)
+{
+    const ke_texture *texture = encoder->texture;
+    const uint32_t side = texture->block_width;
+    const size_t across = texture->levels[0].row_pitch / texture->block_size;
+    kei_sample sample =
+        kei_sample_of(texture->levels[0].size / texture->block_size, SAMPLED_BLOCKS,
+                      first / side * across, (rows->height + side - 1) / side * across);
+    for (size_t index; kei_next_sample(&sample, &index);)
+        compare_block(encoder, rows, place_of(encoder, 0, layer, first), (uint32_t)index);
+}
+
+double kei_sampled_psnr(const kei_encoder *encoder)
+{
+    const unsigned stored = kei_format_info_of(encoder->texture->format)->channels;
+    const unsigned channels =
+        encoder->texture->alpha == KE_TEXTURE_OPAQUE ? KEI_MIN(stored, 3u) : stored;
+    uint64_t sum = 0;
+    for (unsigned c = 0; c < channels; c++)
+        sum += encoder->squared_errors[c];
+    if (sum == 0)
+        return encoder->sampled_pixels > 0 ? PSNR_OF_NO_ERROR : 0;
+    return 10 * log10(255.0 * 255 * channels * (double)encoder->sampled_pixels / (double)sum);
+}
+
+/* Encoding ------------------------------------------------------------------------------------- */
+
+void kei_encode_rows(kei_encoder *encoder, const kei_image *rows, uint32_t level, uint32_t layer,
+                     uint32_t first)
+{
+    uint8_t *out = place_of(encoder, level, layer, first);
     kei_bcn_options options = { .quality = encoder->quality, .simd = encoder->simd };
-    if (kei_bcn_format_of(texture->format, &options.format))
-        kei_bcn_encode(&options, from, kei_image_stride(pixels), pixels->width, end - first, to);
-    else
-        pack_pixels(pixels->type, from, (size_t)pixels->width * (end - first), texture->block_size,
-                    to);
+    if (!kei_bcn_format_of(encoder->texture->format, &options.format)) {
+        pack_pixels(rows->type, rows->pixels, (size_t)rows->width * rows->height,
+                    encoder->texture->block_size, out);
+        return;
+    }
+    kei_bcn_encode(&options, rows->pixels, kei_image_stride(rows), rows->width, rows->height, out);
+    if (level == 0 && rows->type == KEI_RGBA8)
+        measure(encoder, rows, layer, first);
 }
 
 static void encode_band(void *context, size_t index)
 {
     const band_list *list = context;
-    const bool *done = list->encoder->bands_done;
     uint32_t level = 0;
     while (index >= list->ends[level])
         level++;
-    if (done && level == 0 && list->layer == 0 && done[index])
-        return;
-
     const kei_image *pixels = &list->levels[level];
-    const uint32_t rows = kei_band_rows(pixels->width);
-    const uint32_t first = rows * (uint32_t)(level == 0 ? index : index - list->ends[level - 1]);
-    kei_encode_rows(list->encoder, pixels, level, list->layer, first,
-                    KEI_MIN(first + rows, pixels->height));
-}
-
-static void encode_bands(const kei_encoder *encoder, const kei_image *levels, uint32_t layer)
-{
-    band_list list = { .encoder = encoder, .levels = levels, .layer = layer };
-    size_t count = 0;
-    for (uint32_t i = 0; i < encoder->texture->level_count; i++) {
-        const uint32_t rows = kei_band_rows(levels[i].width);
-        count += (levels[i].height + rows - 1) / rows;
-        list.ends[i] = count;
-    }
-    if (encoder->job && list.ends[0] > 1)
-        ke_job_parallel(encoder->job, count, encode_band, &list);
-    else
-        for (size_t i = 0; i < count; i++)
-            encode_band(&list, i);
+    const uint32_t count = kei_band_rows(pixels->width);
+    const uint32_t first = count * (uint32_t)(level == 0 ? index : index - list->ends[level - 1]);
+    const kei_image rows = kei_rows_of(pixels, first, KEI_MIN(count, pixels->height - first));
+    kei_encode_rows(list->encoder, &rows, level, list->layer, first);
 }
 
 static ke_status encode_astc(kei_encoder *encoder, const kei_image *levels, uint32_t layer,
@@ -113,72 +165,31 @@ static ke_status encode_astc(kei_encoder *encoder, const kei_image *levels, uint
         status = kei_astc_open(texture, encoder->quality, kei_core_count(), astc, err);
     for (uint32_t i = 0; i < texture->level_count && status == KE_OK; i++)
         status = astc->encode(astc, encoder->job, &texture->levels[i], levels[i].pixels,
-                              encoder->file + kei_image_offset(texture, i, layer), err);
+                              place_of(encoder, i, layer, 0), err);
+    if (status == KE_OK)
+        measure(encoder, &levels[0], layer, 0);
     return status;
 }
 
-/* Measuring ------------------------------------------------------------------------------------ */
-
-static void compare_block(kei_encoder *encoder, const kei_image *pixels, uint32_t layer,
-                          uint32_t index)
+ke_status kei_encode_layer(kei_encoder *encoder, const kei_image *levels, uint32_t first_level,
+                           uint32_t layer, ke_error *err)
 {
-    const ke_texture *texture = encoder->texture;
-    const uint32_t side = texture->block_width;
-    const uint32_t across = (pixels->width + side - 1) / side;
-    const uint32_t left = index % across * side;
-    const uint32_t top = index / across * side;
-    const ke_texture_level part = { .width = KEI_MIN(side, pixels->width - left),
-                                    .height = KEI_MIN(side, pixels->height - top),
-                                    .size = texture->block_size };
-    const uint8_t *block =
-        encoder->file + kei_image_offset(texture, 0, layer) + (size_t)index * texture->block_size;
-
-    uint8_t decoded[12 * 12 * 4];
-    kei_bcn_format format;
-    if (kei_bcn_format_of(texture->format, &format))
-        kei_bcn_decode(format, block, part.width, part.height, decoded, 4 * part.width);
-    else if (encoder->astc.decode(&encoder->astc, &part, block, decoded, NULL) != KE_OK)
-        return;
-
-    const unsigned stored = kei_format_info_of(texture->format)->channels;
-    const unsigned channels = texture->alpha == KE_TEXTURE_OPAQUE ? KEI_MIN(stored, 3u) : stored;
-    for (uint32_t y = 0; y < part.height; y++) {
-        const uint8_t *wanted = kei_image_pixel(pixels, left, top + y);
-        const uint8_t *got = decoded + 4 * y * part.width;
-        for (uint32_t at = 0; at < 4 * part.width; at++) {
-            const int error = at % 4 < channels ? wanted[at] - got[at] : 0;
-            encoder->squared_error += (uint64_t)(error * error);
-        }
-    }
-    encoder->samples += part.width * part.height * channels;
-}
-
-/* Decoding every block would add a third to the work, so a large level is sampled: one block, at
- * a scattered place, from each of SAMPLED_BLOCKS equal stretches. */
-static void measure(kei_encoder *encoder, const kei_image *pixels, uint32_t layer)
-{
-    const ke_texture *texture = encoder->texture;
-    const uint64_t blocks = texture->levels[0].size / texture->block_size;
-    const uint64_t count = KEI_MIN(blocks, (uint64_t)SAMPLED_BLOCKS);
-    for (uint64_t i = 0; i < count; i++) {
-        const uint64_t start = i * blocks / count;
-        const uint64_t length = (i + 1) * blocks / count - start;
-        const uint32_t scatter = (uint32_t)(i * 0x9e3779b9u);
-        compare_block(encoder, pixels, layer, (uint32_t)(start + (scatter * length >> 32)));
-    }
-}
-
-ke_status kei_encode_layer(kei_encoder *encoder, const kei_image *levels, uint32_t layer,
-                           ke_error *err)
-{
-    ke_status status = KE_OK;
     if (kei_format_is_astc(encoder->texture->format))
-        status = encode_astc(encoder, levels, layer, err);
+        return encode_astc(encoder, levels, layer, err);
+
+    band_list list = { .encoder = encoder, .levels = levels, .layer = layer };
+    size_t count = 0;
+    for (uint32_t i = first_level; i < encoder->texture->level_count; i++) {
+        const uint32_t rows = kei_band_rows(levels[i].width);
+        count += (levels[i].height + rows - 1) / rows;
+        list.ends[i] = count;
+    }
+    if (list.ends[first_level] > 1)
+        ke_job_parallel(encoder->job, count, encode_band, &list);
     else
-        encode_bands(encoder, levels, layer);
-    if (status == KE_OK && encoder->texture->block_width > 1 && levels[0].type == KEI_RGBA8)
-        measure(encoder, &levels[0], layer);
-    return status;
+        for (size_t i = 0; i < count; i++)
+            encode_band(&list, i);
+    return KE_OK;
 }
 
 void kei_encoder_close(kei_encoder *encoder)

@@ -13,12 +13,10 @@ typedef struct kei_encoder {
     kei_bcn_quality quality;
     kei_simd simd;
     kei_astc astc;
-    /* Optional. A flag for each band of the first level of the first layer that needs no work. */
-    const bool *bands_done;
 
     /* Over a sample of the first level. */
-    uint64_t squared_error;
-    uint64_t samples;
+    _Atomic uint64_t squared_errors[4];
+    _Atomic uint64_t sampled_pixels;
 } kei_encoder;
 
 /* False for a format that is not BCn. */
@@ -29,14 +27,17 @@ static inline bool kei_format_is_astc(uint32_t format)
     return format >= KE_TEXTURE_ASTC_4X4 && format <= KE_TEXTURE_ASTC_12X12;
 }
 
-/* The rows from `first`, a multiple of 4, up to `end` of one level. Not for ASTC. May be called on
- * any thread. */
-void kei_encode_rows(const kei_encoder *encoder, const kei_image *pixels, uint32_t level,
-                     uint32_t layer, uint32_t first, uint32_t end);
+/* Rows of one level, from its row `first`, a multiple of 4. Not for ASTC. May be called on any
+ * thread. */
+void kei_encode_rows(kei_encoder *encoder, const kei_image *rows, uint32_t level, uint32_t layer,
+                     uint32_t first);
 
-/* All the levels of one layer, on every idle core. */
-ke_status kei_encode_layer(kei_encoder *encoder, const kei_image *levels, uint32_t layer,
-                           ke_error *err);
+/* The levels of one layer from `first_level` on, on every idle core. */
+ke_status kei_encode_layer(kei_encoder *encoder, const kei_image *levels, uint32_t first_level,
+                           uint32_t layer, ke_error *err);
+
+/* Of the sample, in decibels, over the channels that count. 0 where no sample was taken. */
+double kei_sampled_psnr(const kei_encoder *encoder);
 
 void kei_encoder_close(kei_encoder *encoder);
 

@@ -113,9 +113,43 @@ ke_status kei_image_probe(ke_bytes file, kei_image_header *out, ke_error *err)
     return name_the_format(format, status, err);
 }
 
+ke_status kei_open_rows(ke_bytes file, kei_row_reader *out, ke_error *err)
+{
+    const known_format *format = format_of(file);
+    *out = (kei_row_reader){ .file = file };
+    return name_the_format(format, format->reader->open_rows(out, err), err);
+}
+
+ke_status kei_read_rows(kei_row_reader *reader, const kei_image *rows, ke_error *err)
+{
+    const known_format *format = format_of(reader->file);
+    return name_the_format(format, format->reader->read_rows(reader->state, rows, err), err);
+}
+
+void kei_close_rows(kei_row_reader *reader)
+{
+    const kei_image_format *format = format_of(reader->file)->reader;
+    if (reader->state && format->close_rows)
+        format->close_rows(reader->state);
+    kei_arena_free(&reader->scratch);
+}
+
+static ke_status read_as_one_band(ke_bytes file, const kei_image *image, ke_error *err)
+{
+    kei_row_reader reader;
+    ke_status status = kei_open_rows(file, &reader, err);
+    if (status == KE_OK)
+        status = kei_read_rows(&reader, image, err);
+    kei_close_rows(&reader);
+    return status;
+}
+
 ke_status kei_image_read(ke_bytes file, const kei_image_header *header, kei_image_sink *sink,
                          ke_error *err)
 {
+    if (header->has_row_reader && sink->image.type == KEI_RGBA8)
+        return read_as_one_band(file, &sink->image, err);
+
     const known_format *format = format_of(file);
     sink->decoded_type = header->type;
     if (header->type != sink->image.type)

@@ -42,6 +42,12 @@ static inline uint8_t *kei_image_pixel(const kei_image *image, size_t x, size_t 
     return kei_image_row(image, y) + x * kei_pixel_size(image->type);
 }
 
+/* Some of the rows of an image, which share its pixels. */
+static inline kei_image kei_rows_of(const kei_image *image, uint32_t first, uint32_t count)
+{
+    return (kei_image){ image->width, count, image->type, kei_image_row(image, first) };
+}
+
 /* The usual extension of the format that the content shows, such as "png" or "jpg". NULL where it
  * is no image that we know. */
 const char *kei_image_sniff(ke_bytes file);

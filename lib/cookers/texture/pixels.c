@@ -47,6 +47,12 @@ void kei_transfer_init(kei_transfer *transfer, kei_meaning meaning)
         transfer->from_byte[3][code] = (kei_f32x4){ 0, 0, 0, plain };
 
         if (meaning.srgb) {
+            /* Half a step more, so that dividing a sum rounds it to the nearest. */
+            const uint64_t light =
+                (uint64_t)lrint((colour + 0.5 / KEI_LINEAR_STEPS) * KEI_LIGHT_ONE);
+            for (int c = 0; c < 3; c++)
+                transfer->packed_light[c][code] = light << c * KEI_LIGHT_BITS;
+
             const double limit = linear_from_srgb((code + 0.5) / 255) * KEI_LINEAR_STEPS;
             const size_t end = KEI_MIN((size_t)limit, (size_t)KEI_LINEAR_STEPS) + 1;
             memset(transfer->to_srgb + step, code, end - step);
@@ -108,13 +114,12 @@ static inline kei_f32x4 unweighted(kei_f32x4 value)
     return kei_pick(has_weight, value / kei_pick(has_weight, alpha, ones), (kei_f32x4){ 0 });
 }
 
-/* Opposite normals cancel, and leave the flat one. */
 static inline kei_f32x4 renormalised(kei_f32x4 value)
 {
     const kei_f32x4 vector = value * 2 - 1;
     const kei_f32x4 squares = vector * vector;
     const float length = sqrtf(squares[0] + squares[1] + squares[2]);
-    if (length < 0.02f)
+    if (length < KEI_SHORTEST_NORMAL)
         return (kei_f32x4){ 0.5f, 0.5f, 1, value[3] };
     return kei_pick(colour_lanes, vector * (0.5f / length) + 0.5f, value);
 }

@@ -8,6 +8,13 @@
 /* Enough steps of linear light for five to each code of sRGB, even where the curve is steepest. */
 #define KEI_LINEAR_STEPS 16384
 
+/* Linear light as a whole number, with room in its bits for a sum of four. */
+#define KEI_LIGHT_ONE (1 << 18)
+#define KEI_LIGHT_BITS 21
+
+/* A mean of normals that is shorter has no direction left, and becomes the flat one. */
+#define KEI_SHORTEST_NORMAL 0.02f
+
 /* What the numbers in a pixel mean. */
 typedef struct kei_meaning {
     bool srgb;     /* colour is on the sRGB curve, unless the pixels are floats */
@@ -18,7 +25,8 @@ typedef struct kei_meaning {
 /* A meaning, and the tables for it. */
 typedef struct kei_transfer {
     kei_meaning meaning;
-    kei_f32x4 from_byte[4][256]; /* for each channel, its value in its own lane */
+    kei_f32x4 from_byte[4][256];   /* for each channel, its value in its own lane */
+    uint64_t packed_light[3][256]; /* likewise, in its own KEI_LIGHT_BITS */
     uint8_t to_srgb[KEI_LINEAR_STEPS + 1];
 } kei_transfer;
 

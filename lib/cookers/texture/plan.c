@@ -5,7 +5,7 @@
 
 enum {
     BC_SIDE = 4,
-    LARGEST_SWATCH = 32, /* a palette of colours for a model, which blocks would smear */
+    LARGEST_SWATCH = 16, /* a palette of colours for a model, which blocks would smear */
     LARGE_AREA = 512 * 512,
 };
 
@@ -98,9 +98,9 @@ static void choose_format(const facts *f, kei_texture_plan *plan)
     const need wanted = need_of(f, usage);
     const bool has_alpha = kei_survey_has_alpha(f->survey);
     const bool is_float = f->header->type == KEI_RGBA16F;
-    const bool is_swatch =
-        KEI_MAX(f->header->width, f->header->height) <= LARGEST_SWATCH ||
-        (f->survey->pixel_art && f->header->width * f->header->height < LARGE_AREA);
+    const bool is_swatch = KEI_MAX(f->header->width, f->header->height) <= LARGEST_SWATCH ||
+                           (f->options->slot && f->survey->pixel_art &&
+                            f->header->width * f->header->height < LARGE_AREA);
 
     if (f->options->format == KE_TEXTURE_BC1 && has_alpha && kei_usage_is_colour(usage))
         pick(plan, KE_TEXTURE_BC1_ALPHA, "texture.format says so");
@@ -108,7 +108,7 @@ static void choose_format(const facts *f, kei_texture_plan *plan)
         pick(plan, f->options->format, "texture.format says so");
     else if (usage == KE_USAGE_SPRITE)
         pick(plan, KE_TEXTURE_RGBA8, "sprites stay lossless");
-    else if (usage == KE_USAGE_COLOR && !f->options->usage && f->options->slot && is_swatch)
+    else if (usage == KE_USAGE_COLOR && !f->options->usage && is_swatch)
         pick(plan, KE_TEXTURE_RGBA8, "palettes and pixel art stay lossless");
     else if (plan->verdict.is_height && f->header->type == KEI_RGBA16 && !has_alpha)
         pick(plan, KE_TEXTURE_R16, "a height map keeps its 16 bits");

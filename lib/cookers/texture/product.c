@@ -7,8 +7,6 @@
 
 #include <math.h>
 
-#define PSNR_OF_NO_ERROR 99.0
-
 static ke_segment_kind segment_kind_of(uint32_t format)
 {
     static const uint8_t kinds[] = {
@@ -65,10 +63,8 @@ static void write_info(const kei_texture_product *product, kei_buffer *json)
     if (t->shape != KE_TEXTURE_2D)
         kei_buffer_format(json, ",\"shape\":\"%s\",\"layers\":%u", shapes[t->shape],
                           t->layer_count);
-    if (product->samples > 0) {
-        const double mean = (double)product->squared_error / (double)product->samples;
-        const double psnr = mean > 0 ? 10 * log10(255 * 255 / mean) : PSNR_OF_NO_ERROR;
-        const long tenths = lround(10 * psnr);
+    if (product->sampled_psnr > 0) {
+        const long tenths = lround(10 * product->sampled_psnr);
         kei_buffer_format(json, ",\"sampledPsnr\":%ld.%ld", tenths / 10, tenths % 10);
     }
     kei_buffer_text(json, "}");

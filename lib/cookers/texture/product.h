@@ -13,8 +13,7 @@ typedef struct kei_texture_product {
     uint64_t size;
     const char *usage_why;
     const char *format_why;
-    uint64_t squared_error; /* of a sample of the first level */
-    uint64_t samples;       /* 0 where none was taken */
+    double sampled_psnr; /* 0 where there is none */
 } kei_texture_product;
 
 ke_status kei_emit_texture(ke_job *job, const kei_texture_product *product);

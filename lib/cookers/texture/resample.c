@@ -1,8 +1,9 @@
-/* A vector holds the four channels of one pixel, so every kernel and size takes the same path:
+/* A vector holds the four channels of one pixel, so every kernel, size and type takes one path:
  * filter each source row across, keep the last few in a ring, and filter those down. */
 #include "cookers/texture/resample.h"
 
 #include "cookers/texture/bands.h"
+#include "cookers/texture/halve.h"
 #include "runtime/bytes.h"
 
 #include <math.h>
@@ -131,27 +132,12 @@ static bool resample_band(void *context, uint32_t first, uint32_t end)
     return has_memory;
 }
 
-/* Exactly half, with a box: the usual mip ------------------------------------------------------ */
-
 static bool halve_band(void *context, uint32_t first, uint32_t end)
 {
     const task *t = context;
-    const kei_transfer *transfer = t->how->transfer;
-    kei_f32x4 upper[PIECE];
-    kei_f32x4 lower[PIECE];
-    for (size_t y = first; y < end; y++) {
-        for (size_t x = 0; x < t->from->width; x += PIECE) {
-            const size_t count = KEI_MIN(t->from->width - x, (size_t)PIECE);
-            kei_load_pixels(transfer, t->from->type, kei_image_pixel(t->from, x, 2 * y), count,
-                            upper);
-            kei_load_pixels(transfer, t->from->type, kei_image_pixel(t->from, x, 2 * y + 1), count,
-                            lower);
-            for (size_t i = 0; i < count; i += 2)
-                upper[i / 2] = ((upper[i] + upper[i + 1]) + (lower[i] + lower[i + 1])) * 0.25f;
-            kei_store_pixels(transfer, upper, count / 2, t->to->type,
-                             kei_image_pixel(t->to, x / 2, y));
-        }
-    }
+    for (size_t y = first; y < end; y++)
+        kei_halve_row(t->how->transfer, kei_image_row(t->from, 2 * y),
+                      kei_image_row(t->from, 2 * y + 1), t->to->width, kei_image_row(t->to, y));
     return true;
 }
 
@@ -159,7 +145,7 @@ bool kei_resample(ke_job *job, const kei_resampling *how, const kei_image *from,
                   const kei_image *to)
 {
     task t = { .how = how, .from = from, .to = to };
-    if (how->kernel == KEI_KERNEL_BOX && from->width == 2 * to->width &&
+    if (how->kernel == KEI_KERNEL_BOX && from->type == KEI_RGBA8 && from->width == 2 * to->width &&
         from->height == 2 * to->height)
         return kei_for_bands(job, to, halve_band, &t);
 

@@ -1,4 +1,4 @@
-/* Makes an image of one size and type from another, in linear light. */
+/* Makes an image of one size or type from another, in linear light. */
 #ifndef KE_COOKERS_TEXTURE_RESAMPLE_H
 #define KE_COOKERS_TEXTURE_RESAMPLE_H
 

@@ -5,18 +5,11 @@
 #include "cookers/texture/vector.h"
 #include "runtime/bytes.h"
 
-#include <math.h>
-#include <stdatomic.h>
+#include <pthread.h>
 #include <stdlib.h>
 
 enum {
-    SEEN_HIDDEN = 1,
-    SEEN_SOFT = 2,
-    SEEN_COLOUR = 4,
-};
-
-enum {
-    NORMAL_SAMPLES = 2048,
+    NORMAL_SAMPLES = 1024,
     PIXEL_ART_AREA = 1 << 20,
     PIXEL_ART_COLOURS = 256,
     PIXEL_ART_ALPHAS = 6,
@@ -26,7 +19,8 @@ enum {
 
 typedef struct scan {
     const kei_image *image;
-    atomic_uint seen;
+    pthread_mutex_t lock;
+    kei_tally tally;
 } scan;
 
 typedef struct colour_set {
@@ -38,109 +32,130 @@ typedef struct colour_set {
 
 /* Every pixel: alpha, and whether there is colour ---------------------------------------------- */
 
-static unsigned see_pixel(unsigned r, unsigned g, unsigned b, unsigned alpha, unsigned opaque)
+static void see_pixel(unsigned r, unsigned g, unsigned b, unsigned alpha, unsigned opaque,
+                      kei_tally *tally)
 {
-    const unsigned colour = r != g || g != b ? SEEN_COLOUR : 0;
-    return colour | (alpha == 0 ? SEEN_HIDDEN : alpha < opaque ? SEEN_SOFT : 0);
+    tally->has_colour |= r != g || g != b;
+    tally->has_hidden |= alpha == 0;
+    tally->has_soft |= alpha > 0 && alpha < opaque;
 }
 
-static unsigned see_bytes(const uint8_t *pixels, size_t count)
+static bool any_lane(kei_u32x4 lanes)
+{
+    return (lanes[0] | lanes[1] | lanes[2] | lanes[3]) != 0;
+}
+
+static void see_bytes(const uint8_t *pixels, size_t count, kei_tally *tally)
 {
     kei_u8x16 zero = { 0 };
     kei_u8x16 partial = { 0 };
-    kei_u8x16 unlike_next = { 0 };
+    kei_u32x4 unlike_next = { 0 };
     size_t i = 0;
-    for (; i + 4 < count; i += 4) {
-        kei_u8x16 bytes;
-        kei_u8x16 next;
-        memcpy(&bytes, pixels + 4 * i, sizeof bytes);
-        memcpy(&next, pixels + 4 * i + 1, sizeof next);
+    for (; i + 4 <= count; i += 4) {
+        const kei_u8x16 bytes = kei_load_u8x16(pixels + 4 * i);
         zero |= (kei_u8x16)(bytes == 0);
-        partial |= (bytes + 1) & 0xfe;
-        unlike_next |= bytes ^ next;
+        partial |= bytes + 1;
+        unlike_next |= (kei_u32x4)bytes ^ (kei_u32x4)bytes >> 8;
     }
-
-    unsigned seen = 0;
-    for (int at = 0; at < 16; at += 4) {
-        seen |= zero[at + 3] ? SEEN_HIDDEN : 0;
-        seen |= partial[at + 3] ? SEEN_SOFT : 0;
-        seen |= unlike_next[at] | unlike_next[at + 1] ? SEEN_COLOUR : 0;
-    }
+    tally->has_hidden = any_lane((kei_u32x4)zero & 0xff000000);
+    tally->has_soft = any_lane((kei_u32x4)partial & 0xfe000000);
+    tally->has_colour = any_lane(unlike_next & 0xffff);
     for (const uint8_t *p = pixels + 4 * i; i < count; i++, p += 4)
-        seen |= see_pixel(p[0], p[1], p[2], p[3], UINT8_MAX);
-    return seen;
+        see_pixel(p[0], p[1], p[2], p[3], UINT8_MAX, tally);
 }
 
-static unsigned see_rows(const kei_image *image, uint32_t first, uint32_t end)
+static void see_deep(const kei_image *rows, size_t count, kei_tally *tally)
 {
-    const uint8_t *pixels = kei_image_row(image, first);
-    const size_t count = (size_t)image->width * (end - first);
-    if (image->type == KEI_RGBA8)
-        return see_bytes(pixels, count);
-
-    const unsigned opaque = image->type == KEI_RGBA16 ? UINT16_MAX : KEI_HALF_ONE;
-    unsigned seen = 0;
+    const unsigned opaque = rows->type == KEI_RGBA16 ? UINT16_MAX : KEI_HALF_ONE;
     for (size_t i = 0; i < count; i++) {
         uint16_t p[4];
-        memcpy(p, pixels + 8 * i, sizeof p);
-        seen |= see_pixel(p[0], p[1], p[2], p[3], opaque);
+        memcpy(p, rows->pixels + 8 * i, sizeof p);
+        see_pixel(p[0], p[1], p[2], p[3], opaque, tally);
     }
-    return seen;
-}
-
-static bool scan_band(void *context, uint32_t first, uint32_t end)
-{
-    scan *s = context;
-    s->seen |= see_rows(s->image, first, end);
-    return true;
-}
-
-bool kei_rows_have_hidden(const kei_image *image, uint32_t first, uint32_t end)
-{
-    return see_rows(image, first, end) & SEEN_HIDDEN;
 }
 
 /* A sample of pixels: normals ------------------------------------------------------------------ */
 
-static double channel_of(const kei_image *image, size_t pixel, size_t channel)
+/* From 0 to 255, or for a bright light somewhat more. */
+static int32_t channel_of(const kei_image *image, size_t pixel, size_t channel)
 {
     if (image->type == KEI_RGBA8)
-        return image->pixels[4 * pixel + channel] / 255.0;
+        return image->pixels[4 * pixel + channel];
     uint16_t sample;
     memcpy(&sample, image->pixels + 8 * pixel + 2 * channel, sizeof sample);
-    return image->type == KEI_RGBA16 ? sample / 65535.0 : kei_float_from_half(sample);
+    if (image->type == KEI_RGBA16)
+        return sample >> 8;
+    const float value = kei_float_from_half(sample);
+    return value < 0 ? 0 : (int32_t)(255 * KEI_MIN(value, 4.0f));
 }
 
-static kei_normality judge_normals(const kei_image *image)
+static void sample_vector(const kei_image *rows, size_t pixel, kei_tally *tally)
 {
-    const uint64_t total = (uint64_t)image->width * image->height;
-    double sum[3] = { 0 };
-    double unit = 0;
-    double seen = 0;
-    for (uint32_t i = 0; i < KEI_MIN(total, (uint64_t)NORMAL_SAMPLES); i++) {
-        /* Steps of the golden ratio fall in with no pattern in the image. */
-        const size_t pixel =
-            total <= NORMAL_SAMPLES ? i : (uint32_t)(i * 0x9e3779b9u) * total >> 32;
-        if (channel_of(image, pixel, 3) == 0)
-            continue;
-        double square = 0;
-        for (size_t c = 0; c < 3; c++) {
-            const double component = 2 * channel_of(image, pixel, c) - 1;
-            sum[c] += component;
-            square += component * component;
-        }
-        unit += square > 0.75 && square < 1.25;
-        seen++;
+    if (channel_of(rows, pixel, 3) == 0)
+        return;
+    int32_t square = 0;
+    for (size_t c = 0; c < 3; c++) {
+        const int32_t component = 2 * channel_of(rows, pixel, c) - 255;
+        tally->sums[c] += component;
+        square += component * component;
     }
+    tally->unit_vectors += abs(square - 255 * 255) < 255 * 255 / 4;
+    tally->samples++;
+}
 
-    const double lean = KEI_MAX(fabs(sum[0]), fabs(sum[1]));
-    if (sum[2] > 0.6 * seen && lean < 0.1 * seen && unit > 0.85 * seen)
+static kei_normality judge_normals(const kei_tally *tally)
+{
+    const double whole = 255.0 * tally->samples;
+    const double lean = KEI_MAX(abs(tally->sums[0]), abs(tally->sums[1])) / whole;
+    const double outward = tally->sums[2] / whole;
+    const double unit = (double)tally->unit_vectors / tally->samples;
+    if (outward > 0.6 && lean < 0.1 && unit > 0.85)
         return KEI_SURE_NORMALS;
-    if (sum[2] > 0.4 * seen && lean < 0.3 * seen)
+    if (outward > 0.4 && lean < 0.3)
         return KEI_MAYBE_NORMALS;
-    if (sum[2] < -0.98 * seen && lean < 0.15 * seen)
+    if (outward < -0.98 && lean < 0.15)
         return KEI_TWO_CHANNELS;
-    return unit > 0.95 * seen && lean < 0.3 * seen ? KEI_OBJECT_NORMALS : KEI_NOT_NORMALS;
+    return unit > 0.95 && lean < 0.3 ? KEI_OBJECT_NORMALS : KEI_NOT_NORMALS;
+}
+
+/* Tallies -------------------------------------------------------------------------------------- */
+
+kei_tally kei_tally_rows(const kei_image *rows, uint32_t first, uint32_t height)
+{
+    const size_t count = (size_t)rows->width * rows->height;
+    kei_tally tally = { 0 };
+    if (rows->type == KEI_RGBA8)
+        see_bytes(rows->pixels, count, &tally);
+    else
+        see_deep(rows, count, &tally);
+
+    const size_t start = (size_t)first * rows->width;
+    kei_sample sample = kei_sample_of((size_t)rows->width * height, NORMAL_SAMPLES, start, count);
+    for (size_t pixel; kei_next_sample(&sample, &pixel);)
+        sample_vector(rows, pixel, &tally);
+    return tally;
+}
+
+void kei_add_tally(kei_tally *total, const kei_tally *part)
+{
+    total->has_hidden |= part->has_hidden;
+    total->has_soft |= part->has_soft;
+    total->has_colour |= part->has_colour;
+    total->samples += part->samples;
+    total->unit_vectors += part->unit_vectors;
+    for (size_t c = 0; c < 3; c++)
+        total->sums[c] += part->sums[c];
+}
+
+kei_survey kei_survey_of(const kei_tally *tally)
+{
+    const bool has_vectors = tally->has_colour && tally->samples > 0;
+    return (kei_survey){
+        .has_hidden = tally->has_hidden,
+        .has_soft = tally->has_soft,
+        .grey = !tally->has_colour,
+        .normality = has_vectors ? judge_normals(tally) : KEI_NOT_NORMALS,
+    };
 }
 
 /* Pixel art: few colours, runs of one colour, and hard edges between them ---------------------- */
@@ -168,42 +183,63 @@ static bool is_hard_edge(uint32_t a, uint32_t b)
     return false;
 }
 
-static bool is_pixel_art(const kei_image *image)
+/* Counts the changes of colour within rows. False where the image is too large or too colourful. */
+static bool count_edges(const kei_image *rows, uint32_t height, size_t *edges, size_t *hard_edges)
 {
-    const size_t area = (size_t)image->width * image->height;
-    if (image->type != KEI_RGBA8 || area > PIXEL_ART_AREA)
+    if (rows->type != KEI_RGBA8 || (size_t)rows->width * height > PIXEL_ART_AREA)
         return false;
-
     colour_set set = { 0 };
-    size_t edges = 0;
-    size_t hard_edges = 0;
     uint32_t last = 0;
-    for (size_t i = 0; i < area; i++) {
-        const uint32_t colour = image->pixels[4 * i + 3] ? kei_load_u32(image->pixels + 4 * i) : 0;
+    for (size_t i = 0; i < (size_t)rows->width * rows->height; i++) {
+        const uint32_t colour = rows->pixels[4 * i + 3] ? kei_load_u32(rows->pixels + 4 * i) : 0;
         if (colour == last)
             continue;
         if (!add_colour(&set, colour))
             return false;
-        if (i % image->width != 0) {
-            edges++;
-            hard_edges += is_hard_edge(colour, last);
+        if ((uint32_t)i % rows->width != 0) {
+            *edges += 1;
+            *hard_edges += is_hard_edge(colour, last);
         }
         last = colour;
     }
-    const bool has_runs = 10 * edges < 9 * (area - image->height);
-    return edges > 0 && has_runs && 2 * hard_edges > edges;
+    return true;
+}
+
+bool kei_may_be_pixel_art(const kei_image *rows, uint32_t height)
+{
+    size_t edges = 0;
+    size_t hard_edges = 0;
+    return count_edges(rows, height, &edges, &hard_edges);
+}
+
+static bool is_pixel_art(const kei_image *image)
+{
+    const size_t neighbours = (size_t)(image->width - 1) * image->height;
+    size_t edges = 0;
+    size_t hard_edges = 0;
+    return count_edges(image, image->height, &edges, &hard_edges) && 10 * edges < 9 * neighbours &&
+           2 * hard_edges > edges;
+}
+
+/* A whole image -------------------------------------------------------------------------------- */
+
+static bool scan_band(void *context, uint32_t first, uint32_t end)
+{
+    scan *s = context;
+    const kei_image rows = kei_rows_of(s->image, first, end - first);
+    const kei_tally tally = kei_tally_rows(&rows, first, s->image->height);
+    pthread_mutex_lock(&s->lock);
+    kei_add_tally(&s->tally, &tally);
+    pthread_mutex_unlock(&s->lock);
+    return true;
 }
 
 kei_survey kei_survey_image(ke_job *job, const kei_image *image)
 {
-    scan s = { image, 0 };
+    scan s = { .image = image, .lock = PTHREAD_MUTEX_INITIALIZER };
     kei_for_bands(job, image, scan_band, &s);
-    const unsigned seen = s.seen;
-    return (kei_survey){
-        .has_hidden = seen & SEEN_HIDDEN,
-        .has_soft = seen & SEEN_SOFT,
-        .grey = !(seen & SEEN_COLOUR),
-        .pixel_art = is_pixel_art(image),
-        .normality = seen & SEEN_COLOUR ? judge_normals(image) : KEI_NOT_NORMALS,
-    };
+    pthread_mutex_destroy(&s.lock);
+    kei_survey survey = kei_survey_of(&s.tally);
+    survey.pixel_art = is_pixel_art(image);
+    return survey;
 }

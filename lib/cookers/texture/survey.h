@@ -31,7 +31,24 @@ static inline bool kei_survey_has_alpha(const kei_survey *survey)
 
 kei_survey kei_survey_image(ke_job *job, const kei_image *image);
 
-/* Whether some pixel in the rows from `first` up to `end` is fully transparent. */
-bool kei_rows_have_hidden(const kei_image *image, uint32_t first, uint32_t end);
+/* The same from bands of rows, in any order ---------------------------------------------------- */
+
+typedef struct kei_tally {
+    bool has_hidden;
+    bool has_soft;
+    bool has_colour;
+    /* Of a sample of the visible pixels, as vectors whose components run from -255 to 255. */
+    int32_t samples;
+    int32_t unit_vectors;
+    int32_t sums[3];
+} kei_tally;
+
+/* `rows` start at row `first` of an image that has `height`. */
+kei_tally kei_tally_rows(const kei_image *rows, uint32_t first, uint32_t height);
+void kei_add_tally(kei_tally *total, const kei_tally *part);
+
+/* Leaves `pixel_art` false. Some rows may be enough to show that it is. */
+kei_survey kei_survey_of(const kei_tally *tally);
+bool kei_may_be_pixel_art(const kei_image *rows, uint32_t height);
 
 #endif

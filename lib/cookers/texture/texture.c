@@ -1,87 +1,81 @@
 /* The texture cooker: read, survey, plan, build, emit. man/textures.md is its guide. */
 #include "cookers/builtin.h"
 
-#include "cookers/texture/build.h"
-#include "cookers/texture/head_start.h"
 #include "cookers/texture/preview.h"
 #include "cookers/texture/ready.h"
+#include "cookers/texture/stream.h"
 #include "runtime/error.h"
 
 #include <stdio.h>
 
-/* What is known of the source once it is decoded. */
-typedef struct source {
-    kei_image_header header; /* with the size of the upright image */
-    kei_image image;
-    kei_head_start head_start;
-} source;
-
-static ke_status read_source(ke_job *job, const kei_texture_options *options, kei_arena *arena,
-                             source *out, ke_error *err)
+/* The ordinary way: all the pixels first, and then the plan. */
+static ke_status read_whole(const kei_texture_options *options, kei_arena *arena, kei_draft *draft,
+                            ke_error *err)
 {
-    const ke_bytes file = ke_job_source(job);
-    kei_image_header *header = &out->header;
-    ke_status status = kei_image_probe(file, header, err);
-    if (status != KE_OK)
-        return status;
-
-    const unsigned orientation = options->orient ? header->orientation : 1;
+    ke_job *job = draft->encoder.job;
+    kei_image_header *header = &draft->header;
     kei_image_sink sink = {
         .image = { header->width, header->height, kei_type_to_decode(options, header), NULL },
     };
     if (!kei_image_allocate(arena, &sink.image))
         return kei_fail_memory(err);
-    status = orientation == 1
-                 ? kei_read_with_head_start(job, options, header, &sink, &out->head_start, err)
-                 : kei_image_read(file, header, &sink, err);
+    ke_status status = kei_image_read(ke_job_source(job), header, &sink, err);
     if (status != KE_OK)
         return status;
     if (sink.warning)
         ke_job_warning(job, NULL, "%s", sink.warning);
-
-    if (!kei_image_orient(arena, &sink.image, orientation))
+    if (!kei_image_orient(arena, &sink.image, header->orientation))
         return kei_fail_memory(err);
-    out->image = sink.image;
+
     header->width = sink.image.width;
     header->height = sink.image.height;
-    return KE_OK;
+    draft->pixels = sink.image;
+    draft->survey = kei_survey_image(job, &sink.image);
+    status = kei_plan_texture(options, header, &draft->survey, &draft->plan, err);
+    if (status == KE_OK)
+        draft->encoder.file = ke_job_alloc(job, draft->plan.file_size, 1);
+    return status;
+}
+
+static kei_encoder new_encoder(ke_job *job, const kei_texture_options *options,
+                               const kei_draft *draft)
+{
+    return (kei_encoder){ .job = job,
+                          .texture = &draft->plan.texture,
+                          .quality = options->quality,
+                          .simd = kei_simd_detect() };
 }
 
 static ke_status cook_image(ke_job *job, const kei_texture_options *options, kei_arena *arena,
                             kei_texture_product *out, ke_error *err)
 {
-    source from = { 0 };
-    ke_status status = read_source(job, options, arena, &from, err);
+    kei_draft *draft = ke_job_alloc(job, 1, sizeof *draft);
+    ke_status status = kei_image_probe(ke_job_source(job), &draft->header, err);
+    if (!options->orient)
+        draft->header.orientation = 1;
+    if (status == KE_OK && draft->header.orientation == 1) {
+        draft->encoder = new_encoder(job, options, draft);
+        status = kei_stream_texture(options, arena, draft, err);
+    }
+    if (status == KE_OK && draft->level == 0) {
+        kei_arena_free(arena);
+        draft->encoder = new_encoder(job, options, draft);
+        status = read_whole(options, arena, draft, err);
+    }
     if (status != KE_OK)
         return status;
 
-    const kei_survey survey = kei_survey_image(job, &from.image);
-    kei_texture_plan *plan = ke_job_alloc(job, 1, sizeof *plan);
-    status = kei_plan_texture(options, &from.header, &survey, plan, err);
-    if (status != KE_OK)
-        return status;
-    kei_report_losses(job, plan, &from.header, &survey);
-
-    const bool has_head_start = kei_head_start_serves(&from.head_start, plan);
-    kei_encoder encoder = {
-        .job = job,
-        .texture = &plan->texture,
-        .file = has_head_start ? from.head_start.file : ke_job_alloc(job, plan->file_size, 1),
-        .bands_done = has_head_start ? from.head_start.bands_done : NULL,
-        .quality = options->quality,
-        .simd = kei_simd_detect(),
-    };
-    status = kei_build_texture(plan, options->mip_kernel, from.image, &encoder, err);
-    kei_encoder_close(&encoder);
+    kei_report_losses(job, &draft->plan, &draft->header, &draft->survey);
+    status = kei_build_texture(draft, options->mip_kernel, err);
+    kei_encoder_close(&draft->encoder);
     *out = (kei_texture_product){
-        .texture = plan->texture,
+        .texture = draft->plan.texture,
         .container = options->container,
-        .file = encoder.file,
-        .size = plan->file_size,
-        .usage_why = plan->verdict.why,
-        .format_why = plan->format_why,
-        .squared_error = encoder.squared_error,
-        .samples = encoder.samples,
+        .file = draft->encoder.file,
+        .size = draft->plan.file_size,
+        .usage_why = draft->plan.verdict.why,
+        .format_why = draft->plan.format_why,
+        .sampled_psnr = kei_sampled_psnr(&draft->encoder),
     };
     return status;
 }
@@ -141,7 +135,7 @@ const ke_cooker kei_texture_cooker = {
     .struct_size = sizeof(ke_cooker),
     .name = "texture",
     .extensions = "png jpg jpeg jfif tga bmp psd gif webp hdr exr dds ktx2",
-    .version = 1,
+    .version = 2,
     .settings = kei_texture_settings,
     .setting_count = KEI_TEXTURE_SETTING_COUNT,
     .cook = cook,

@@ -23,9 +23,8 @@ static const char short_height_words[] = "h disp bump depth";
 static const char long_data_words[] = "roughness metallic metalness occlusion glossiness "
                                       "smoothness thickness curvature transmission flowmap "
                                       "splatmap maskmap";
-static const char packed_data_words[] = "orm rma mra mrao rmao arm mr";
-static const char short_data_words[] = "r m ao rough rgh metal met mtl gloss spec specular mask "
-                                       "opacity alpha cavity";
+static const char packed_data_words[] = "orm rma mra mrao rmao arm mr rough rgh gloss ao";
+static const char short_data_words[] = "r m metal met mtl spec specular mask opacity alpha cavity";
 static const char colour_words[] = "albedo basecolor basecolour color colour colormap diffuse "
                                    "emissive emission";
 static const char short_colour_words[] = "col diff alb";
@@ -121,7 +120,7 @@ static ke_texture_usage usage_of_map(const suffix *it, const kei_survey *survey,
         return KE_USAGE_UNKNOWN;
     if (is_among(word, packed_data_words) &&
         (strcmp(word, "arm") != 0 || it->before_size || !kei_survey_has_alpha(survey)))
-        return KE_USAGE_DATA;
+        return is_single ? KE_USAGE_MASK : KE_USAGE_DATA;
     if (is_single && (is_among(word, short_data_words) || is_among(word, short_height_words)))
         return KE_USAGE_MASK;
     return strcmp(word, "mask") == 0 && !survey->has_hidden ? KE_USAGE_DATA : KE_USAGE_UNKNOWN;

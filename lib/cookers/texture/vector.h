@@ -8,6 +8,10 @@
 #include <stdint.h>
 #include <string.h>
 
+#if __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
+#error "the pixel kernels expect red in the lowest byte of a word"
+#endif
+
 #if defined(__SSE2__) && !defined(KE_PLAIN_VECTORS)
 #define KEI_SSE2 1
 #include <emmintrin.h>
@@ -19,57 +23,88 @@
 typedef float kei_f32x4 __attribute__((vector_size(16)));
 typedef int32_t kei_i32x4 __attribute__((vector_size(16)));
 typedef uint32_t kei_u32x4 __attribute__((vector_size(16)));
-typedef int16_t kei_i16x8 __attribute__((vector_size(16)));
 typedef uint8_t kei_u8x16 __attribute__((vector_size(16)));
 
-/* Eight bytes, one to a lane. */
-static inline kei_i16x8 kei_load_widened(const uint8_t *bytes)
-{
-#if defined(KEI_SSE2)
-    const __m128i loaded = _mm_loadl_epi64((const __m128i *)(const void *)bytes);
-    return (kei_i16x8)_mm_unpacklo_epi8(loaded, _mm_setzero_si128());
-#elif defined(KEI_NEON)
-    return (kei_i16x8)vmovl_u8(vld1_u8(bytes));
+/* Picks four of the eight lanes of two kei_u32x4. */
+#if defined(__clang__)
+#define KEI_SHUFFLE(a, b, ...) __builtin_shufflevector((a), (b), __VA_ARGS__)
 #else
-    kei_i16x8 lanes = { 0 };
-    for (int i = 0; i < 8; i++)
-        lanes[i] = bytes[i];
+#define KEI_SHUFFLE(a, b, ...) __builtin_shuffle((a), (b), (kei_u32x4){ __VA_ARGS__ })
+#endif
+
+static inline kei_u8x16 kei_load_u8x16(const uint8_t *bytes)
+{
+    kei_u8x16 lanes;
+    memcpy(&lanes, bytes, sizeof lanes);
     return lanes;
+}
+
+/* Moves each lane to the next, and zero to the first. */
+static inline kei_u32x4 kei_next_lane(kei_u32x4 lanes)
+{
+#if defined(KEI_SSE2)
+    return (kei_u32x4)_mm_slli_si128((__m128i)lanes, 4);
+#else
+    return KEI_SHUFFLE((kei_u32x4){ 0 }, lanes, 3, 4, 5, 6);
 #endif
 }
 
-/* Each lane must hold 0 to 255. */
-static inline void kei_store_narrowed(uint8_t *bytes, kei_i16x8 lanes)
+static inline kei_u8x16 kei_min_u8(kei_u8x16 a, kei_u8x16 b)
 {
 #if defined(KEI_SSE2)
-    _mm_storel_epi64((__m128i *)(void *)bytes, _mm_packus_epi16((__m128i)lanes, (__m128i)lanes));
+    return (kei_u8x16)_mm_min_epu8((__m128i)a, (__m128i)b);
 #elif defined(KEI_NEON)
-    vst1_u8(bytes, vmovn_u16((uint16x8_t)lanes));
+    return vminq_u8(a, b);
 #else
-    for (int i = 0; i < 8; i++)
-        bytes[i] = (uint8_t)lanes[i];
+    return (a & (kei_u8x16)(a < b)) | (b & (kei_u8x16)(a >= b));
 #endif
 }
 
-static inline kei_i16x8 kei_min_i16(kei_i16x8 a, kei_i16x8 b)
+static inline kei_u8x16 kei_max_u8(kei_u8x16 a, kei_u8x16 b)
 {
 #if defined(KEI_SSE2)
-    return (kei_i16x8)_mm_min_epi16((__m128i)a, (__m128i)b);
+    return (kei_u8x16)_mm_max_epu8((__m128i)a, (__m128i)b);
 #elif defined(KEI_NEON)
-    return vminq_s16(a, b);
+    return vmaxq_u8(a, b);
 #else
-    return (a & (a < b)) | (b & (a >= b));
+    return a ^ b ^ kei_min_u8(a, b);
 #endif
 }
 
-static inline kei_i16x8 kei_max_i16(kei_i16x8 a, kei_i16x8 b)
+/* a - b, or zero where that would be negative. */
+static inline kei_u8x16 kei_excess_u8(kei_u8x16 a, kei_u8x16 b)
 {
 #if defined(KEI_SSE2)
-    return (kei_i16x8)_mm_max_epi16((__m128i)a, (__m128i)b);
+    return (kei_u8x16)_mm_subs_epu8((__m128i)a, (__m128i)b);
 #elif defined(KEI_NEON)
-    return vmaxq_s16(a, b);
+    return vqsubq_u8(a, b);
 #else
-    return (a & (a > b)) | (b & (a <= b));
+    return a - kei_min_u8(a, b);
+#endif
+}
+
+/* Rounded down. */
+static inline kei_u8x16 kei_mean_u8(kei_u8x16 a, kei_u8x16 b)
+{
+#if defined(KEI_SSE2)
+    return (kei_u8x16)_mm_avg_epu8((__m128i)a, (__m128i)b) - ((a ^ b) & 1);
+#elif defined(KEI_NEON)
+    return vhaddq_u8(a, b);
+#else
+    return (a & b) + ((a ^ b) >> 1);
+#endif
+}
+
+static inline kei_f32x4 kei_sqrt(kei_f32x4 value)
+{
+#if defined(KEI_SSE2)
+    return _mm_sqrt_ps(value);
+#elif defined(KEI_NEON)
+    return vsqrtq_f32(value);
+#else
+    for (int i = 0; i < 4; i++)
+        value[i] = __builtin_sqrtf(value[i]);
+    return value;
 #endif
 }
 

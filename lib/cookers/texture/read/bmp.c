@@ -211,4 +211,4 @@ static ke_status probe_bmp(ke_bytes file, kei_image_header *header, ke_error *er
     return status;
 }
 
-const kei_image_format kei_bmp_format = { probe_bmp, read_bmp };
+const kei_image_format kei_bmp_format = { .probe = probe_bmp, .read = read_bmp };

@@ -77,4 +77,4 @@ static ke_status read_exr(ke_bytes file, kei_image_sink *sink, ke_error *err)
     return KE_OK;
 }
 
-const kei_image_format kei_exr_format = { probe_exr, read_exr };
+const kei_image_format kei_exr_format = { .probe = probe_exr, .read = read_exr };

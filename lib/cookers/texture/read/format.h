@@ -8,8 +8,14 @@
 
 typedef struct kei_image_format {
     ke_status (*probe)(ke_bytes file, kei_image_header *header, ke_error *err);
-    /* Called only after `probe` has passed, and the size has been checked. */
+    /* Called only after `probe` has passed, and the size has been checked. A format whose
+     * every file has a row reader needs none. */
     ke_status (*read)(ke_bytes file, kei_image_sink *sink, ke_error *err);
+
+    /* Optional: behind a kei_row_reader. `close_rows` may be absent by itself. */
+    ke_status (*open_rows)(kei_row_reader *reader, ke_error *err);
+    ke_status (*read_rows)(void *state, const kei_image *rows, ke_error *err);
+    void (*close_rows)(void *state);
 } kei_image_format;
 
 extern const kei_image_format kei_bmp_format, kei_exr_format, kei_gif_format, kei_hdr_format,
@@ -19,7 +25,7 @@ extern const kei_image_format kei_bmp_format, kei_exr_format, kei_gif_format, ke
 bool kei_looks_like_tga(ke_bytes file);
 
 /* Where to put row `y`, as pixels of the header's type, before calling kei_sink_commit. An 8-bit
- * format whose rows are not final at once writes to the sink's image instead. */
+ * format may write to the sink's image instead. */
 uint8_t *kei_sink_row(kei_image_sink *sink, uint32_t y);
 void kei_sink_commit(kei_image_sink *sink, uint32_t y);
 

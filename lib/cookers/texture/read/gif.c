@@ -198,4 +198,4 @@ static ke_status probe_gif(ke_bytes file, kei_image_header *header, ke_error *er
     return status;
 }
 
-const kei_image_format kei_gif_format = { probe_gif, read_gif };
+const kei_image_format kei_gif_format = { .probe = probe_gif, .read = read_gif };

@@ -143,4 +143,4 @@ static ke_status probe_hdr(ke_bytes file, kei_image_header *header, ke_error *er
     return status;
 }
 
-const kei_image_format kei_hdr_format = { probe_hdr, read_hdr };
+const kei_image_format kei_hdr_format = { .probe = probe_hdr, .read = read_hdr };

@@ -47,9 +47,7 @@ static ke_status explain(session *s, ke_error *err)
     }
 }
 
-/* Reads the header and calls `work`, either of which may jump back here. */
-static ke_status run_guarded(session *s, ke_bytes file, void (*work)(j_decompress_ptr, void *),
-                             void *context, ke_error *err)
+static ke_status read_header(session *s, ke_bytes file, ke_error *err)
 {
     s->jpeg.err = jpeg_std_error(&s->errors);
     s->jpeg.client_data = s;
@@ -62,22 +60,14 @@ static ke_status run_guarded(session *s, ke_bytes file, void (*work)(j_decompres
     jpeg_mem_src(&s->jpeg, file.data, file.size);
     jpeg_save_markers(&s->jpeg, JPEG_APP0 + 1, UINT16_MAX);
     jpeg_read_header(&s->jpeg, TRUE);
-    work(&s->jpeg, context);
+    s->jpeg.out_color_space = s->jpeg.num_components == 4 ? JCS_CMYK : JCS_EXT_RGBA;
+    s->jpeg.dct_method = JDCT_ISLOW;
     return KE_OK;
 }
 
-static ke_status run(ke_bytes file, void (*work)(j_decompress_ptr, void *), void *context,
-                     ke_error *err)
+static void describe(j_decompress_ptr jpeg, kei_image_header *header)
 {
-    session s = { 0 };
-    const ke_status status = run_guarded(&s, file, work, context, err);
-    jpeg_destroy_decompress(&s.jpeg);
-    return status;
-}
-
-static void describe(j_decompress_ptr jpeg, void *context)
-{
-    kei_image_header *header = context;
+    header->has_row_reader = true;
     header->width = jpeg->image_width;
     header->height = jpeg->image_height;
     header->grey = jpeg->num_components == 1;
@@ -97,32 +87,54 @@ static void rgba_from_cmyk(uint8_t *row, size_t width, bool is_adobe)
     }
 }
 
-static void decode(j_decompress_ptr jpeg, void *context)
+static void decode(j_decompress_ptr jpeg, const kei_image *rows)
 {
-    kei_image_sink *sink = context;
-    const bool is_cmyk = jpeg->num_components == 4;
-    jpeg->out_color_space = is_cmyk ? JCS_CMYK : JCS_EXT_RGBA;
-    jpeg->dct_method = JDCT_ISLOW;
-
-    jpeg_start_decompress(jpeg);
-    for (uint32_t y = 0; y < sink->image.height; y++) {
-        uint8_t *row = kei_sink_row(sink, y);
+    if (jpeg->output_scanline == 0)
+        jpeg_start_decompress(jpeg);
+    for (uint32_t y = 0; y < rows->height; y++) {
+        uint8_t *row = kei_image_row(rows, y);
         jpeg_read_scanlines(jpeg, &row, 1);
-        if (is_cmyk)
-            rgba_from_cmyk(row, sink->image.width, jpeg->saw_Adobe_marker);
-        kei_sink_commit(sink, y);
+        if (jpeg->out_color_space == JCS_CMYK)
+            rgba_from_cmyk(row, rows->width, jpeg->saw_Adobe_marker);
     }
-    jpeg_finish_decompress(jpeg);
+    if (jpeg->output_scanline == jpeg->output_height)
+        jpeg_finish_decompress(jpeg);
+}
+
+static ke_status open_rows(kei_row_reader *reader, ke_error *err)
+{
+    reader->state = KEI_NEW(&reader->scratch, session, 1);
+    return reader->state ? read_header(reader->state, reader->file, err) : kei_fail_memory(err);
+}
+
+static ke_status read_rows(void *state, const kei_image *rows, ke_error *err)
+{
+    session *s = state;
+    if (setjmp(s->escape) != 0)
+        return explain(s, err);
+    decode(&s->jpeg, rows);
+    return KE_OK;
+}
+
+static void close_rows(void *state)
+{
+    session *s = state;
+    jpeg_destroy_decompress(&s->jpeg);
 }
 
 static ke_status probe_jpeg(ke_bytes file, kei_image_header *header, ke_error *err)
 {
-    return run(file, describe, header, err);
+    session s = { 0 };
+    const ke_status status = read_header(&s, file, err);
+    if (status == KE_OK)
+        describe(&s.jpeg, header);
+    close_rows(&s);
+    return status;
 }
 
-static ke_status read_jpeg(ke_bytes file, kei_image_sink *sink, ke_error *err)
-{
-    return run(file, decode, sink, err);
-}
-
-const kei_image_format kei_jpeg_format = { probe_jpeg, read_jpeg };
+const kei_image_format kei_jpeg_format = {
+    .probe = probe_jpeg,
+    .open_rows = open_rows,
+    .read_rows = read_rows,
+    .close_rows = close_rows,
+};

@@ -1,7 +1,7 @@
 /* PNG, with every checksum checked. Chunks about gamma and colour profiles are ignored.
  *
  * ISA-L inflates as fast as libdeflate, but in pieces: rows are unfiltered while they are still in
- * the cache, and another core can encode the top of an image before the bottom is decoded. */
+ * the cache, and the top of an image can be encoded before the bottom is decoded. */
 #include "cookers/texture/pixels.h"
 #include "cookers/texture/read/format.h"
 #include "cookers/texture/read/unfilter.h"
@@ -13,6 +13,7 @@ enum {
     SIGNATURE_SIZE = 8,
     HEADER_SIZE = 13,
     BAND_SIZE = 256 << 10,
+    SPARE_DATA = 4 << 10,
 };
 
 enum {
@@ -45,14 +46,21 @@ typedef struct pass {
 
 typedef struct decoder {
     png png;
-    kei_image_sink *sink;
     kei_reader chunks;
     struct inflate_state inflater;
     uint8_t colours[256][4]; /* for indexed pixels, and grey ones of up to 8 bits */
     size_t colour_count;
     uint8_t *band;
-    uint8_t *rows[2];
-    uint8_t *pass_row;
+    size_t band_size;
+    kei_unfilterer unfilterer;
+    uint8_t *pixels; /* one row, of the header's type */
+
+    /* Of the pass that is being read. */
+    size_t width;
+    size_t rows_left;
+    kei_reader inflated;
+    size_t rows_unfiltered;
+    size_t next_unfiltered;
 } decoder;
 
 /* Chunks --------------------------------------------------------------------------------------- */
@@ -108,6 +116,7 @@ static ke_status parse_header(const chunk *it, png *out, ke_error *err)
                     .height = kei_load_be32(fields + 4),
                     .type = depth == 16 ? KEI_RGBA16 : KEI_RGBA8,
                     .grey = type == GREY || type == GREY_ALPHA,
+                    .has_row_reader = fields[12] == 0,
                     .orientation = 1 },
         .depth = depth,
         .colour_type = type,
@@ -193,7 +202,7 @@ static ke_status inflate_band(decoder *d, size_t size, ke_error *err)
 /* Reaches the checksums that follow the last row. Some writers leave a little data to spare. */
 static ke_status finish_stream(decoder *d, ke_error *err)
 {
-    ke_status status = inflate_band(d, BAND_SIZE, err);
+    ke_status status = inflate_band(d, d->band_size, err);
     if (status == KE_OK && d->inflater.block_state != ISAL_BLOCK_FINISH)
         return kei_fail(err, KE_ERR_CORRUPT, "there is more image data than the header allows");
     while (status == KE_OK)
@@ -236,17 +245,15 @@ static bool expand_indices(const decoder *d, const uint8_t *row, size_t count, u
     return highest < d->colour_count;
 }
 
-static void expand_rgb8(const uint8_t *row, size_t count, uint8_t *out)
+static void make_opaque(const uint8_t *row, size_t count, uint8_t *out)
 {
-    const uint8_t opaque_bytes[4] = { 0, 0, 0, 255 };
-    uint32_t opaque;
-    memcpy(&opaque, opaque_bytes, 4);
-    for (size_t i = 0; i < count; i++) {
-        uint32_t pixel;
-        memcpy(&pixel, row + 3 * i, 4);
-        pixel |= opaque;
-        memcpy(out + 4 * i, &pixel, 4);
+    size_t i = 0;
+    for (; i + 4 <= count; i += 4) {
+        const kei_u32x4 pixels = (kei_u32x4)kei_load_u8x16(row + 4 * i) | 0xff000000;
+        memcpy(out + 4 * i, &pixels, sizeof pixels);
     }
+    for (; i < count; i++)
+        kei_store_u32(out + 4 * i, kei_load_u32(row + 4 * i) | 0xff000000);
 }
 
 /* Grey or RGB of 8 or 16 bits, with alpha, a transparent colour, or neither. */
@@ -257,7 +264,7 @@ static void expand_samples(const png *p, const uint8_t *row, size_t count, uint8
     const bool has_alpha = p->channels > colours;
     const bool has_key = !has_alpha && p->transparency.size == 2 * colours;
 
-    for (size_t i = 0; i < count; i++, row += p->channels * size) {
+    for (size_t i = 0; i < count; i++, row += kei_unfiltered_step(p->channels * size)) {
         uint16_t pixel[4];
         bool is_key = has_key;
         for (size_t c = 0; c < 3; c++) {
@@ -284,30 +291,9 @@ static bool expand(const decoder *d, const uint8_t *row, size_t count, uint8_t *
     if (p->depth == 8 && p->colour_type == RGBA)
         memcpy(out, row, 4 * count);
     else if (p->depth == 8 && p->colour_type == RGB && p->transparency.size == 0)
-        expand_rgb8(row, count, out);
+        make_opaque(row, count, out);
     else
         expand_samples(p, row, count, out);
-    return true;
-}
-
-static bool put_row(decoder *d, const pass *it, uint32_t y, const uint8_t *row, size_t count)
-{
-    kei_image_sink *sink = d->sink;
-    if (!d->png.interlaced) {
-        if (!expand(d, row, count, kei_sink_row(sink, y)))
-            return false;
-        kei_sink_commit(sink, y);
-        return true;
-    }
-
-    if (!expand(d, row, count, d->pass_row))
-        return false;
-    if (sink->image.type != d->png.header.type)
-        kei_narrow_pixels(d->png.header.type, d->pass_row, count, d->pass_row);
-    const size_t size = kei_pixel_size(sink->image.type);
-    uint8_t *out = kei_image_row(&sink->image, y);
-    for (size_t i = 0; i < count; i++)
-        memcpy(out + (it->x + i * it->dx) * size, d->pass_row + i * size, size);
     return true;
 }
 
@@ -318,64 +304,117 @@ static size_t row_size(const png *p, size_t count)
     return (count * p->channels * p->depth + 7) / 8;
 }
 
-static ke_status read_pass(decoder *d, const pass *it, ke_error *err)
+static void start_pass(decoder *d, size_t width, size_t height)
 {
-    const size_t width = (d->png.header.width + it->dx - 1u - it->x) / it->dx;
-    const size_t height = (d->png.header.height + it->dy - 1u - it->y) / it->dy;
-    const size_t size = row_size(&d->png, width);
-    const size_t band_rows = BAND_SIZE / (1 + size);
-    memset(d->rows[1], 0, size);
+    d->width = width;
+    d->rows_left = height;
+    kei_restart_unfilterer(&d->unfilterer, row_size(&d->png, width));
+}
 
-    for (size_t i = 0; i < height && width > 0; i++) {
-        if (i % band_rows == 0) {
-            const size_t wanted = KEI_MIN(band_rows, height - i) * (1 + size);
-            const ke_status status = inflate_band(d, wanted, err);
+static ke_status unfilter_more(decoder *d, ke_error *err)
+{
+    const size_t stride = 1 + row_size(&d->png, d->width);
+    if (d->inflated.left == 0) {
+        const size_t fitting = BAND_SIZE / (KEI_UNFILTER_ROWS * stride) * KEI_UNFILTER_ROWS;
+        const size_t size = KEI_MIN(KEI_MAX(fitting, (size_t)1), d->rows_left) * stride;
+        const ke_status status = inflate_band(d, size, err);
+        if (status != KE_OK)
+            return status;
+        if (d->inflater.avail_out != 0)
+            return kei_fail(err, KE_ERR_CORRUPT, "the image data ends before the last row");
+        d->inflated = kei_reader_from((ke_bytes){ d->band, size });
+    }
+    const size_t count = KEI_MIN(d->inflated.left / stride, (size_t)KEI_UNFILTER_ROWS);
+    d->rows_unfiltered = count;
+    d->next_unfiltered = 0;
+    if (!kei_unfilter(&d->unfilterer, kei_read_bytes(&d->inflated, count * stride), count))
+        return kei_fail(err, KE_ERR_CORRUPT, "a row has an unknown filter");
+    return KE_OK;
+}
+
+/* The next row of the pass, as pixels of `type`. */
+static ke_status read_row(decoder *d, kei_pixel_type type, uint8_t *out, ke_error *err)
+{
+    const ke_status status =
+        d->next_unfiltered == d->rows_unfiltered ? unfilter_more(d, err) : KE_OK;
+    if (status != KE_OK)
+        return status;
+    const bool narrows = type != d->png.header.type;
+    const uint8_t *row = kei_unfiltered_row(&d->unfilterer, d->next_unfiltered++);
+    d->rows_left--;
+    if (!expand(d, row, d->width, narrows ? d->pixels : out))
+        return kei_fail(err, KE_ERR_CORRUPT, "a pixel's colour is not in the palette");
+    if (narrows)
+        kei_narrow_pixels(d->png.header.type, d->pixels, d->width, out);
+    return KE_OK;
+}
+
+static ke_status open_rows(kei_row_reader *reader, ke_error *err)
+{
+    decoder *d = KEI_NEW(&reader->scratch, decoder, 1);
+    const ke_status status = d ? parse(reader->file, &d->png, err) : kei_fail_memory(err);
+    if (status != KE_OK)
+        return status;
+
+    const kei_image_header *header = &d->png.header;
+    const size_t size = row_size(&d->png, header->width);
+    const size_t step = row_size(&d->png, 1);
+    uint8_t *memory = kei_arena_alloc(&reader->scratch, kei_unfilterer_size(size, step), 1);
+    d->band_size = KEI_MIN((1 + size) * header->height + SPARE_DATA, (size_t)BAND_SIZE);
+    d->band = kei_arena_alloc(&reader->scratch, d->band_size + KEI_UNFILTER_SLACK, 1);
+    d->pixels = kei_arena_alloc(&reader->scratch, header->width, kei_pixel_size(header->type));
+    if (reader->scratch.failed)
+        return kei_fail_memory(err);
+
+    d->chunks = chunks_of(reader->file);
+    d->unfilterer = (kei_unfilterer){ .memory = memory, .step = step };
+    list_colours(d);
+    isal_inflate_init(&d->inflater);
+    d->inflater.crc_flag = ISAL_ZLIB;
+    start_pass(d, header->width, header->height);
+    reader->state = d;
+    return KE_OK;
+}
+
+static ke_status read_rows(void *state, const kei_image *rows, ke_error *err)
+{
+    decoder *d = state;
+    ke_status status = KE_OK;
+    for (uint32_t y = 0; y < rows->height && status == KE_OK; y++)
+        status = read_row(d, rows->type, kei_image_row(rows, y), err);
+    return status == KE_OK && d->rows_left == 0 ? finish_stream(d, err) : status;
+}
+
+static ke_status read_interlaced(decoder *d, const kei_image *image, ke_error *err)
+{
+    static const pass adam7[] = { { 0, 0, 8, 8 }, { 4, 0, 8, 8 }, { 0, 4, 4, 8 }, { 2, 0, 4, 4 },
+                                  { 0, 2, 2, 4 }, { 1, 0, 2, 2 }, { 0, 1, 1, 2 } };
+    const size_t size = kei_pixel_size(image->type);
+    for (const pass *it = adam7; it < adam7 + KEI_COUNT(adam7); it++) {
+        start_pass(d, (image->width + it->dx - 1u - it->x) / it->dx,
+                   (image->height + it->dy - 1u - it->y) / it->dy);
+        for (size_t y = it->y; y < image->height && d->width > 0; y += it->dy) {
+            const ke_status status = read_row(d, image->type, d->pixels, err);
             if (status != KE_OK)
                 return status;
-            if (d->inflater.avail_out != 0)
-                return kei_fail(err, KE_ERR_CORRUPT, "the image data ends before the last row");
+            for (size_t i = 0; i < d->width; i++)
+                memcpy(kei_image_pixel(image, it->x + i * it->dx, y), d->pixels + i * size, size);
         }
-        uint8_t *row = d->rows[i % 2];
-        if (!kei_unfilter(d->band + i % band_rows * (1 + size), d->rows[1 - i % 2], size,
-                          row_size(&d->png, 1), row))
-            return kei_fail(err, KE_ERR_CORRUPT, "a row has an unknown filter");
-        if (!put_row(d, it, (uint32_t)(it->y + i * it->dy), row, width))
-            return kei_fail(err, KE_ERR_CORRUPT, "a pixel's colour is not in the palette");
     }
-    return KE_OK;
+    return finish_stream(d, err);
 }
 
 static ke_status read_png(ke_bytes file, kei_image_sink *sink, ke_error *err)
 {
-    static const pass whole = { 0, 0, 1, 1 };
-    static const pass adam7[] = { { 0, 0, 8, 8 }, { 4, 0, 8, 8 }, { 0, 4, 4, 8 }, { 2, 0, 4, 4 },
-                                  { 0, 2, 2, 4 }, { 1, 0, 2, 2 }, { 0, 1, 1, 2 } };
-    decoder *d = KEI_NEW(&sink->scratch, decoder, 1);
-    if (!d)
-        return kei_fail_memory(err);
-    ke_status status = parse(file, &d->png, err);
-    if (status != KE_OK)
-        return status;
-
-    const size_t width = d->png.header.width;
-    d->sink = sink;
-    d->chunks = chunks_of(file);
-    d->band = kei_arena_alloc(&sink->scratch, BAND_SIZE + KEI_UNFILTER_SLACK, 1);
-    d->pass_row = kei_arena_alloc(&sink->scratch, width, kei_pixel_size(d->png.header.type));
-    for (size_t i = 0; i < 2; i++)
-        d->rows[i] =
-            kei_arena_alloc(&sink->scratch, row_size(&d->png, width) + KEI_UNFILTER_SLACK, 1);
-    if (sink->scratch.failed)
-        return kei_fail_memory(err);
-    list_colours(d);
-    isal_inflate_init(&d->inflater);
-    d->inflater.crc_flag = ISAL_ZLIB;
-
-    if (!d->png.interlaced)
-        status = read_pass(d, &whole, err);
-    for (size_t i = 0; i < KEI_COUNT(adam7) && d->png.interlaced && status == KE_OK; i++)
-        status = read_pass(d, &adam7[i], err);
-    return status == KE_OK ? finish_stream(d, err) : status;
+    kei_row_reader reader = { .file = file };
+    ke_status status = open_rows(&reader, err);
+    if (status == KE_OK) {
+        decoder *d = reader.state;
+        status = d->png.interlaced ? read_interlaced(d, &sink->image, err)
+                                   : read_rows(d, &sink->image, err);
+    }
+    kei_arena_free(&reader.scratch);
+    return status;
 }
 
 static ke_status probe_png(ke_bytes file, kei_image_header *header, ke_error *err)
@@ -387,4 +426,9 @@ static ke_status probe_png(ke_bytes file, kei_image_header *header, ke_error *er
     return status;
 }
 
-const kei_image_format kei_png_format = { probe_png, read_png };
+const kei_image_format kei_png_format = {
+    .probe = probe_png,
+    .read = read_png,
+    .open_rows = open_rows,
+    .read_rows = read_rows,
+};

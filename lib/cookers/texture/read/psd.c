@@ -198,4 +198,4 @@ static ke_status probe_psd(ke_bytes file, kei_image_header *header, ke_error *er
     return status;
 }
 
-const kei_image_format kei_psd_format = { probe_psd, read_psd };
+const kei_image_format kei_psd_format = { .probe = probe_psd, .read = read_psd };

@@ -14,11 +14,6 @@ void kei_sink_commit(kei_image_sink *sink, uint32_t y)
     if (sink->deep_row)
         kei_narrow_pixels(sink->decoded_type, sink->deep_row, sink->image.width,
                           kei_image_row(&sink->image, y));
-    if (y != sink->rows_done)
-        return;
-    sink->rows_done++;
-    if (sink->on_rows)
-        sink->on_rows(sink->context, sink->rows_done);
 }
 
 uint16_t kei_sink_half(kei_image_sink *sink, float value)

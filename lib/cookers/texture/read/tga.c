@@ -192,4 +192,4 @@ static ke_status probe_tga(ke_bytes file, kei_image_header *header, ke_error *er
     return KE_OK;
 }
 
-const kei_image_format kei_tga_format = { probe_tga, read_tga };
+const kei_image_format kei_tga_format = { .probe = probe_tga, .read = read_tga };

@@ -1,6 +1,6 @@
-/* Each pixel depends on the one to its left, so a vector holds the bytes of one pixel, and what
- * counts is how few operations lie between one pixel and the next. Lanes past the pixel's last
- * byte hold nonsense, which the next store covers. */
+/* A pixel depends on the ones to its left and above, so neither a row nor a column can fill a
+ * vector. A diagonal can: each of four lanes takes a row, and runs one pixel behind the lane of the
+ * row above. That is for 8-bit RGB and RGBA; other pixels go byte by byte. */
 #include "cookers/texture/read/unfilter.h"
 
 #include "cookers/texture/vector.h"
@@ -13,90 +13,183 @@ enum {
     FILTER_PAETH,
 };
 
-/* Modulo 256, which leaves the high byte of each lane zero with no mask. */
-static inline kei_i16x8 add_bytes(kei_i16x8 a, kei_i16x8 b)
+/* Before each row lie zeros, and after it room for the diagonal to run out. */
+enum {
+    MARGIN = 32
+};
+
+/* For each lane, which neighbours its filter reads. Sub and Up are Paeth with the others zero. */
+typedef struct filters {
+    kei_u8x16 left;
+    kei_u8x16 up;
+    kei_u8x16 corner;
+    kei_u8x16 average;
+} filters;
+
+static size_t pitch_of(size_t row_size, size_t step)
 {
-    return (kei_i16x8)((kei_u8x16)a + (kei_u8x16)b);
+    return MARGIN + row_size / step * kei_unfiltered_step(step) + MARGIN;
 }
 
-static inline kei_i16x8 subtract_bytes(kei_i16x8 a, kei_i16x8 b)
+/* Row 0 is the last of the call before. */
+static uint8_t *row_of(const kei_unfilterer *it, size_t index)
 {
-    return (kei_i16x8)((kei_u8x16)a - (kei_u8x16)b);
+    return it->memory + index * pitch_of(it->size, it->step) + MARGIN;
 }
 
-static void undo_sub(const uint8_t *in, size_t size, size_t step, uint8_t *out)
+size_t kei_unfilterer_size(size_t row_size, size_t step)
 {
-    kei_i16x8 left = { 0 };
-    for (size_t i = 0; i < size; i += step) {
-        left = add_bytes(left, kei_load_widened(in + i));
-        kei_store_narrowed(out + i, left);
-    }
+    return (1 + KEI_UNFILTER_ROWS) * pitch_of(row_size, step);
 }
 
-static void undo_up(const uint8_t *in, const uint8_t *above, size_t size, uint8_t *out)
+void kei_restart_unfilterer(kei_unfilterer *it, size_t row_size)
 {
-    for (size_t i = 0; i < size; i += sizeof(kei_u8x16)) {
-        kei_u8x16 sum;
-        kei_u8x16 up;
-        memcpy(&sum, in + i, sizeof sum);
-        memcpy(&up, above + i, sizeof up);
-        sum += up;
-        memcpy(out + i, &sum, sizeof sum);
-    }
+    it->size = row_size;
+    it->last_count = 0;
+    memset(it->memory, 0, kei_unfilterer_size(row_size, it->step));
 }
 
-static void undo_average(const uint8_t *in, const uint8_t *above, size_t size, size_t step,
-                         uint8_t *out)
+const uint8_t *kei_unfiltered_row(const kei_unfilterer *it, size_t index)
 {
-    kei_i16x8 left = { 0 };
-    for (size_t i = 0; i < size; i += step) {
-        left = add_bytes((left + kei_load_widened(above + i)) >> 1, kei_load_widened(in + i));
-        kei_store_narrowed(out + i, left);
-    }
+    return row_of(it, 1 + index);
 }
 
-/* Paeth picks the lower of `left` and `up` where 3 corner - left - up is at least the higher, the
- * higher where that is at most the lower, and else `corner`. Both hold only if all are equal. */
-static void undo_paeth(const uint8_t *in, const uint8_t *above, size_t size, size_t step,
-                       uint8_t *out)
-{
-    kei_i16x8 left = { 0 };
-    kei_i16x8 corner = { 0 };
-    for (size_t i = 0; i < size; i += step) {
-        const kei_i16x8 up = kei_load_widened(above + i);
-        const kei_i16x8 pivot = corner + corner + corner - up - left;
-        const kei_i16x8 low = kei_min_i16(left, up);
-        const kei_i16x8 high = kei_max_i16(left, up);
-        const kei_i16x8 to_low = subtract_bytes(low, corner) & ~(high > pivot);
-        const kei_i16x8 to_high = subtract_bytes(high, corner) & ~(pivot > low);
+/* Byte by byte --------------------------------------------------------------------------------- */
 
-        left = add_bytes(add_bytes(kei_load_widened(in + i), corner), to_low | to_high);
-        kei_store_narrowed(out + i, left);
-        corner = up;
-    }
+/* The specification's choice, in a form that compiles without branches. */
+static inline int paeth_byte(int left, int up, int corner)
+{
+    const int pivot = 3 * corner - left - up;
+    const int low = left < up ? left : up;
+    const int high = left < up ? up : left;
+    const int unless_high = high <= pivot ? low : corner;
+    return pivot <= low ? high : unless_high;
 }
 
-bool kei_unfilter(const uint8_t *filtered, const uint8_t *above, size_t size, size_t step,
-                  uint8_t *out)
+static void undo_bytes(unsigned filter, const uint8_t *in, const uint8_t *above, size_t size,
+                       size_t step, uint8_t *out)
 {
-    const uint8_t *in = filtered + 1;
-    switch (filtered[0]) {
-    case FILTER_NONE:
+    if (filter == FILTER_NONE) {
         memcpy(out, in, size);
-        return true;
-    case FILTER_SUB:
-        undo_sub(in, size, step, out);
-        return true;
-    case FILTER_UP:
-        undo_up(in, above, size, out);
-        return true;
-    case FILTER_AVERAGE:
-        undo_average(in, above, size, step, out);
-        return true;
-    case FILTER_PAETH:
-        undo_paeth(in, above, size, step, out);
-        return true;
-    default:
-        return false;
+        return;
     }
+    for (size_t start = 0; start < step; start++) {
+        uint8_t left = 0;
+        uint8_t corner = 0;
+        for (size_t i = start; i < size; i += step) {
+            const uint8_t up = above[i];
+            const int guess = filter == FILTER_PAETH ? paeth_byte(left, up, corner)
+                              : filter == FILTER_SUB ? left
+                              : filter == FILTER_UP  ? up
+                                                     : (left + up) / 2;
+            left = (uint8_t)(in[i] + guess);
+            out[i] = left;
+            corner = up;
+        }
+    }
+}
+
+/* Along a diagonal ----------------------------------------------------------------------------- */
+
+/* Paeth moves from the corner down to the lower neighbour if that is at least twice as far as the
+ * higher lies above, and the other way about. */
+static inline kei_u8x16 undo_diagonal(const filters *f, kei_u8x16 in, kei_u8x16 left, kei_u8x16 up,
+                                      kei_u8x16 corner)
+{
+    const kei_u8x16 mean = kei_mean_u8(left, up) & f->average;
+    left &= f->left;
+    up &= f->up;
+    corner &= f->corner;
+    const kei_u8x16 fall = kei_excess_u8(corner, kei_min_u8(left, up));
+    const kei_u8x16 rise = kei_excess_u8(kei_max_u8(left, up), corner);
+    const kei_u8x16 falls = (kei_u8x16)(kei_min_u8(rise, kei_excess_u8(fall, rise)) == rise);
+    const kei_u8x16 rises = (kei_u8x16)(kei_min_u8(fall, kei_excess_u8(rise, fall)) == fall);
+    return in + corner + mean - (fall & falls) + (rise & rises);
+}
+
+static inline void transpose(kei_u32x4 m[4])
+{
+    const kei_u32x4 left01 = KEI_SHUFFLE(m[0], m[1], 0, 4, 1, 5);
+    const kei_u32x4 left23 = KEI_SHUFFLE(m[2], m[3], 0, 4, 1, 5);
+    const kei_u32x4 right01 = KEI_SHUFFLE(m[0], m[1], 2, 6, 3, 7);
+    const kei_u32x4 right23 = KEI_SHUFFLE(m[2], m[3], 2, 6, 3, 7);
+    m[0] = KEI_SHUFFLE(left01, left23, 0, 1, 4, 5);
+    m[1] = KEI_SHUFFLE(left01, left23, 2, 3, 6, 7);
+    m[2] = KEI_SHUFFLE(right01, right23, 0, 1, 4, 5);
+    m[3] = KEI_SHUFFLE(right01, right23, 2, 3, 6, 7);
+}
+
+/* In place, on the four rows that follow `above`. */
+static void undo_diagonals(const filters *f, uint8_t *above, size_t pitch, size_t width)
+{
+    const kei_u32x4 zero = { 0 };
+    const size_t skewed = pitch - 4;
+    kei_u32x4 left = zero;
+    kei_u32x4 corner = zero;
+    for (size_t x = 0; x < width + KEI_UNFILTER_ROWS - 1; x += 4, above += 16) {
+        kei_u32x4 m[4];
+#pragma GCC unroll 4
+        for (size_t i = 0; i < 4; i++)
+            m[i] = (kei_u32x4)kei_load_u8x16(above + pitch + i * skewed);
+        transpose(m);
+#pragma GCC unroll 4
+        for (size_t i = 0; i < 4; i++) {
+            uint32_t top;
+            memcpy(&top, above + 4 * i, sizeof top);
+            const kei_u32x4 up = kei_next_lane(left) | (kei_u32x4){ top };
+            left = (kei_u32x4)undo_diagonal(f, (kei_u8x16)m[i], (kei_u8x16)left, (kei_u8x16)up,
+                                            (kei_u8x16)corner);
+            m[i] = left;
+            corner = up;
+        }
+        transpose(m);
+#pragma GCC unroll 4
+        for (size_t i = 0; i < 4; i++)
+            memcpy(above + pitch + i * skewed, &m[i], sizeof m[i]);
+    }
+}
+
+static void spread_rgb(const uint8_t *in, size_t width, uint8_t *out)
+{
+#pragma GCC unroll 8
+    for (size_t x = 0; x < width; x++)
+        memcpy(out + 4 * x, in + 3 * x, 4);
+}
+
+static void undo_pixels(const kei_unfilterer *it, const uint8_t *filtered, size_t count)
+{
+    const size_t width = it->size / it->step;
+    kei_u32x4 kinds = { 0 };
+    for (size_t i = 0; i < count; i++, filtered += 1 + it->size) {
+        kinds[i] = filtered[0];
+        if (it->step == 3)
+            spread_rgb(filtered + 1, width, row_of(it, 1 + i));
+        else
+            memcpy(row_of(it, 1 + i), filtered + 1, it->size);
+    }
+    const filters f = {
+        .left = (kei_u8x16)((kinds == FILTER_SUB) | (kinds == FILTER_PAETH)),
+        .up = (kei_u8x16)((kinds == FILTER_UP) | (kinds == FILTER_PAETH)),
+        .corner = (kei_u8x16)(kinds == FILTER_PAETH),
+        .average = (kei_u8x16)(kinds == FILTER_AVERAGE),
+    };
+    if (kinds[0] | kinds[1] | kinds[2] | kinds[3])
+        undo_diagonals(&f, row_of(it, 0), pitch_of(it->size, it->step), width);
+}
+
+bool kei_unfilter(kei_unfilterer *it, const uint8_t *filtered, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (filtered[i * (1 + it->size)] > FILTER_PAETH)
+            return false;
+    memmove(row_of(it, 0), row_of(it, it->last_count), pitch_of(it->size, it->step) - MARGIN);
+    it->last_count = count;
+
+    if (kei_unfiltered_step(it->step) == 4)
+        undo_pixels(it, filtered, count);
+    else
+        for (size_t i = 0; i < count; i++, filtered += 1 + it->size)
+            undo_bytes(filtered[0], filtered + 1, row_of(it, i), it->size, it->step,
+                       row_of(it, 1 + i));
+    return true;
 }

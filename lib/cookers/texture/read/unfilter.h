@@ -6,12 +6,35 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* The bytes past the end of each row that the kernels may read, or write. */
-#define KEI_UNFILTER_SLACK 16
+/* The rows that are undone at once. */
+#define KEI_UNFILTER_ROWS 4
 
-/* `filtered` is the filter's byte and `size` more; a pixel has `step` bytes, 1 to 8. `above` is
- * the row before, or zeros. No two of the three overlap. False for an unknown filter. */
-bool kei_unfilter(const uint8_t *filtered, const uint8_t *above, size_t size, size_t step,
-                  uint8_t *out);
+/* The bytes that may be read past the last filtered row. */
+#define KEI_UNFILTER_SLACK 1
+
+/* Set `memory`, of kei_unfilterer_size() for the longest row, and `step`. */
+typedef struct kei_unfilterer {
+    uint8_t *memory;
+    size_t step; /* the bytes of a pixel, 1 to 8 */
+    size_t size; /* of a row, without its filter's byte */
+    size_t last_count;
+} kei_unfilterer;
+
+size_t kei_unfilterer_size(size_t row_size, size_t step);
+
+/* Before the first row of an image, or of a pass. */
+void kei_restart_unfilterer(kei_unfilterer *it, size_t row_size);
+
+/* Takes 1 to KEI_UNFILTER_ROWS rows, each after its filter's byte. False for an unknown filter. */
+bool kei_unfilter(kei_unfilterer *it, const uint8_t *filtered, size_t count);
+
+/* One of those rows. Its pixels are kei_unfiltered_step() bytes apart. */
+const uint8_t *kei_unfiltered_row(const kei_unfilterer *it, size_t index);
+
+/* A pixel of three bytes gains a fourth, which means nothing. */
+static inline size_t kei_unfiltered_step(size_t step)
+{
+    return step == 3 ? 4 : step;
+}
 
 #endif

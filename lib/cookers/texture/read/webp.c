@@ -66,4 +66,4 @@ static ke_status read_webp(ke_bytes file, kei_image_sink *sink, ke_error *err)
     return explain(WebPDecode(file.data, file.size, &config), err);
 }
 
-const kei_image_format kei_webp_format = { probe_webp, read_webp };
+const kei_image_format kei_webp_format = { .probe = probe_webp, .read = read_webp };

@@ -1,0 +1,20 @@
+/* The quick way through a large PNG or JPEG, on which its first levels are never whole in memory.
+ *
+ * The cores take turns at the decoder. Each decodes a band of rows, and then, while another has
+ * the decoder and the band is still in its cache, surveys, encodes and halves it. That needs a plan
+ * before the image has been seen, so one is guessed from the first band. If the whole survey leads
+ * to another, the work is dropped. Either way the bytes are those of the ordinary way. */
+#ifndef KE_COOKERS_TEXTURE_STREAM_H
+#define KE_COOKERS_TEXTURE_STREAM_H
+
+#include "cookers/texture/build.h"
+
+/* The levels that are encoded band by band. */
+#define KEI_STREAMED_LEVELS 2
+
+/* Needs the draft's header, and all of its encoder but the file. Where the image must go the
+ * ordinary way, succeeds and leaves `level` at 0. */
+ke_status kei_stream_texture(const kei_texture_options *options, kei_arena *arena, kei_draft *draft,
+                             ke_error *err);
+
+#endif
