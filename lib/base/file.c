@@ -365,7 +365,7 @@ ke_status kei_file_hash(const kei_file *file, uint64_t size, const kei_file *cop
     return status;
 }
 
-ke_status kei_file_save(const char *path, ke_bytes bytes, ke_error *err)
+static ke_status save(const char *path, ke_bytes bytes, bool durably, ke_error *err)
 {
     if (kei_file_holds(path, bytes))
         return KE_OK;
@@ -379,10 +379,22 @@ ke_status kei_file_save(const char *path, ke_bytes bytes, ke_error *err)
     if (stat(path, &old) == 0)
         fchmod(draft.file.descriptor, old.st_mode & 0777);
     status = kei_file_write(&draft.file, bytes.data, bytes.size, err);
+    if (status == KE_OK && durably)
+        status = kei_file_sync(&draft.file, err);
     if (status == KE_OK)
         status = kei_draft_publish(&draft, path, err);
     kei_draft_discard(&draft);
     return status;
+}
+
+ke_status kei_file_save(const char *path, ke_bytes bytes, ke_error *err)
+{
+    return save(path, bytes, false, err);
+}
+
+ke_status kei_file_save_durably(const char *path, ke_bytes bytes, ke_error *err)
+{
+    return save(path, bytes, true, err);
 }
 
 ke_status kei_file_rename(const char *from, const char *to, ke_error *err)

@@ -116,6 +116,9 @@ bool kei_file_holds(const char *path, ke_bytes bytes);
 /* Replaces a file in one step, and leaves it alone where it already holds `bytes`. No sync. */
 ke_status kei_file_save(const char *path, ke_bytes bytes, ke_error *err);
 
+/* The same for a user's own file, which a power cut must not empty. */
+ke_status kei_file_save_durably(const char *path, ke_bytes bytes, ke_error *err);
+
 /* Whether two files exist and hold the same bytes. */
 bool kei_files_are_equal(const char *a, const char *b);
 

@@ -255,12 +255,19 @@ void kei_error_locate(ke_error *err, ke_bytes text, size_t offset)
     err->column = cursor.column;
 }
 
+/* Controls, line breaks, and the marks that would show the rest of a line backwards. */
+static bool steers_a_terminal(utf8proc_int32_t point)
+{
+    return utf8proc_category(point) == UTF8PROC_CATEGORY_CC ||
+           (point >= 0x2028 && point <= 0x202e) || (point >= 0x2066 && point <= 0x2069);
+}
+
 void kei_buffer_printable(kei_buffer *buffer, const char *text)
 {
     while (*text) {
         utf8proc_int32_t point;
         const utf8proc_ssize_t length = utf8proc_iterate((const uint8_t *)text, -1, &point);
-        if (length <= 0 || utf8proc_category(point) == UTF8PROC_CATEGORY_CC) {
+        if (length <= 0 || steers_a_terminal(point)) {
             kei_buffer_format(buffer, "\\x%02x", (uint8_t)*text++);
         } else {
             kei_buffer_append(buffer, text, (size_t)length);

@@ -125,6 +125,11 @@ static void answer_reference(kei_build *build, ke_bytes text, kei_buffer *answer
     const char *use = kei_next_string(&text);
     const kei_task *by_name = kei_task_making(build, name);
     const kei_task *task = *uuid ? task_with_uuid(build, uuid) : by_name;
+    const kei_task *stand_in = task || *uuid ? NULL : kei_task_standing_in(build, name);
+    if (stand_in && stand_in->shipped) {
+        put(answer, name);
+        put(answer, stand_in->cooker->desc.name);
+    }
     if (!task || !task->shipped)
         return;
 

@@ -110,6 +110,8 @@ static void check_dependencies(gathering *self)
             if (kei_table_get(&self->by_id, needed->id) != KEI_ABSENT)
                 continue;
             const kei_task *maker = kei_task_making(build, needed->name);
+            if (!maker && kei_task_standing_in(build, needed->name))
+                continue;
             if (!maker || !maker->shipped || (maker->steps[KEI_PHASE_COOK] && !maker->stale))
                 reject(self, maker_of(self, i), needed, describe_missing(self, needed->name));
         }

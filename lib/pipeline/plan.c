@@ -33,7 +33,8 @@ static ke_status parse_sidecar(kei_lane *lane, kei_tree_file *file, const char *
     ke_status status = kei_contents_load(lane->build, file, &scratch, &text, err);
     if (status == KE_OK)
         status = kei_sidecar_parse(&document, lane->build->config->registry, text, &parsed);
-    *out = (kei_sidecar){ .has_uuid = parsed.has_uuid, .uuid = parsed.uuid };
+    *out = (kei_sidecar){ .has_uuid = parsed.has_uuid && !file->in_linked_folder,
+                          .uuid = parsed.uuid };
     for (size_t i = 0; status == KE_OK && i < parsed.settings.count; i++) {
         kei_assignment setting = parsed.settings.items[i];
         setting.value = kei_arena_string(&lane->arena, setting.value);

@@ -1,5 +1,6 @@
 #include "pipeline/task.h"
 
+#include "base/text.h"
 #include "project/name.h"
 
 const kei_task_extras *kei_task_extras_of(const kei_task *task)
@@ -40,6 +41,22 @@ kei_task *kei_task_making(const kei_build *build, const char *name)
         *mark = '\0';
         task = kei_task_named(build, base.text);
     }
+    return task;
+}
+
+kei_task *kei_task_standing_in(const kei_build *build, const char *name)
+{
+    const kei_locales *locales = &build->config->locales;
+    const char *extension = kei_path_extension(name);
+    kei_arena arena = { 0 };
+    kei_task *task = NULL;
+    for (size_t i = 0; *extension && !task && i < locales->count; i++) {
+        const char *spelt = kei_arena_format(&arena, "%.*s%s.%s", (int)(extension - name), name,
+                                             locales->items[i].tag, extension);
+        const char *variant = spelt ? kei_name_fold(&arena, spelt) : NULL;
+        task = variant ? kei_task_named(build, variant) : NULL;
+    }
+    kei_arena_free(&arena);
     return task;
 }
 

@@ -21,6 +21,7 @@ typedef struct folder {
     const char *name; /* likewise, canonical */
     uint8_t root;
     bool marked;
+    bool linked; /* it, or a folder above it, was reached by a link */
     kei_stamp stamp;
     unsigned lister; /* whose `files` holds this folder's */
     size_t first_file;
@@ -109,7 +110,8 @@ static bool is_another_root(const lister *self, const char *real_path)
     return false;
 }
 
-static void add_subfolder(lister *self, const char *path, const char *name, const char *real_path)
+static void add_subfolder(lister *self, const char *path, const char *name, const char *real_path,
+                          bool linked)
 {
     folder *added = KEI_NEW(&self->arena, folder, 1);
     if (!added)
@@ -120,6 +122,7 @@ static void add_subfolder(lister *self, const char *path, const char *name, cons
         .path = kei_arena_string(&self->arena, path),
         .name = name,
         .root = self->folder->root,
+        .linked = linked || self->folder->linked,
     };
     KEI_PUSH(&self->subfolders, added);
 }
@@ -132,6 +135,7 @@ static void add_file(lister *self, const char *path, const char *name, const kei
         .stamp = *stamp,
         .root = self->folder->root,
         .role = (uint8_t)kei_role_of(name),
+        .in_linked_folder = self->folder->linked,
     };
     if (strcmp(path, name) == 0)
         file.path = file.name;
@@ -191,7 +195,7 @@ static void examine(lister *self, int descriptor, const char *entry, kei_file_ki
     else if (kind != KEI_FILE_FOLDER)
         complain(self, entry, true, "cannot examine it; check the folder's permissions");
     else if (linked || !is_another_root(self, real.text))
-        add_subfolder(self, path.text, name, real.text);
+        add_subfolder(self, path.text, name, real.text, linked);
 }
 
 static void note_entry(void *context, const char *entry, kei_file_kind kind)

@@ -13,8 +13,9 @@ typedef struct kei_tree_file {
     ke_id id;
     kei_stamp stamp;
     uint8_t root;
-    uint8_t role; /* kei_file_role */
-    bool clashes; /* with another's name or id; `problems` says which */
+    uint8_t role;          /* kei_file_role */
+    bool in_linked_folder; /* so that its sidecar is also another name's */
+    bool clashes;          /* with another's name or id; `problems` says which */
 } kei_tree_file;
 
 typedef struct kei_tree_folder {

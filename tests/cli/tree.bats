@@ -164,3 +164,21 @@ load jobs
     cook
     same "$(counts)" '0 0 0 0'
 }
+
+@test "a reference may name an asset that has only locale variants" {
+    put src/title.de.dat Titel
+    put src/ke-assets.json '{"locales": ["en", "de"]}'
+    job src/menu.job 'ref title.dat'
+    cook
+    same "$(text menu.job)" 'plain:<title.dat>'
+    rm src/title.de.dat
+    run -1 cook
+}
+
+@test "a sidecar that is seen through a linked folder is not a copied one" {
+    put src/real/a.dat x
+    put src/real/a.dat.kemeta '{"uuid": "0f8fad5b-d9cb-469f-a165-70867728950e"}'
+    ln -s real src/alias
+    cook
+    same "$(asset real/a.dat .uuid)" 0f8fad5b-d9cb-469f-a165-70867728950e
+}
