@@ -115,10 +115,10 @@ assert decoded.size == source.size and decoded.tobytes() == source.tobytes()'
 
 @test "a large asset passes through in little memory" {
     [[ -z $KE_SANITIZE ]] || skip "sanitizers need the address space"
-    truncate -s 400M src/large.dat
+    truncate -s 200M src/large.dat
     bundle
     (
-        ulimit -d 200000
+        ulimit -d 100000
         ke-assets verify out
         ke-assets extract out/assets.keb -o files
     )

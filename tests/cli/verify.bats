@@ -156,6 +156,36 @@ PYTHON
     ke-assets verify shipped/a.keb "out/$shared"
 }
 
+@test "variants may lie in the bundles of their locales" {
+    put src/menu.json '{"title": {"$asset": "title.txt"}}'
+    put src/title.txt Title
+    put src/title.de.txt Titel
+    put src/ke-assets.json '{"locales": {"list": ["en", "de"]},
+        "bundles": {"menu": {"roots": ["menu.json"], "split_locales": true}}}'
+    bundle
+    ke-assets verify out out/menu.keb
+    same "$(ke-assets stats out --why title.de.txt --json | jq -c '[.asset.bundle, .chain]')" \
+        '["menu.de",["menu.json","title.de.txt"]]'
+
+    forge-bundle menu.keb 'menu|raw|one|title'
+    run -1 ke-assets verify menu.keb
+    forge-bundle menu.de.keb 'title.de|raw|Titel||title'
+    ke-assets verify menu.keb
+}
+
+@test "a set is checked with its patches mounted" {
+    two_levels old
+    bundle
+    cp -r out old
+    two_levels new
+    bundle --patch-from old
+    mkdir patches
+    cp out/*.patch.keb patches
+    ke-assets verify old/*.keb patches/*.keb
+    run -1 ke-assets verify old/*.keb patches/shared.patch.keb
+    contains "$output" "old/a.keb: error: needs shared.keb, but patches/shared.patch.keb is from"
+}
+
 @test "a patch is checked as mounted, and refused over another build" {
     two_files
     bundle
@@ -205,4 +235,11 @@ PYTHON
     run -0 ke-assets verify --reproducible src
     contains "$output" "ok (2 assets"
     run -2 ke-assets verify --reproducible src --profile nonesuch
+
+    put src/clock.in ''
+    put src/tools/stamp.sh 'date +%s%N >"$1"'
+    put src/ke-assets.json '{"rules": [{"match": "*.in", "set":
+        {"type": "command", "command.run": ["sh", "./tools/stamp.sh", "{output}"]}}]}'
+    run -1 --separate-stderr ke-assets verify --reproducible src --allow-commands --json
+    same "$(jq -c '[.errors[].asset]' <<<"$output")" '["clock.in"]'
 }

@@ -114,7 +114,9 @@ const scenarios = {
 
   // KE_NAMES is the JSON array of the names that the build has.
   async markup() {
-    const expected = JSON.parse(process.env.KE_NAMES);
+    const expected = JSON.parse(process.env.KE_NAMES).map((name) =>
+      name.replace("\u2028", "\\u2028").replace("\u202e", "\\u202e"),
+    );
     await press("#columns", "Name");
     for (const [index, name] of expected.entries()) {
       await page.locator("#rows").press("ArrowDown");

@@ -106,7 +106,7 @@ function makeRow(asset) {
     cell.setAttribute("role", "cell");
     return cell;
   });
-  cells[0].title = asset.name;
+  cells[0].title = visible(asset.name);
   const row = element("div", asset === state.selected ? "row chosen" : "row", ...cells);
   row.setAttribute("role", "row");
   row.addEventListener("click", () => select(asset));
@@ -137,7 +137,7 @@ function makeCard(asset) {
     element("div", "clipped faint", quality || " "),
     element("div", "clipped faint", state.measure.format(asset[state.measure.key])),
   );
-  card.title = asset.name;
+  card.title = visible(asset.name);
   return card;
 }
 

@@ -94,8 +94,8 @@ function makeCell(group, box, isFrame) {
   const action = () => (only ? select(only) : update({ path: group.path }));
   const cell = button(isFrame ? "cell frame" : "cell", action);
   cell.title = only
-    ? `${only.name}\n${only.type}, ${amount}`
-    : `${group.title}\n${formatCount(group.assets.length, "asset")}, ${amount}`;
+    ? `${visible(only.name)}\n${only.type}, ${amount}`
+    : `${visible(group.title)}\n${formatCount(group.assets.length, "asset")}, ${amount}`;
   if (only) cell.dataset.asset = String(only.index);
   if (box.width > 36 && box.height > 16) cell.append(element("span", "clipped", group.title));
   if (box.width > (isFrame ? 130 : 62) && box.height > 34) cell.append(element("span", "", amount));
