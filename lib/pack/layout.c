@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 enum {
-    SMALL_ENTRY = 12 << 10,
+    SMALL_ENTRY = 16 << 10, /* no more than the leeway of a group, so that each can end within it */
     LEAST_GROUP = 16 << 10,
     GROUP_LIMIT = 32 << 10,
 };

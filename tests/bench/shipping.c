@@ -12,6 +12,7 @@
 #include <physfs.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum {
@@ -32,7 +33,7 @@ static void need(bool success, const char *what)
 typedef struct workload {
     const char *bundle;
     const char *zip;
-    int folder;
+    const char *folder;
     kei_named_file *files;
     size_t *sizes;
     size_t *order;
@@ -74,9 +75,13 @@ static int64_t read_loose(const workload *work)
 {
     const int64_t start = kei_now();
     for (size_t i = 0; i < work->count; i++) {
-        const size_t size = work->sizes[work->order[i]];
-        const int file = openat(work->folder, work->files[work->order[i]].path, O_RDONLY);
-        need(file >= 0 && read(file, work->buffer, size) == (ssize_t)size, "read a loose file");
+        kei_path path;
+        struct stat details;
+        kei_path_join(&path, work->folder, work->files[work->order[i]].path);
+        const int file = open(path.text, O_RDONLY);
+        need(file >= 0 && fstat(file, &details) == 0 &&
+                 read(file, work->buffer, (size_t)details.st_size) == details.st_size,
+             "read a loose file");
         close(file);
     }
     return kei_now() - start;
@@ -128,7 +133,7 @@ static void compare_readers(const workload *work, const char *order)
 static void time_reading(char **paths)
 {
     kei_arena arena = { 0 };
-    workload work = { .bundle = paths[0], .zip = paths[1], .folder = open(paths[2], O_RDONLY) };
+    workload work = { .bundle = paths[0], .zip = paths[1], .folder = paths[2] };
     list_assets(&work, &arena);
     need(PHYSFS_init(NULL) && PHYSFS_mount(work.zip, NULL, 0), "mount the ZIP");
     compare_readers(&work, "in order");

@@ -64,7 +64,7 @@ prepare() {
     [[ $1/peer.zip -nt $1/out/manifest.json ]] && return
     rm -rf "$1/loose" "$1/peer.zip"
     ke-assets extract "$1/out/assets.keb" -o "$1/loose" >/dev/null
-    (cd "$1/loose" && zip -6 -q -r -D -X ../peer.zip ./*)
+    (cd "$1/loose" && zip -6 -q -r ../peer.zip ./*)
 }
 
 compare_sizes() {

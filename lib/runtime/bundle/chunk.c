@@ -123,6 +123,7 @@ static ke_status decode(const ke_bundle *bundle, const kei_chunk *chunk, uint8_t
 typedef struct kei_cached_chunk {
     uint32_t number;
     uint32_t size;
+    uint32_t read_up_to; /* from its start, without a gap */
     uint8_t data[];
 } kei_cached_chunk;
 
@@ -186,6 +187,7 @@ static ke_status read_through_cache(const ke_bundle *bundle, const kei_chunk *ch
             return kei_fail_memory(err);
         cached->number = chunk->number;
         cached->size = chunk->size;
+        cached->read_up_to = 0;
         const ke_status status = decode(bundle, chunk, cached->data, err);
         if (status != KE_OK) {
             release_cached(bundle, cached);
@@ -193,7 +195,13 @@ static ke_status read_through_cache(const ke_bundle *bundle, const kei_chunk *ch
         }
     }
     memcpy(dst, cached->data + start, size);
-    keep_cached(bundle, cached);
+    /* A chunk that was read from end to end is done with, so streaming does not fill the cache. */
+    if (start == cached->read_up_to)
+        cached->read_up_to += size;
+    if (cached->read_up_to < cached->size)
+        keep_cached(bundle, cached);
+    else
+        release_cached(bundle, cached);
     return KE_OK;
 }
 
