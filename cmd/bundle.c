@@ -72,19 +72,6 @@ static void say(bundling *self, ke_severity severity, const char *path, kei_buff
     kei_buffer_free(text);
 }
 
-/* Unlike cli_fail, this leaves the cook's summary to be written. */
-static int say_failure(bundling *self, const ke_error *err)
-{
-    const char *colon = strstr(err->message, ": ");
-    const bool has_path = colon && memchr(err->message, '/', (size_t)(colon - err->message));
-    const char *path =
-        has_path ? kei_arena_copy(&self->cooking.arena, err->message, colon - err->message) : NULL;
-    kei_buffer text = { 0 };
-    kei_buffer_text(&text, path ? colon + 2 : err->message);
-    say(self, KE_SEVERITY_ERROR, path, &text);
-    return CLI_FAILURE;
-}
-
 static void warn_of_plan(bundling *self)
 {
     const kei_plan *plan = &self->plan;
@@ -114,16 +101,17 @@ static int pack(bundling *self)
     kei_arena *arena = &self->cooking.arena;
     ke_error err;
     if (kei_plan_bundles(&self->plan, arena, cooked, &self->rules, &err) != KE_OK)
-        return say_failure(self, &err);
+        return cli_cooking_fail(&self->cooking, &err);
     warn_of_plan(self);
     if (self->cooking.summary.warnings > 0 &&
         cli_value(self->cooking.arguments, "warnings-as-errors"))
-        return say_failure(self, &(ke_error){ .message = "there are warnings, and "
-                                                         "--warnings-as-errors is given" });
+        return cli_cooking_fail(&self->cooking,
+                                &(ke_error){ .message = "there are warnings, and "
+                                                        "--warnings-as-errors is given" });
 
     if (kei_pack(cooked, &self->plan, &self->options, arena, &self->result, &err) != KE_OK) {
         self->result = (kei_pack_result){ 0 };
-        return say_failure(self, &err);
+        return cli_cooking_fail(&self->cooking, &err);
     }
     for (size_t i = 0; i < self->result.unpatched_count; i++) {
         kei_buffer text = { 0 };

@@ -7,12 +7,12 @@
 #include <zstd.h>
 
 enum {
-    EDITION = 1, /* goes up whenever the same chunk would be stored otherwise */
+    EDITION = 2, /* goes up whenever the same chunk would be stored otherwise */
     QUICKEST_LEVEL = 1,
     /* A chunk that saves less than this part of itself is not worth decompressing. */
     LEAST_SAVING = 40,
-    /* Fewer bytes than this do not pay for a Huffman table of their own. */
-    LEAST_ZSTD_BLOCK = 1024,
+    /* Fewer bytes than this do not pay for the time that their own tables take to read. */
+    LEAST_ZSTD_BLOCK = 4096,
     ROOM = ZSTD_COMPRESSBOUND(3 * KEI_CUT_LIMIT),
 };
 
@@ -67,6 +67,11 @@ static void try_filtered(contest *self, int level, keb_filter filter, uint32_t p
     const kei_filtered *filtered = &self->compressor->filtered;
     ZSTD_CCtx_reset(zstd, ZSTD_reset_session_and_parameters);
     ZSTD_CCtx_setParameter(zstd, ZSTD_c_compressionLevel, level);
+    if (level == QUICKEST_LEVEL) {
+        /* Chance matches in small fields save nothing, and are slow to decode. */
+        ZSTD_CCtx_setParameter(zstd, ZSTD_c_minMatch, 7);
+        ZSTD_CCtx_setParameter(zstd, ZSTD_c_hashLog, 8);
+    }
     ZSTD_CCtx_setPledgedSrcSize(zstd, filtered->bytes.size);
 
     ZSTD_outBuffer out = { self->trial_bytes, ROOM, 0 };

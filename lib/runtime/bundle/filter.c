@@ -2,6 +2,10 @@
 
 #include "runtime/bytes.h"
 
+enum {
+    SHORT_RUN = 128 /* bytes, for which a call to memcpy costs more than it saves */
+};
+
 /* Sound --------------------------------------------------------------------------------------- */
 
 static bool undo_pcm16(uint32_t channels, const uint8_t *filtered, uint8_t *dst, size_t size)
@@ -33,6 +37,16 @@ typedef struct block_bits {
     uint64_t low;
     uint64_t high;
 } block_bits;
+
+/* GCC turns two kei_store_u64 side by side into sixteen stores of a byte and one of a vector. */
+static inline void store_word(uint8_t *at, uint64_t word)
+{
+#if defined(__BYTE_ORDER__) && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
+    memcpy(at, &word, sizeof word);
+#else
+    kei_store_u64(at, word);
+#endif
+}
 
 KEI_SPECIALISED void put_bits(block_bits *block, unsigned at, unsigned width, uint64_t value)
 {
@@ -121,9 +135,9 @@ KEI_SPECIALISED bool rebuild(unsigned layout_number, table *tables, unsigned *mi
         indices->next += keb_indices_size(width);
         indices->left--;
     }
-    kei_store_u64(dst, block.low);
+    store_word(dst, block.low);
     if (layout->mode_bits > 0)
-        kei_store_u64(dst + 8, block.high);
+        store_word(dst + 8, block.high);
     return true;
 }
 
@@ -234,6 +248,34 @@ static size_t distance_of(unsigned token, uint32_t row, table *distances)
     return low ? low[0] | (size_t)low[distances->count] << 8 : 0;
 }
 
+static size_t count_agains(const uint8_t *tokens, size_t limit)
+{
+    const uint64_t eight = UINT64_C(0x0101010101010101) * KEB_TOKEN_AGAIN;
+    size_t count = 0;
+    while (count + 8 <= limit && kei_load_u64(tokens + count) == eight)
+        count += 8;
+    while (count < limit && tokens[count] == KEB_TOKEN_AGAIN)
+        count++;
+    return count;
+}
+
+/* Copies from `distance` bytes back. What a long run has written is its source next, so that each
+ * copy can be twice as long as the last. */
+static void repeat(uint8_t *dst, size_t distance, size_t size)
+{
+    const uint8_t *source = dst - distance;
+    const size_t first = KEI_MIN(size, (size_t)SHORT_RUN);
+    for (size_t at = 0; at < first; at += 8)
+        memcpy(dst + at, source + at, 8);
+    for (size_t at = first, period = distance; at < size;) {
+        while (2 * period <= at + distance)
+            period *= 2;
+        const size_t count = KEI_MIN(period, size - at);
+        memcpy(dst + at, dst + at - period, count);
+        at += count;
+    }
+}
+
 static bool undo_blocks(unsigned filter, uint32_t row, uint8_t *filtered, size_t filtered_size,
                         uint8_t *dst, size_t size)
 {
@@ -260,13 +302,9 @@ static bool undo_blocks(unsigned filter, uint32_t row, uint8_t *filtered, size_t
             distance = distance_of(token, row, &tables[KEB_TABLE_DISTANCES]);
         if (distance == 0 || distance > i)
             return false;
-        do {
-            uint8_t *block = dst + i * block_size;
-            if (block_size == 16)
-                memcpy(block, block - distance * 16, 16);
-            else
-                memcpy(block, block - distance * 8, 8);
-        } while (++i < count && tokens[i] == KEB_TOKEN_AGAIN);
+        const size_t run = 1 + count_agains(tokens + i + 1, count - i - 1);
+        repeat(dst + i * block_size, distance * block_size, run * block_size);
+        i += run;
     }
     return true;
 }
