@@ -116,15 +116,15 @@ make_tree() {
     same "$(find out -name '.ke-draft*')" ""
 }
 
-@test "each level gives a bundle no larger than the one before" {
-    seq 30000 | rev >src/numbers.dat
+@test "each level gives a smaller bundle than the one before" {
+    cat "$REPO"/lib/include/ke/*.h >src/text.dat
     sizes=()
     for level in fast default best; do
         bundle --set bundle.level=$level
         read_bundle check out/assets.keb
         sizes+=("$(result '.bundles[0].size')")
     done
-    ((sizes[0] >= sizes[1] && sizes[1] >= sizes[2] && sizes[0] > sizes[2]))
+    ((sizes[0] > sizes[1] && sizes[1] > sizes[2]))
 }
 
 @test "--strip-names leaves no name, and assets are still found by theirs" {
