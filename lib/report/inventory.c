@@ -61,7 +61,6 @@ static ke_status add_entry(gathering *g, const kei_located *located, uint64_t sh
     }
     if (item->bundle == KEI_ABSENT)
         item->bundle = (uint32_t)inventory->bundle_count;
-    item->asset.base_id = located->info.base_id;
     item->shipped_size += shipped;
     item->root |= (located->entry.flags & KE_ENTRY_ROOT) != 0;
     inventory->has_roots |= item->root;
@@ -156,6 +155,19 @@ static void compare_with_bundles(gathering *g)
                            g->outdated);
 }
 
+/* What a locale variant stands in for is in the catalog, which a kept manifest may be without. */
+static void add_plain_names(kei_inventory *inventory)
+{
+    ke_bundle *catalog = ke_bundle_open(inventory->cooked_folder, NULL, NULL);
+    for (size_t i = 0; catalog && i < inventory->item_count; i++) {
+        kei_asset *asset = &inventory->items[i].asset;
+        kei_located located;
+        if (asset->locale && kei_locate_id(catalog, asset->id, &located, NULL) == KE_OK)
+            asset->base_id = located.info.base_id;
+    }
+    ke_bundle_close(catalog);
+}
+
 /* Only the assets that the manifest vouches for have a source. */
 static void add_timings(kei_inventory *inventory)
 {
@@ -189,10 +201,12 @@ static ke_status gather(gathering *g, kei_shelf *shelf)
         if (status != KE_OK)
             return status;
     }
-    if (g->manifest_leads)
+    if (g->manifest_leads) {
+        add_plain_names(inventory);
         compare_with_bundles(g);
-    else
+    } else {
         borrow_from_manifest(g);
+    }
     if (inventory->cooked_folder)
         add_timings(inventory);
     return KE_OK;

@@ -156,9 +156,9 @@ PYTHON
     ke-assets verify shipped/a.keb "out/$shared"
 }
 
-@test "variants may lie in the bundles of their locales" {
+@test "a dependency may have only variants, in the bundles of their locales" {
     put src/menu.json '{"title": {"$asset": "title.txt"}}'
-    put src/title.txt Title
+    put src/title.en.txt Title
     put src/title.de.txt Titel
     put src/ke-assets.json '{"locales": {"list": ["en", "de"]},
         "bundles": {"menu": {"roots": ["menu.json"], "split_locales": true}}}'
@@ -166,11 +166,12 @@ PYTHON
     ke-assets verify out out/menu.keb
     same "$(ke-assets stats out --why title.de.txt --json | jq -c '[.asset.bundle, .chain]')" \
         '["menu.de",["menu.json","title.de.txt"]]'
-
-    forge-bundle menu.keb 'menu|raw|one|title'
-    run -1 ke-assets verify menu.keb
-    forge-bundle menu.de.keb 'title.de|raw|Titel||title'
-    ke-assets verify menu.keb
+    mkdir shipped
+    mv out/*.keb shipped
+    same "$(ke-assets stats out --why title.de.txt --json | jq -r '.usedBy[].name')" menu.json
+    rm shipped/menu.*.keb
+    run -1 ke-assets verify shipped
+    contains "$output" "menu.json: depends on the asset "
 }
 
 @test "a set is checked with its patches mounted" {

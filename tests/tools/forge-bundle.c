@@ -1,4 +1,4 @@
-/* forge-bundle FILE 'NAME|TYPE|BYTES[|DEPENDENCY[|WHAT IT IS THE GERMAN OF]]'...
+/* forge-bundle FILE 'NAME|TYPE|BYTES[|DEPENDENCY]'...
  *
  * Writes a well-formed bundle of assets that no cook would give: any names, products that are not
  * of their type, and dependencies on nothing. */
@@ -15,11 +15,9 @@ static ke_status forge_asset(kei_arena *arena, const char *folder, char *fields,
     const char *name = strsep(&fields, "|");
     const char *type = strsep(&fields, "|");
     const char *bytes = strsep(&fields, "|");
-    const char *needed = strsep(&fields, "|");
-    const char *plain = fields;
     kei_dependency *dependency = KEI_NEW(arena, kei_dependency, 1);
-    if (needed)
-        *dependency = (kei_dependency){ .name = needed, .id = kei_name_id(needed) };
+    if (fields)
+        *dependency = (kei_dependency){ .name = fields, .id = kei_name_id(fields) };
     *asset = (kei_asset){
         .name = name,
         .type = type,
@@ -29,9 +27,7 @@ static ke_status forge_asset(kei_arena *arena, const char *folder, char *fields,
         .hash = kei_hash_of(bytes, strlen(bytes)),
         .size = strlen(bytes),
         .dependencies = dependency,
-        .dependency_count = needed && *needed,
-        .locale = plain ? "de" : NULL,
-        .base_id = plain ? kei_name_id(plain) : 0,
+        .dependency_count = fields != NULL,
     };
     kei_path path;
     kei_path parent;
@@ -66,13 +62,7 @@ int main(int count, char **words)
     kei_asset *assets = KEI_NEW(&arena, kei_asset, count);
     kei_index_row *rows = KEI_NEW(&arena, kei_index_row, count);
     kei_path folder = { "" };
-    kei_cooked cooked = {
-        .folder = folder.text,
-        .profile = "desktop",
-        .assets = assets,
-        .locales = &(kei_locale){ .tag = "de" },
-        .locale_count = 1,
-    };
+    kei_cooked cooked = { .folder = folder.text, .profile = "desktop", .assets = assets };
     ke_error err;
     ke_status status = kei_folder_make_temporary(&folder, &err);
     for (int i = 2; status == KE_OK && i < count; i++, cooked.asset_count++) {
