@@ -9,7 +9,7 @@
 #include "formats/stamp.h"
 
 #define KEI_STATE_FILE ".ke-state"
-#define KEI_STATE_MAGIC "KESTATE1"
+#define KEI_STATE_MAGIC "KESTATE2"
 #define KEI_SHELF_COUNT 256 /* the folders files/00 to files/ff */
 
 typedef struct kei_state_span {
@@ -18,7 +18,8 @@ typedef struct kei_state_span {
 } kei_state_span;
 
 typedef struct kei_state_folder {
-    uint64_t real_path; /* the offset in `heap` of a zero-ended string */
+    uint64_t real_path;  /* the offset in `heap` of a zero-ended string */
+    uint64_t subfolders; /* likewise, of names in a row, of which the last is empty */
     kei_stamp stamp;
     uint32_t first_file;
     uint32_t file_count;
@@ -59,7 +60,8 @@ typedef struct kei_state_header {
     ke_hash inputs;    /* of the tool, the config and the command line */
     ke_hash signature; /* of the assets that were published */
     uint64_t names_key;
-    uint64_t settled; /* with the same inputs and stamps, another run would give the same */
+    uint32_t listed;  /* with the same inputs, a folder with the same stamp has the same entries */
+    uint32_t settled; /* with the same stamps too, another run would give the same */
     kei_stamp manifest;
     kei_stamp catalog;
     uint64_t sources; /* the summary's counts */

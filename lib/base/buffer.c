@@ -134,6 +134,10 @@ void kei_buffer_free(kei_buffer *buffer)
 
 void kei_sort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *))
 {
-    if (count > 1)
+    size_t in_order = 1;
+    for (const char *item = items; in_order < count && compare(item, item + size) <= 0;
+         item += size)
+        in_order++;
+    if (in_order < count)
         qsort(items, count, size, compare);
 }

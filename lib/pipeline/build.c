@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-kei_build *kei_build_new(kei_pipeline *pipeline, const kei_state *state)
+kei_build *kei_build_new(kei_pipeline *pipeline)
 {
     kei_build *build = malloc(sizeof *build);
     /* Lanes that wait for the remote leave the cores to those that cook. */
@@ -17,7 +17,6 @@ kei_build *kei_build_new(kei_pipeline *pipeline, const kei_state *state)
     *build = (kei_build){
         .pipeline = pipeline,
         .config = pipeline->config,
-        .state = *state,
         .lanes = lanes,
         .lane_count = lane_count,
         .uuids_lock = PTHREAD_MUTEX_INITIALIZER,
@@ -29,7 +28,6 @@ kei_build *kei_build_new(kei_pipeline *pipeline, const kei_state *state)
         lanes[i] = (kei_lane){ .build = build, .index = i };
     for (size_t i = 0; i < KEI_FILE_LOCK_COUNT; i++)
         pthread_mutex_init(&build->file_locks[i], NULL);
-    kei_state_index(&build->state);
     kei_store_init(&build->store, pipeline->output.text, &build->state);
     return build;
 }
@@ -54,6 +52,7 @@ void kei_build_free(kei_build *build)
     kei_table_free(&build->uuids);
     kei_store_free(&build->store);
     kei_tree_free(&build->tree);
+    kei_survey_free(&build->survey);
     kei_state_free(&build->state);
     kei_arena_free(&build->arena);
     free(build);

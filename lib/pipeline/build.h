@@ -5,6 +5,7 @@
 #include "pipeline/cache.h"
 #include "pipeline/pipeline.h"
 #include "pipeline/store.h"
+#include "pipeline/survey.h"
 #include "pipeline/workers.h"
 #include "project/rules.h"
 #include "project/sidecar.h"
@@ -115,6 +116,7 @@ typedef struct kei_build {
     const kei_config *config;
     kei_arena arena;
     kei_state state;
+    kei_survey survey;
     kei_tree tree;
     kei_store store;
     kei_lane *lanes;
@@ -153,8 +155,8 @@ typedef struct kei_build {
 
 /* build.c ------------------------------------------------------------------------------------- */
 
-/* Takes over `state`. NULL where memory ran out. */
-kei_build *kei_build_new(kei_pipeline *pipeline, const kei_state *state);
+/* NULL where memory ran out. */
+kei_build *kei_build_new(kei_pipeline *pipeline);
 void kei_build_free(kei_build *build);
 
 /* Stops the run, because the trouble is not one asset's. The first cause is kept. */

@@ -5,7 +5,7 @@
 #include "project/name.h"
 
 enum {
-    FLUSH_SIZE = 256 << 10
+    FLUSH_SIZE = 1 << 20
 };
 
 /* `lead` is a literal: the comma, the key and the colon. */
@@ -90,8 +90,10 @@ ke_status kei_manifest_write(const kei_cooked *cooked, const kei_file *file, ke_
         if (i > 0)
             LEAD(&text, ",");
         put_asset(&text, &cooked->assets[i]);
-        if (text.size >= FLUSH_SIZE)
+        if (text.size >= FLUSH_SIZE) {
             status = flush(&text, file, err);
+            kei_file_start_writeback(file, 0, 0);
+        }
     }
     LEAD(&text, "\n]}\n");
     if (status == KE_OK)

@@ -205,14 +205,28 @@ ke_hash kei_pipeline_inputs(const kei_pipeline *pipeline)
     return kei_hash_chain(pipeline->config->fingerprint, &commands, sizeof commands);
 }
 
-/* Where nothing at all has changed, says again what the last run said. */
-static bool repeat_last_run(kei_pipeline *pipeline, const kei_state *state,
-                            ke_cook_summary *summary)
+static void take_stock(kei_build *build)
 {
-    const kei_pipeline_options *options = &pipeline->options;
-    if (options->want_assets || options->listener.skipped || options->shard.count > 0 ||
-        !kei_state_still_holds(state, kei_pipeline_inputs(pipeline), pipeline->output.text,
-                               pipeline->jobs))
+    kei_pipeline *pipeline = build->pipeline;
+    const char *output = pipeline->output.text;
+    if (pipeline->options.shard.count > 0)
+        return;
+    if (kei_state_load(&build->state, output) == KE_ERR_CORRUPT)
+        kei_pipeline_tell(
+            pipeline,
+            &(ke_message){ KE_SEVERITY_WARNING, output, 0, 0,
+                           "the saved state is damaged, so every file is checked afresh" });
+    kei_survey_take(&build->survey, &build->state, kei_pipeline_inputs(pipeline), output,
+                    pipeline->jobs);
+}
+
+/* Where nothing at all has changed, says again what the last run said. */
+static bool repeat_last_run(const kei_build *build, ke_cook_summary *summary)
+{
+    kei_pipeline *pipeline = build->pipeline;
+    const kei_state *state = &build->state;
+    if (pipeline->options.want_assets || pipeline->options.listener.skipped ||
+        !build->survey.nothing_changed)
         return false;
     kei_arena arena = { 0 };
     const kei_record *said = kei_record_parse(&arena, state->warnings);
@@ -240,7 +254,8 @@ static void set_running(kei_pipeline *pipeline, kei_build *build)
 static void scan(kei_build *build)
 {
     ke_error err;
-    if (kei_tree_scan(&build->tree, build->config, build->pipeline->jobs, &err) != KE_OK) {
+    if (kei_tree_rescan(&build->tree, build->config, kei_survey_memory(&build->survey),
+                        build->pipeline->jobs, &err) != KE_OK) {
         kei_build_abort(build, &err);
         return;
     }
@@ -250,6 +265,8 @@ static void scan(kei_build *build)
         return;
     }
     kei_contents_restore(build);
+    kei_state_index(&build->state);
+    kei_store_trust(&build->store, build->survey.intact_shelves, build->pipeline->jobs);
     set_running(build->pipeline, build);
 }
 
@@ -292,17 +309,13 @@ ke_status kei_pipeline_run(kei_pipeline *pipeline, ke_cook_summary *summary, ke_
 {
     *summary = (ke_cook_summary){ 0 };
     forget_published(pipeline);
-    kei_state state;
-    if (kei_state_load(&state, pipeline->output.text) == KE_ERR_CORRUPT)
-        kei_pipeline_tell(
-            pipeline,
-            &(ke_message){ KE_SEVERITY_WARNING, pipeline->output.text, 0, 0,
-                           "the saved state is damaged, so every file is checked afresh" });
-    const bool repeated = repeat_last_run(pipeline, &state, summary);
-    kei_build *build = repeated ? NULL : kei_build_new(pipeline, &state);
-    if (!build) {
-        kei_state_free(&state);
-        return repeated ? KE_OK : kei_fail_memory(err);
+    kei_build *build = kei_build_new(pipeline);
+    if (!build)
+        return kei_fail_memory(err);
+    take_stock(build);
+    if (repeat_last_run(build, summary)) {
+        kei_build_free(build);
+        return KE_OK;
     }
     const ke_status status = run_stages(build, err);
     if (status != KE_OK) {

@@ -35,9 +35,4 @@ const kei_state_task *kei_state_find_task(const kei_state *state, ke_id id);
 const char *kei_state_string(const kei_state *state, uint64_t offset);
 ke_bytes kei_state_steps(const kei_state *state, const kei_state_task *task);
 
-/* Whether the tree and the cooked folder still have the stamps that a settled run with these
- * inputs left, so that there is nothing to do. Lists no folder and reads no file. */
-bool kei_state_still_holds(const kei_state *state, ke_hash inputs, const char *cooked_folder,
-                           unsigned threads);
-
 #endif

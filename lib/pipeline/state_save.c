@@ -23,13 +23,16 @@ static void put_folders(writer *self)
     const kei_tree *tree = &self->build->tree;
     for (const kei_tree_folder *folder = tree->folders; folder < tree->folders + tree->folder_count;
          folder++) {
-        const kei_state_folder saved = {
+        kei_state_folder saved = {
             .real_path = add_string(self, folder->real_path),
             .stamp = folder->stamp,
             .first_file = folder->first_file,
             .file_count = folder->file_count,
             .marked = folder->marked,
         };
+        saved.subfolders = self->heap.size;
+        kei_buffer_append(&self->heap, folder->subfolders.data, folder->subfolders.size);
+        add_string(self, "");
         KEI_PUSH(&self->out, saved);
     }
 }
@@ -110,7 +113,8 @@ static kei_state_header describe_run(const kei_build *build, ke_hash signature)
         .inputs = kei_pipeline_inputs(build->pipeline),
         .signature = signature,
         .names_key = build->tree.names_key,
-        .settled = build->tree.settled && !build->unsettled && summary->failed == 0,
+        .listed = build->tree.settled,
+        .settled = !build->unsettled && summary->failed == 0,
         .sources = summary->cooked + summary->cached + summary->unchanged,
         .skipped = summary->skipped,
         .absorbed = summary->absorbed,

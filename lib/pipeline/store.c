@@ -63,11 +63,13 @@ static slot lock_slot(kei_store *store, ke_hash hash, const char *extension)
 {
     kei_shelf *shelf = &store->shelves[hash.bytes[0]];
     pthread_mutex_lock(&shelf->lock);
-    return (slot){ store, shelf, output_of(hash, extension), kei_product_path_of(hash, extension) };
+    return (slot){ store, shelf, output_of(hash, extension), { "" } };
 }
 
-static const char *name_of(const slot *place)
+static const char *name_of(slot *place)
 {
+    if (!place->path.text[0])
+        place->path = kei_product_path_of(place->output.hash, place->output.extension);
     return place->path.text + KEI_SHELF_PREFIX_LENGTH;
 }
 
@@ -113,7 +115,7 @@ static bool has_saved_stamp(const slot *place)
     return saved && kei_stamp_equal(&saved->stamp, &place->output.stamp);
 }
 
-static bool has_right_bytes(const slot *place)
+static bool has_right_bytes(slot *place)
 {
     kei_path path;
     kei_file file;
@@ -132,6 +134,33 @@ static bool is_good_on_disk(slot *place)
            kei_file_stat_at(place->shelf->folder.descriptor, name_of(place),
                             &place->output.stamp) == KEI_FILE_REGULAR &&
            (has_saved_stamp(place) || has_right_bytes(place)) && remember(place);
+}
+
+typedef struct trusting {
+    kei_store *store;
+    const bool *intact;
+} trusting;
+
+static void trust_shelf(void *context, size_t index, unsigned thread)
+{
+    (void)thread;
+    const trusting *self = context;
+    if (!self->intact[index])
+        return;
+    const kei_state *state = self->store->state;
+    const kei_state_shelf *saved = &state->header->shelves[index];
+    slot place = { .shelf = &self->store->shelves[index] };
+    kei_table_reserve(&place.shelf->index, saved->output_count);
+    kei_buffer_reserve(&place.shelf->outputs, (saved->output_count + 1) * sizeof place.output);
+    for (size_t i = 0; i < saved->output_count; i++) {
+        place.output = state->outputs[saved->first_output + i];
+        remember(&place);
+    }
+}
+
+void kei_store_trust(kei_store *store, const bool *intact_shelves, unsigned threads)
+{
+    kei_parallel(threads, KEI_SHELF_COUNT, trust_shelf, &(trusting){ store, intact_shelves });
 }
 
 bool kei_store_has(kei_store *store, ke_hash hash, const char *extension)
@@ -191,8 +220,8 @@ ke_status kei_store_put_draft(kei_store *store, ke_hash hash, const char *extens
         kei_path path;
         status = open_shelf(&place, true, err);
         if (status == KE_OK)
-            status =
-                kei_draft_publish(draft, kei_path_join(&path, store->folder, place.path.text), err);
+            status = kei_draft_publish(
+                draft, kei_path_join(&path, place.shelf->path, name_of(&place)), err);
         if (status == KE_OK)
             status = note_written(&place, err);
     }

@@ -34,6 +34,9 @@ void kei_store_free(kei_store *store);
 
 const char *kei_shelf_path(kei_path *out, const char *cooked_folder, size_t shelf);
 
+/* Takes the state's word for the shelves that were found as it left them. */
+void kei_store_trust(kei_store *store, const bool *intact_shelves, unsigned threads);
+
 bool kei_store_has(kei_store *store, ke_hash hash, const char *extension);
 
 /* These two leave a good file alone. */

@@ -55,8 +55,29 @@ static bool is_absolute(const char *path)
     return first == '/' || first == '\\';
 }
 
+/* One part, in ASCII: what a scan meets nearly every time. */
+static bool is_plain_part(const char *path)
+{
+    return *path && *path != '.' && !path[strcspn(path, "/\\")] && kei_name_is_ascii(path);
+}
+
+static char *join_plain_part(kei_arena *arena, const char *folder, const char *part)
+{
+    char *name = kei_arena_alloc(arena, strlen(folder) + strlen(part) + 2, 1);
+    if (!name)
+        return NULL;
+    char *end = stpcpy(name, folder);
+    if (end > name)
+        *end++ = '/';
+    while (*part)
+        *end++ = kei_ascii_lower(*part++);
+    return name;
+}
+
 char *kei_name_join(kei_arena *arena, const char *folder, const char *path)
 {
+    if (is_plain_part(path))
+        return join_plain_part(arena, folder, path);
     const char *part = kei_name_fold(arena, path);
     if (!part || is_absolute(part))
         return NULL;

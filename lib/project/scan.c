@@ -23,6 +23,7 @@ typedef struct folder {
     bool marked;
     bool linked; /* it, or a folder above it, was reached by a link */
     kei_stamp stamp;
+    ke_bytes subfolders;
     unsigned lister; /* whose `files` holds this folder's */
     size_t first_file;
     size_t file_count;
@@ -31,8 +32,10 @@ typedef struct folder {
 /* What one thread has found. */
 typedef struct lister {
     const kei_config *config;
+    kei_tree_memory memory;
     kei_arena arena;
-    kei_buffer entries; /* of the folder in hand: a kind and a zero-ended name each */
+    kei_buffer entries;         /* of the folder in hand: a kind and a zero-ended name each */
+    kei_buffer subfolder_names; /* likewise, without kinds */
     kei_buffer files;
     kei_buffer subfolders; /* pointers */
     kei_buffer problems;
@@ -125,6 +128,8 @@ static void add_subfolder(lister *self, const char *path, const char *name, cons
         .linked = linked || self->folder->linked,
     };
     KEI_PUSH(&self->subfolders, added);
+    const char *entry = kei_path_file_name(path);
+    kei_buffer_append(&self->subfolder_names, entry, strlen(entry) + 1);
 }
 
 static void add_file(lister *self, const char *path, const char *name, const kei_stamp *stamp)
@@ -198,6 +203,20 @@ static void examine(lister *self, int descriptor, const char *entry, kei_file_ki
         add_subfolder(self, path.text, name, real.text, linked);
 }
 
+static void on_recalled(void *context, const char *entry, const kei_stamp *stamp)
+{
+    lister *self = context;
+    const char *name = kei_name_join(&self->arena, self->folder->name, entry);
+    kei_path path;
+    kei_path real;
+    kei_path_join(&path, self->folder->path, entry);
+    if (name && stamp)
+        add_file(self, path.text, name, stamp);
+    else if (name)
+        add_subfolder(self, path.text, name, kei_path_join(&real, self->folder->real_path, entry),
+                      false);
+}
+
 static void note_entry(void *context, const char *entry, kei_file_kind kind)
 {
     lister *self = context;
@@ -212,6 +231,9 @@ static void note_entry(void *context, const char *entry, kei_file_kind kind)
 static ke_status list_folder(lister *self, ke_error *err)
 {
     folder *listed = self->folder;
+    if (self->memory.recall && self->memory.recall(self->memory.user, listed->real_path,
+                                                   &listed->stamp, on_recalled, self))
+        return KE_OK;
     kei_file handle;
     ke_status status = kei_folder_open(&handle, listed->real_path, err);
     if (status != KE_OK)
@@ -233,6 +255,11 @@ static ke_status list_folder(lister *self, ke_error *err)
     return status;
 }
 
+static int compare_files(const void *a, const void *b)
+{
+    return strcmp(((const kei_tree_file *)a)->name, ((const kei_tree_file *)b)->name);
+}
+
 static void visit_folder(void *context, size_t index, unsigned thread)
 {
     scan *walk = context;
@@ -240,6 +267,8 @@ static void visit_folder(void *context, size_t index, unsigned thread)
     folder *listed = self->folder = KEI_ITEMS(&walk->folders, folder *)[walk->level_start + index];
     listed->lister = thread;
     listed->first_file = KEI_LENGTH(&self->files, kei_tree_file);
+
+    self->subfolder_names.size = 0;
 
     ke_error err;
     const ke_status status = list_folder(self, &err);
@@ -249,12 +278,18 @@ static void visit_folder(void *context, size_t index, unsigned thread)
     if (listed->marked && !listed->parent)
         complain(self, "", true, "this is a cooked folder or a cache, not a source tree");
     listed->file_count = KEI_LENGTH(&self->files, kei_tree_file) - listed->first_file;
+    if (listed->file_count > 0)
+        kei_sort(KEI_ITEMS(&self->files, kei_tree_file) + listed->first_file, listed->file_count,
+                 sizeof(kei_tree_file), compare_files);
+    const kei_buffer *names = &self->subfolder_names;
+    listed->subfolders =
+        (ke_bytes){ kei_arena_copy(&self->arena, names->data, names->size), names->size };
 }
 
 static bool has_failed(const lister *self)
 {
     return self->arena.failed || self->entries.failed || self->files.failed ||
-           self->subfolders.failed || self->problems.failed;
+           self->subfolder_names.failed || self->subfolders.failed || self->problems.failed;
 }
 
 static ke_status walk_levels(scan *walk, unsigned threads, size_t *file_count, ke_error *err)
@@ -298,6 +333,7 @@ static bool gather(kei_tree *tree, scan *walk, size_t file_count)
         const folder *listed = folders[i];
         tree->folders[i] = (kei_tree_folder){
             .real_path = listed->real_path,
+            .subfolders = listed->subfolders,
             .stamp = listed->marked ? (kei_stamp){ 0 } : listed->stamp,
             .first_file = (uint32_t)tree->file_count,
             .file_count = (uint32_t)listed->file_count,
@@ -317,12 +353,14 @@ static void retire(kei_tree *tree, lister *self)
     tree->settled &= !self->unsettled;
     kei_arena_adopt(&tree->arena, &self->arena);
     kei_buffer_free(&self->entries);
+    kei_buffer_free(&self->subfolder_names);
     kei_buffer_free(&self->files);
     kei_buffer_free(&self->subfolders);
     kei_buffer_free(&self->problems);
 }
 
-ke_status kei_tree_scan(kei_tree *tree, const kei_config *config, unsigned threads, ke_error *err)
+ke_status kei_tree_rescan(kei_tree *tree, const kei_config *config, kei_tree_memory memory,
+                          unsigned threads, ke_error *err)
 {
     *tree = (kei_tree){ .config = config, .settled = true };
     scan walk = { .listers = KEI_NEW(&tree->arena, lister, threads) };
@@ -330,7 +368,7 @@ ke_status kei_tree_scan(kei_tree *tree, const kei_config *config, unsigned threa
     if (!walk.listers || !roots)
         return kei_fail_memory(err);
     for (unsigned i = 0; i < threads; i++)
-        walk.listers[i].config = config;
+        walk.listers[i] = (lister){ .config = config, .memory = memory };
     for (size_t i = 0; i < config->root_count; i++) {
         folder *root = &roots[i];
         *root = (folder){
@@ -349,4 +387,9 @@ ke_status kei_tree_scan(kei_tree *tree, const kei_config *config, unsigned threa
     if (status == KE_OK && !kei_tree_index(tree))
         status = kei_fail_memory(err);
     return status;
+}
+
+ke_status kei_tree_scan(kei_tree *tree, const kei_config *config, unsigned threads, ke_error *err)
+{
+    return kei_tree_rescan(tree, config, (kei_tree_memory){ 0 }, threads, err);
 }

@@ -20,6 +20,7 @@ typedef struct kei_tree_file {
 
 typedef struct kei_tree_folder {
     const char *real_path;
+    ke_bytes subfolders; /* zero-ended names in a row */
     kei_stamp stamp;
     uint32_t first_file;
     uint32_t file_count;
@@ -50,6 +51,20 @@ typedef struct kei_tree {
 
 /* Fails only past a limit or where memory runs out. Free the tree either way. */
 ke_status kei_tree_scan(kei_tree *tree, const kei_config *config, unsigned threads, ke_error *err);
+
+/* `stamp` is NULL for a folder. */
+typedef void kei_tree_visitor(void *context, const char *entry, const kei_stamp *stamp);
+
+/* An earlier scan with the same config. Where a folder and its files are known to be as they were
+ * then, `recall` gives its stamp and visits its entries, which spares listing it. */
+typedef struct kei_tree_memory {
+    bool (*recall)(const void *user, const char *real_path, kei_stamp *stamp,
+                   kei_tree_visitor *visit, void *context);
+    const void *user;
+} kei_tree_memory;
+
+ke_status kei_tree_rescan(kei_tree *tree, const kei_config *config, kei_tree_memory memory,
+                          unsigned threads, ke_error *err);
 
 void kei_tree_free(kei_tree *tree);
 
