@@ -1,6 +1,7 @@
 // model_compare.mjs SRC OUT DECODED: checks each model that `extract --decode` wrote with the
 // Khronos validator, and against its source as three.js reads it, within the errors that the
 // manifest states. Tangents that the source lacks are compared with the reference MikkTSpace.
+import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import * as THREE from 'three';
@@ -11,7 +12,8 @@ import { loadGltf, loadOther } from './model_loading.mjs';
 const { generateTangents } = createRequire(import.meta.url)('mikktspace');
 const [sourceFolder, cookedFolder, decodedFolder] = process.argv.slice(2);
 const ROUNDING = 2e-6;
-const totals = { models: 0, failed: 0, elements: 0, poses: 0, worstPose: 0, tangents: 0, otherTangents: 0 };
+const MOMENTS = [0.137, 0.511, 0.893];
+const totals = { models: 0, failed: 0, elements: 0, poses: 0, runtimePoses: 0, worstPose: 0, tangents: 0, otherTangents: 0 };
 
 function statedErrors(assets, model) {
     const worst = new Proxy({}, { get: (all, key) => all[key] ?? 0 });
@@ -65,14 +67,24 @@ function worldPositions({ object, instance }) {
     return values;
 }
 
+// Some sources write a quarter turn as 0.707, which three.js would take as a slight scaling.
+function normaliseRotations(root, clips) {
+    root.traverse(object => object.quaternion.normalize());
+    const isRotation = track => track.ValueTypeName === 'quaternion' && track.getValueSize() === 4;
+    for (const { values } of clips.flatMap(clip => clip.tracks).filter(isRotation))
+        for (let i = 0; i < values.length; i += 4)
+            new THREE.Quaternion().fromArray(values, i).normalize().toArray(values, i);
+}
+
 // For each drawable, its vertices at rest and at three moments of each animation.
 function poses(root, found, clips) {
+    normaliseRotations(root, clips);
     root.updateMatrixWorld(true);
     const all = found.map(drawable => [worldPositions(drawable)]);
     const mixer = new THREE.AnimationMixer(root);
     for (const clip of clips) {
         mixer.clipAction(clip).play();
-        for (const moment of [0.137, 0.511, 0.893]) {
+        for (const moment of MOMENTS) {
             mixer.setTime(moment * clip.duration);
             root.updateMatrixWorld(true);
             found.forEach((drawable, i) => all[i].push(worldPositions(drawable)));
@@ -185,7 +197,23 @@ function compareDrawable(source, cooked, sourcePoses, cookedPoses, errors, reach
         compareTangents(before, corners, after, partners, errors);
 }
 
-async function compareGltf(sourceFile, decodedFile, errors) {
+// What a game would draw through <ke/model.h>, against the decoded GLB in the same pose.
+function compareRuntime(name, cooked, cookedPoses, clip, reach) {
+    const seconds = MOMENTS.at(-1) * clip.duration;
+    const drawn = execFileSync('model_draw', [cookedFolder, name, 'last', seconds], { maxBuffer: 2 ** 28 })
+        .toString().trim().split('\n').map(line => line.split(' ').map(Number));
+    const wanted = cooked.found.flatMap(({ object }, i) =>
+        cornersOf(object).map(vertex => cookedPoses[i].at(-1).subarray(3 * vertex, 3 * vertex + 3)));
+    // A mirrored triangle has its last two corners swapped.
+    wanted.forEach((point, at) => {
+        const isAt = other => other && point.every((value, c) => Math.abs(value - other[c]) <= 1e-4 * reach);
+        if (![0, 1, -1].some(step => isAt(drawn[at + step])))
+            throw new Error(`the runtime puts corner ${at} at ${drawn[at]}, and three.js at ${point}`);
+    });
+    totals.runtimePoses++;
+}
+
+async function compareGltf(sourceFile, decodedFile, errors, name) {
     const files = [await loadGltf(sourceFile), await loadGltf(decodedFile)];
     const [source, cooked] = await Promise.all(files.map(drawables));
     if (source.found.length !== cooked.found.length)
@@ -193,7 +221,9 @@ async function compareGltf(sourceFile, decodedFile, errors) {
     const [before, after] = [source, cooked].map((side, i) => poses(side.root, side.found, files[i].animations));
     const reach = largest(before.flat());
     source.found.forEach(({ object }, i) => compareDrawable(object, cooked.found[i].object, before[i], after[i], errors, reach));
-    totals.poses += 3 * files[0].animations.length;
+    totals.poses += MOMENTS.length * files[0].animations.length;
+    if (files[1].animations.length > 0)
+        compareRuntime(name, cooked, after, files[1].animations.at(-1), reach);
 }
 
 // Two readers may cut a polygon differently, so this compares counts and the sets of corners.
@@ -236,7 +266,7 @@ async function check(model, assets) {
         throw new Error(`${fault.code} at ${fault.pointer}: ${fault.message}`);
     const compare = /\.(gltf|glb)$/.test(model.name) ? compareGltf : /\.(fbx|obj)$/.test(model.name) ? compareOther : null;
     if (!process.env.VALIDATE_ONLY)
-        await compare?.(path.resolve(sourceFolder, model.source), decoded, statedErrors(assets, model));
+        await compare?.(path.resolve(sourceFolder, model.source), decoded, statedErrors(assets, model), model.name);
 }
 
 const { assets } = JSON.parse(fs.readFileSync(path.join(cookedFolder, 'manifest.json')));

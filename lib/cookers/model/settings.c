@@ -87,7 +87,7 @@ const ke_setting kei_model_setting_table[KEI_MODEL_SETTING_COUNT] = {
       .help = "The share of its triangles that a level of detail aims to leave to the next." },
     { .key = "model.lod_error",
       .kind = KE_SETTING_NUMBER,
-      .initial = "0.05",
+      .initial = "0.1",
       .maximum = 1,
       .help = "The most error that a level of detail may have, as a share of its primitive's "
               "longest side." },

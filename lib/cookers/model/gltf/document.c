@@ -21,13 +21,13 @@ static void split_chunks(kei_gltf *gltf, ke_bytes file)
     kei_read_u32(&in);
     const uint32_t version = kei_read_u32(&in);
     const uint32_t size = kei_read_u32(&in);
+    if (!in.failed && version != 2) {
+        kei_gltf_error(gltf, NULL, "this is GLB version %u; export it as glTF 2.0", version);
+        return;
+    }
     if (in.failed || size > file.size || size < GLB_HEADER_SIZE) {
         kei_gltf_error(gltf, NULL, "the file is cut short: it has %zu of %u bytes", file.size,
                        KEI_MAX(size, (uint32_t)GLB_HEADER_SIZE));
-        return;
-    }
-    if (version != 2) {
-        kei_gltf_error(gltf, NULL, "this is GLB version %u; export it as glTF 2.0", version);
         return;
     }
     in.left = size - GLB_HEADER_SIZE;

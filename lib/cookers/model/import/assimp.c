@@ -221,7 +221,8 @@ static void convert(kei_importer *importer, const char *extension, bool ignore_u
     kei_import_meshes(importer, sources);
     kei_import_animations(importer);
     if (importer->scene->mNumCameras + importer->scene->mNumLights > 0)
-        ke_job_note(model->job, NULL, "cameras and lights are kept only as nodes; glTF has more");
+        ke_job_note(model->job, NULL,
+                    "its cameras and lights become plain nodes; export as glTF to keep them");
 }
 
 void kei_import_read(kei_model_source *model, const char *extension, bool ignore_up)
@@ -237,6 +238,8 @@ void kei_import_read(kei_model_source *model, const char *extension, bool ignore
     if (!importer.scene)
         return;
     convert(&importer, extension, ignore_up);
+    if (input.has_geometry && model->mesh_count == 0 && !model->analysing)
+        kei_model_error(model, NULL, "none of its faces could be read; export it again");
     kei_table_free(&importer.nodes_by_name);
     aiReleaseImport(importer.scene);
 }

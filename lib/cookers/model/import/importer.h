@@ -15,6 +15,7 @@ typedef struct kei_import_input {
     ke_bytes materials;         /* all of an OBJ's MTL files as one */
     const char *materials_file; /* the first of those */
     bool has_textures;          /* false where it surely has none */
+    bool has_geometry;          /* true where it surely has some */
 } kei_import_input;
 
 kei_import_input kei_import_prepare(kei_model_source *model, const char *extension);

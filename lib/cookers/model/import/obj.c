@@ -25,6 +25,30 @@ typedef struct scanner {
 
 static const char *const kinds[] = { "vertex", "UV", "normal" };
 
+/* assimp skips an indented line without a word, and reads a comment after numbers as more. */
+static ke_bytes tidy_text(kei_arena *arena, ke_bytes file)
+{
+    const ke_bytes text = kei_import_text(arena, file);
+    uint8_t *out = (uint8_t *)text.data;
+    size_t size = 0;
+    size_t line = 0;
+    bool in_comment = false;
+    for (size_t i = 0; i < text.size; i++) {
+        const uint8_t c = text.data[i] == '\t' ? ' ' : text.data[i];
+        const bool continues = c == '\n' && size > line && out[size - 1] == '\\';
+        if (c == '#' && size > line && out[size - 1] == ' ' && strchr("vflp", out[line]))
+            in_comment = true;
+        if (c == '\n' || !(in_comment || (c == ' ' && size == line)))
+            out[size++] = c;
+        if (c == '\n' && !continues) {
+            line = size;
+            in_comment = false;
+        }
+    }
+    out[size] = 0;
+    return (ke_bytes){ out, size };
+}
+
 static bool add_library(scanner *s, const char *path)
 {
     kei_model_source *model = s->model;
@@ -36,7 +60,7 @@ static bool add_library(scanner *s, const char *path)
         ke_job_absorb(model->job, name);
     if (!s->input->materials_file)
         s->input->materials_file = name;
-    const ke_bytes text = kei_import_text(model->arena, file);
+    const ke_bytes text = tidy_text(model->arena, file);
     kei_buffer_append(&s->materials, text.data, text.size);
     kei_buffer_u8(&s->materials, '\n');
     return true;
@@ -195,7 +219,7 @@ static ke_bytes keep(scanner *s, kei_buffer *buffer)
 void kei_import_prepare_obj(kei_model_source *model, kei_import_input *input)
 {
     scanner s = { .model = model, .input = input };
-    input->source = kei_import_text(model->arena, input->source);
+    input->source = tidy_text(model->arena, input->source);
     kei_buffer_text(&s.stand_in, "mtllib all.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
     for (const char *line = (const char *)input->source.data; line && !model->failed;) {
         s.place.line++;
@@ -206,6 +230,7 @@ void kei_import_prepare_obj(kei_model_source *model, kei_import_input *input)
     check_totals(&s);
     if (strlen((const char *)input->source.data) < input->source.size)
         kei_model_error(model, NULL, "this is not a Wavefront OBJ: it has zero bytes");
+    input->has_geometry = true;
     input->materials = keep(&s, &s.materials);
     input->has_textures = input->materials.size > 0;
     const ke_bytes stand_in = keep(&s, &s.stand_in);

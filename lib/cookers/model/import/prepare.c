@@ -69,6 +69,7 @@ typedef struct ply_body {
     kei_reader in;
     bool text;
     bool big_endian;
+    uint64_t item_count;
 } ply_body;
 
 static uint8_t ply_size(const char *type)
@@ -124,11 +125,20 @@ static void read_ply_line(char *line, ply_body *body, ply_element *element)
     } else if (strcmp(words[0], "element") == 0) {
         skip_element(body, element);
         *element = (ply_element){ .count = strtoull(words[2], NULL, 10) };
+        body->item_count += KEI_MIN(element->count, UINT32_MAX);
     } else if (strcmp(words[0], "property") == 0 && element->property_count < PLY_PROPERTY_LIMIT) {
         const bool list = strcmp(words[1], "list") == 0;
         element->length_sizes[element->property_count] = list ? ply_size(words[2]) : 0;
         element->sizes[element->property_count++] = ply_size(words[list ? 3 : 1]);
     }
+}
+
+static size_t count_lines(ke_bytes text)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < text.size; i++)
+        count += text.data[i] == '\n';
+    return count;
 }
 
 static void check_ply(kei_model_source *model, kei_import_input *input)
@@ -154,7 +164,10 @@ static void check_ply(kei_model_source *model, kei_import_input *input)
     for (char *line = strtok_r(rest, "\r\n", &rest); line; line = strtok_r(NULL, "\r\n", &rest))
         read_ply_line(line, &body, &element);
     skip_element(&body, &element);
-    if (body.in.failed)
+    /* Exporters list properties that they then leave off the lines, which assimp forgives. */
+    const bool has_every_line =
+        body.text && count_lines(file) - count_lines(header) >= body.item_count;
+    if (body.in.failed && !has_every_line)
         kei_model_error(model, NULL, "the file is cut short: it has less than its header lists");
 }
 
@@ -168,6 +181,11 @@ kei_import_input kei_import_prepare(kei_model_source *model, const char *extensi
     } else if (strcmp(extension, "stl") == 0) {
         input.has_textures = false;
         check_stl(model, &input);
+    } else if (strcmp(extension, "dae") == 0) {
+        /* XML may declare an encoding of its own, which the parser then knows best. */
+        ke_bytes text;
+        if (kei_text_decode(model->arena, input.source, &text, NULL) == KE_OK)
+            input.source = text;
     } else if (strcmp(extension, "fbx") == 0 &&
                !kei_starts_with((const char *)input.source.data, "Kaydara FBX Binary")) {
         input.source = kei_import_text(model->arena, input.source);

@@ -58,39 +58,56 @@ void kei_piece_encode_vertices(kei_piece *piece)
         encode_stream(piece, &piece->streams[i]);
 }
 
-/* On a later triangle 0, 1, 2 the encoder starts afresh, and then takes index -1 for a known one.
- */
-static bool would_restart(const uint32_t *indices, size_t count, uint32_t base)
+/* The codec may start a triangle at any corner, which leaves this the same. */
+static uint64_t signature(const uint32_t *triangle)
 {
-    for (size_t i = 3; i < count; i += 3) {
-        if (indices[i] - base < 3 && indices[i + 1] - base < 3 && indices[i + 2] - base < 3)
-            return true;
+    return (uint64_t)triangle[0] + triangle[1] + triangle[2];
+}
+
+/* The triangle codec marks its empty slots with -1, which in rare orders it mistakes for an index
+ * of that value. Only a block with a base has one. */
+static bool survives(const uint32_t *block, size_t count, const uint8_t *encoded, size_t size)
+{
+    uint32_t again[KEI_MESH_BLOCK_INDICES];
+    bool same = meshopt_decodeIndexBuffer(again, count, 4, encoded, size) == 0;
+    for (size_t i = 0; same && i < count; i += 3)
+        same = signature(again + i) == signature(block + i);
+    return same;
+}
+
+static bool encode_block(kei_buffer *out, const uint32_t *indices, size_t count, uint32_t base,
+                         bool triangles)
+{
+    uint32_t block[KEI_MESH_BLOCK_INDICES];
+    for (size_t i = 0; i < count; i++)
+        block[i] = indices[i] - base;
+    const size_t bound = triangles ? meshopt_encodeIndexBufferBound(count, UINT32_MAX)
+                                   : meshopt_encodeIndexSequenceBound(count, UINT32_MAX);
+    kei_buffer_u32(out, base);
+    uint8_t *room = open_block(out, bound);
+    if (!room)
+        return true;
+    const size_t size = triangles ? meshopt_encodeIndexBuffer(room, bound, block, count)
+                                  : meshopt_encodeIndexSequence(room, bound, block, count);
+    if (triangles && base > 0 && !survives(block, count, room, size)) {
+        out->size -= sizeof base;
+        return false;
     }
-    return false;
+    close_block(out, size);
+    return true;
 }
 
 /* The codec expects new vertices to count up from 0, so a block counts from its first new one. */
 static void encode_lod(kei_piece_lod *lod, bool triangles, bool in_vertex_order)
 {
-    uint32_t block[KEI_MESH_BLOCK_INDICES];
     uint32_t next = 0;
     for (size_t first = 0; first < lod->index_count; first += KEI_MESH_BLOCK_INDICES) {
         const size_t count = KEI_MIN(lod->index_count - first, (size_t)KEI_MESH_BLOCK_INDICES);
         const uint32_t *indices = lod->indices + first;
-        const bool rebase = in_vertex_order && !(triangles && would_restart(indices, count, next));
-        const uint32_t base = rebase ? next : 0;
-        for (size_t i = 0; i < count; i++) {
-            block[i] = indices[i] - base;
+        if (!encode_block(&lod->encoded, indices, count, next, triangles))
+            encode_block(&lod->encoded, indices, count, 0, triangles);
+        for (size_t i = 0; in_vertex_order && i < count; i++)
             next = KEI_MAX(next, indices[i] + 1);
-        }
-        const size_t bound = triangles ? meshopt_encodeIndexBufferBound(count, UINT32_MAX)
-                                       : meshopt_encodeIndexSequenceBound(count, UINT32_MAX);
-        kei_buffer_u32(&lod->encoded, base);
-        uint8_t *out = open_block(&lod->encoded, bound);
-        if (out)
-            close_block(&lod->encoded, triangles
-                                           ? meshopt_encodeIndexBuffer(out, bound, block, count)
-                                           : meshopt_encodeIndexSequence(out, bound, block, count));
     }
 }
 

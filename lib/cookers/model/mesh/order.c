@@ -1,4 +1,4 @@
-/* Welding, the order of triangles and vertices, levels of detail and meshlets. */
+/* Welding, the order of triangles and vertices, and meshlets. */
 #include "cookers/model/geometry.h"
 #include "cookers/model/mesh/piece.h"
 
@@ -7,19 +7,14 @@
 enum {
     POSITION_STRIDE = 3 * sizeof(float),
     CACHE_SIZE = 16,
-    /* With fewer triangles than this, a draw call costs more than they do. */
-    FEWEST_TO_SIMPLIFY = 128,
 };
 
 /* After rounding, so that vertices which have become the same are merged too. */
 static uint32_t *find_equal_vertices(kei_piece *piece)
 {
     kei_column *columns = KEI_NEW(&piece->arena, kei_column, piece->stream_count);
-    for (uint32_t i = 0; i < piece->stream_count; i++) {
-        const ke_mesh_attribute *attribute = &piece->streams[i].attribute;
-        columns[i] = (kei_column){ piece->streams[i].data, attribute->stride,
-                                   attribute->type == KE_VERTEX_FLOAT32 };
-    }
+    for (uint32_t i = 0; i < piece->stream_count; i++)
+        columns[i] = kei_column_of_packed(&piece->streams[i]);
     return kei_classify_vertices(&piece->arena, columns, piece->stream_count,
                                  piece->source.vertex_count, &piece->vertex_count);
 }
@@ -87,38 +82,6 @@ void kei_piece_order_triangles(kei_piece *piece)
     if (allowance > 1 ||
         cache_misses(piece, outside_in, count) <= cache_misses(piece, lod->indices, count))
         lod->indices = outside_in;
-}
-
-/* Each level is made from the one before, which is quick, so their errors add up. */
-void kei_piece_simplify(kei_piece *piece)
-{
-    const kei_model_settings *settings = piece->settings;
-    piece->lod_count = 1;
-    if (piece->source.topology != KE_TOPOLOGY_TRIANGLES || settings->lods == 0)
-        return;
-    const float size =
-        meshopt_simplifyScale(piece->positions, piece->vertex_count, POSITION_STRIDE);
-    const unsigned options = piece->shares_borders ? meshopt_SimplifyLockBorder : 0;
-    const uint32_t *finer = piece->welded;
-    size_t finer_count = piece->source.index_count;
-    float error = 0;
-    while (piece->lod_count <= settings->lods && finer_count / 3 >= FEWEST_TO_SIMPLIFY) {
-        const size_t target = (size_t)((double)finer_count * settings->lod_ratio);
-        uint32_t *indices = KEI_NEW(&piece->lod_arena, uint32_t, finer_count);
-        float added;
-        const size_t count = meshopt_simplify(
-            indices, finer, finer_count, piece->positions, piece->vertex_count, POSITION_STRIDE,
-            target, fmaxf(settings->lod_error - error, 0), options, &added);
-        /* A level that gets less than half the way is not worth its memory. */
-        if (count == 0 || count > (finer_count + target) / 2)
-            break;
-        error += added;
-        meshopt_optimizeVertexCacheStrip(indices, indices, count, piece->vertex_count);
-        piece->lods[piece->lod_count++] =
-            (kei_piece_lod){ indices, (uint32_t)count, .error = error * size };
-        finer = indices;
-        finer_count = count;
-    }
 }
 
 void kei_piece_order_vertices(kei_piece *piece)

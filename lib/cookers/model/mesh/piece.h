@@ -81,6 +81,12 @@ static inline kei_column kei_column_of(const kei_source_stream *stream)
     return (kei_column){ stream->values, stream->components * sizeof(float), true };
 }
 
+static inline kei_column kei_column_of_packed(const kei_packed_stream *stream)
+{
+    return (kei_column){ stream->data, stream->attribute.stride,
+                         stream->attribute.type == KE_VERTEX_FLOAT32 };
+}
+
 /* classify.c: numbers the vertices so that those equal in all columns get the same. */
 uint32_t *kei_classify_vertices(kei_arena *arena, const kei_column *columns, size_t column_count,
                                 uint32_t vertex_count, uint32_t *class_count);
@@ -110,7 +116,7 @@ kei_position_grid kei_position_grid_of(const kei_source_mesh *mesh,
                                        const kei_model_settings *settings);
 void kei_piece_quantize(kei_piece *piece);
 
-/* order.c. The second and the third may run at the same time. */
+/* order.c and lods.c. The second and the third may run at the same time. */
 void kei_piece_weld(kei_piece *piece);
 void kei_piece_order_triangles(kei_piece *piece);
 void kei_piece_simplify(kei_piece *piece);

@@ -1,0 +1,122 @@
+/* Levels of detail, which share the vertices of the full one.
+ *
+ * The simplifier cannot move a point where more than two vertices meet, and hard edges put such
+ * points all over a low-poly model. So it sees vertices that differ only in their normals and
+ * tangents as one, and afterwards each corner takes the one whose normal suits its new triangle. */
+#include "cookers/model/geometry.h"
+#include "cookers/model/mesh/piece.h"
+
+#include <meshoptimizer.h>
+
+enum {
+    POSITION_STRIDE = 3 * sizeof(float),
+    /* With fewer triangles than this, a draw call costs more than they do. */
+    FEWEST_TO_SIMPLIFY = 128,
+    MOST_CANDIDATES = 32,
+};
+
+typedef struct simplifier {
+    kei_piece *piece;
+    kei_arena scratch;
+    const float *normals; /* of the source's vertices; NULL where no two vertices share a point */
+    uint32_t point_count;
+    float *positions; /* of each point */
+    uint32_t *first;  /* vertex of each point, from 1 */
+    uint32_t *next;   /* vertex of the same point, from 1 */
+} simplifier;
+
+/* Gives the triangles in terms of points. */
+static const uint32_t *find_points(simplifier *s)
+{
+    const kei_piece *piece = s->piece;
+    kei_column *columns = KEI_NEW(&s->scratch, kei_column, piece->stream_count);
+    size_t count = 0;
+    for (const kei_packed_stream *stream = piece->streams;
+         stream < piece->streams + piece->stream_count; stream++) {
+        const uint8_t semantic = stream->attribute.semantic;
+        if (semantic != KE_VERTEX_NORMAL && semantic != KE_VERTEX_TANGENT)
+            columns[count++] = kei_column_of_packed(stream);
+    }
+    const uint32_t *points = kei_classify_vertices(&s->scratch, columns, count,
+                                                   piece->source.vertex_count, &s->point_count);
+    const kei_source_stream *normals =
+        kei_primitive_stream(&piece->source, KE_VERTEX_NORMAL, 0, KE_MODEL_NONE);
+    s->normals = normals && s->point_count < piece->vertex_count ? normals->values : NULL;
+    s->positions = KEI_NEW(&s->scratch, float, 3 * (size_t)s->point_count);
+    s->first = KEI_NEW(&s->scratch, uint32_t, s->point_count);
+    s->next = KEI_NEW(&s->scratch, uint32_t, piece->vertex_count);
+    for (size_t vertex = piece->vertex_count; vertex-- > 0;) {
+        const size_t point = points[piece->origins[vertex]];
+        memcpy(s->positions + 3 * point, piece->positions + 3 * vertex, POSITION_STRIDE);
+        s->next[vertex] = s->first[point];
+        s->first[point] = (uint32_t)vertex + 1;
+    }
+    uint32_t *indices = KEI_NEW(&s->scratch, uint32_t, piece->source.index_count);
+    for (size_t i = 0; i < piece->source.index_count; i++)
+        indices[i] = points[piece->source.indices[i]];
+    return indices;
+}
+
+static uint32_t vertex_for(const simplifier *s, const uint32_t *triangle, size_t corner)
+{
+    uint32_t best = s->first[triangle[corner]];
+    if (!s->normals || !s->next[best - 1])
+        return best - 1;
+    kei_vec3 at[3];
+    for (size_t i = 0; i < 3; i++)
+        at[i] = kei_vec3_at(s->positions + 3 * (size_t)triangle[i]);
+    const kei_vec3 facing =
+        kei_vec3_cross(kei_vec3_subtract(at[1], at[0]), kei_vec3_subtract(at[2], at[0]));
+    float best_fit = -FLT_MAX;
+    for (uint32_t v = best, tried = 0; v && tried < MOST_CANDIDATES; v = s->next[v - 1], tried++) {
+        const float *normal = s->normals + 3 * (size_t)s->piece->origins[v - 1];
+        const float fit = kei_vec3_dot(facing, kei_vec3_at(normal));
+        if (fit > best_fit) {
+            best_fit = fit;
+            best = v;
+        }
+    }
+    return best - 1;
+}
+
+static void add_level(const simplifier *s, const uint32_t *points, size_t count, float error)
+{
+    kei_piece *piece = s->piece;
+    uint32_t *indices = KEI_NEW(&piece->lod_arena, uint32_t, count);
+    for (size_t i = 0; i < count; i++)
+        indices[i] = vertex_for(s, points + i - i % 3, i % 3);
+    meshopt_optimizeVertexCacheStrip(indices, indices, count, piece->vertex_count);
+    piece->lods[piece->lod_count++] = (kei_piece_lod){ indices, (uint32_t)count, .error = error };
+}
+
+/* Each level is made from the one before, which is quick, so their errors add up. */
+void kei_piece_simplify(kei_piece *piece)
+{
+    const kei_model_settings *settings = piece->settings;
+    size_t count = piece->source.index_count;
+    piece->lod_count = 1;
+    if (piece->source.topology != KE_TOPOLOGY_TRIANGLES || settings->lods == 0 ||
+        count / 3 < FEWEST_TO_SIMPLIFY)
+        return;
+    simplifier s = { piece, .scratch = kei_arena_like(&piece->lod_arena) };
+    const uint32_t *finer = find_points(&s);
+    uint32_t *coarser = KEI_NEW(&s.scratch, uint32_t, count);
+    const float size = meshopt_simplifyScale(s.positions, s.point_count, POSITION_STRIDE);
+    const unsigned options = piece->shares_borders ? meshopt_SimplifyLockBorder : 0;
+    float error = 0;
+    while (piece->lod_count <= settings->lods && count / 3 >= FEWEST_TO_SIMPLIFY) {
+        const size_t target = (size_t)((double)count * settings->lod_ratio);
+        float added;
+        const size_t reached =
+            meshopt_simplify(coarser, finer, count, s.positions, s.point_count, POSITION_STRIDE,
+                             target, fmaxf(settings->lod_error - error, 0), options, &added);
+        /* A level that gets less than half the way is not worth its memory. */
+        if (reached == 0 || reached > (count + target) / 2)
+            break;
+        error += added;
+        add_level(&s, coarser, reached, error * size);
+        finer = coarser;
+        count = reached;
+    }
+    kei_arena_free(&s.scratch);
+}
