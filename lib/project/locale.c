@@ -1,6 +1,7 @@
 #include "project/locale.h"
 
 #include "base/text.h"
+#include "project/name.h"
 
 #include <string.h>
 
@@ -120,4 +121,15 @@ char *kei_locale_base_name(kei_arena *arena, const kei_locale *locale, const cha
     const char *extension = kei_path_extension(name);
     const size_t stem = (size_t)(extension - name) - strlen(locale->tag) - 1;
     return kei_arena_format(arena, "%.*s%s", (int)stem, name, extension);
+}
+
+char *kei_locale_plain_name(kei_arena *arena, const char *name, const char *tag, ke_id base_id)
+{
+    const size_t length = strlen(tag) + 1;
+    for (const char *dot = name; (dot = strchr(dot, '.')) && strlen(dot) >= length; dot++) {
+        char *plain = kei_arena_format(arena, "%.*s%s", (int)(dot - name), name, dot + length);
+        if (!plain || kei_name_id(plain) == base_id)
+            return plain;
+    }
+    return NULL;
 }

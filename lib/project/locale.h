@@ -23,4 +23,8 @@ const kei_locale *kei_locale_of_name(const kei_locales *locales, const char *nam
 /* "title.png" for that name. */
 char *kei_locale_base_name(kei_arena *arena, const kei_locale *locale, const char *name);
 
+/* The same for the name of any of its products: `name` without the tag, where that has the id
+ * `base_id`. NULL where it has not. */
+char *kei_locale_plain_name(kei_arena *arena, const char *name, const char *tag, ke_id base_id);
+
 #endif

@@ -1,0 +1,71 @@
+#include "emit.h"
+
+#include "codegen/depfile.h"
+
+ke_status cli_emit_prepare(cli_emit *emit, const cli_arguments *arguments, const kei_config *config,
+                           ke_error *err)
+{
+    cli_emit_free(emit);
+    emit->options.split = cli_value(arguments, "emit-split") != NULL;
+    emit->depfile = cli_value(arguments, "depfile");
+    emit->depfile_target = cli_value(arguments, "depfile-target");
+
+    ke_status status = kei_emit_read_config(&emit->options, &emit->arena, config, err);
+    const char *path;
+    for (size_t i = 0; status == KE_OK && (path = cli_nth(arguments, "emit", i)); i++)
+        status = kei_emit_add_file(&emit->options, &emit->arena, path, err);
+    for (size_t i = 0; status == KE_OK && (path = cli_nth(arguments, "scan-code", i)); i++)
+        status = kei_emit_add_code_folder(&emit->options, &emit->arena, path, err);
+
+    if (status == KE_OK && emit->depfile_target && !emit->depfile)
+        return kei_fail(err, KE_ERR_CONFIG, "--depfile-target needs --depfile");
+    if (status == KE_OK && cli_value(arguments, "emit-split") && emit->options.files.count == 0)
+        return kei_fail(err, KE_ERR_CONFIG, "--emit-split needs --emit");
+    return status;
+}
+
+bool cli_emit_wants_assets(const cli_emit *emit)
+{
+    return emit->options.files.count > 0 || emit->options.code_folders.count > 0 || emit->depfile;
+}
+
+static void write_depfile(const cli_emit *emit, const kei_pipeline *pipeline, bool failed,
+                          kei_messages *messages)
+{
+    kei_path manifest;
+    kei_path_join(&manifest, kei_pipeline_output(pipeline), KEI_MANIFEST_FILE);
+    const kei_depfile depfile = {
+        .path = emit->depfile,
+        .target = emit->depfile_target ? emit->depfile_target : manifest.text,
+        .tree = kei_pipeline_tree(pipeline),
+        .code = &emit->code,
+        .failed = failed,
+    };
+    kei_depfile_write(&depfile, messages);
+    /* A manifest that did not change would stay older than the sources, and be remade for ever. */
+    if (!emit->depfile_target)
+        kei_file_touch(manifest.text);
+}
+
+void cli_emit_run(cli_emit *emit, const kei_pipeline *pipeline, bool complete,
+                  kei_messages *messages)
+{
+    emit->changed = false;
+    kei_code_scan_free(&emit->code);
+    if (!cli_emit_wants_assets(emit))
+        return;
+    const kei_cooked *cooked = kei_pipeline_cooked(pipeline);
+    if (complete) {
+        emit->changed = kei_emit(&emit->options, cooked, kei_pipeline_tree(pipeline), messages);
+        kei_code_scan_run(&emit->code, &emit->options.code_folders, cooked, messages);
+    }
+    if (emit->depfile)
+        write_depfile(emit, pipeline, !complete || messages->errors > 0, messages);
+}
+
+void cli_emit_free(cli_emit *emit)
+{
+    kei_code_scan_free(&emit->code);
+    kei_arena_free(&emit->arena);
+    *emit = (cli_emit){ 0 };
+}
