@@ -13,10 +13,21 @@ typedef struct bleeding {
 
 /* Bleeding ------------------------------------------------------------------------------------- */
 
-static inline bool is_visible(const uint8_t *row, size_t x, size_t size)
+/* Zero only where the pixel is hidden. */
+static inline unsigned alpha_at(const uint8_t *row, size_t x, size_t size)
 {
     const uint8_t *end = row + (x + 1) * size;
-    return size == 4 ? end[-1] != 0 : (end[-1] | end[-2]) != 0;
+    return size == 4 ? end[-1] : end[-1] | end[-2];
+}
+
+static inline bool is_visible(const uint8_t *row, size_t x, size_t size)
+{
+    return alpha_at(row, x, size) != 0;
+}
+
+static inline unsigned is_column_visible(const uint8_t *const rows[3], size_t x, size_t size)
+{
+    return (alpha_at(rows[0], x, size) | alpha_at(rows[1], x, size) | alpha_at(rows[2], x, size)) != 0;
 }
 
 /* Writes the mean of the visible pixels among nine, each counted by its alpha. */
@@ -52,23 +63,22 @@ static inline __attribute__((always_inline)) void bleed_row(const bleeding *b, u
     const uint8_t *coarse = kei_image_row(b->smaller, KEI_MIN(y / 2, b->smaller->height - 1));
     const uint32_t coarse_last = b->smaller->width - 1;
     const uint32_t width = level->width;
+    const uint32_t before_first = kei_wrapped(-1, width, wrap_u);
+    const uint32_t after_last = kei_wrapped((int32_t)width, width, wrap_u);
 
+    /* A bit for each of the three columns around x that has a visible pixel. */
+    unsigned nearby = is_column_visible(rows, before_first, size) << 1 | is_column_visible(rows, 0, size);
     for (uint32_t x = 0; x < width; x++) {
-        if (is_visible(row, x, size))
-            continue;
-        const uint32_t columns[3] = { kei_wrapped((int32_t)x - 1, width, wrap_u), x,
-                                      kei_wrapped((int32_t)x + 1, width, wrap_u) };
-        bool has_neighbour = false;
-        for (size_t i = 0; i < 3; i++)
-            has_neighbour |= is_visible(rows[i], columns[0], size) | is_visible(rows[i], x, size) |
-                             is_visible(rows[i], columns[2], size);
-
-        uint8_t blended[8];
-        if (has_neighbour)
+        const uint32_t right = x + 1 < width ? x + 1 : after_last;
+        nearby = (nearby << 1 | is_column_visible(rows, right, size)) & 7;
+        if (nearby == 0) {
+            memcpy(row + x * size, coarse + KEI_MIN(x / 2, coarse_last) * size, size / 4 * 3);
+        } else if (!is_visible(row, x, size)) {
+            const uint32_t columns[3] = { x > 0 ? x - 1 : before_first, x, right };
+            uint8_t blended[8];
             blend_neighbours(b, rows, columns, blended);
-        const uint8_t *colour =
-            has_neighbour ? blended : coarse + KEI_MIN(x / 2, coarse_last) * size;
-        memcpy(row + x * size, colour, size / 4 * 3);
+            memcpy(row + x * size, blended, size / 4 * 3);
+        }
     }
 }
 

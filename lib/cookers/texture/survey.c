@@ -45,6 +45,25 @@ static bool any_lane(kei_u32x4 lanes)
     return (lanes[0] | lanes[1] | lanes[2] | lanes[3]) != 0;
 }
 
+/* Most images are opaque, and show some colour at once. That much is quick to see. */
+static bool is_opaque_colour(const uint8_t *pixels, size_t count)
+{
+    enum {
+        STRIDE = 16
+    };
+    if (count % STRIDE != 0)
+        return false;
+    kei_u8x16 all = kei_load_u8x16(pixels);
+    for (const uint8_t *p = pixels; p < pixels + 4 * count; p += 4 * STRIDE)
+        all &= (kei_load_u8x16(p) & kei_load_u8x16(p + 16)) & (kei_load_u8x16(p + 32) & kei_load_u8x16(p + 48));
+    if (any_lane(~(kei_u32x4)all & 0xff000000))
+        return false;
+    for (const uint8_t *p = pixels; p < pixels + 4 * count; p += 4 * STRIDE)
+        if (p[0] != p[1] || p[1] != p[2])
+            return true;
+    return false;
+}
+
 static void see_bytes(const uint8_t *pixels, size_t count, kei_tally *tally)
 {
     kei_u8x16 zero = { 0 };
@@ -124,10 +143,12 @@ kei_tally kei_tally_rows(const kei_image *rows, uint32_t first, uint32_t height)
 {
     const size_t count = (size_t)rows->width * rows->height;
     kei_tally tally = { 0 };
-    if (rows->type == KEI_RGBA8)
-        see_bytes(rows->pixels, count, &tally);
-    else
+    if (rows->type != KEI_RGBA8)
         see_deep(rows, count, &tally);
+    else if (is_opaque_colour(rows->pixels, count))
+        tally.has_colour = true;
+    else
+        see_bytes(rows->pixels, count, &tally);
 
     const size_t start = (size_t)first * rows->width;
     kei_sample sample = kei_sample_of((size_t)rows->width * height, NORMAL_SAMPLES, start, count);
