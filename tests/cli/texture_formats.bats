@@ -224,23 +224,57 @@ EOF
     same "$(counts)" "0 1 0 0"
 }
 
-@test "the bytes are the same on one core, on two, and with scalar kernels" {
+@test "the bytes are the same streamed or whole, on one core or two, and with scalar kernels" {
     check <<'EOF'
-cut_out = photo(1024, 520, 4)
-cut_out[300:340, :, 3] = 0
-cases = {"photo.png": ({}, photo(1024, 520)), "photo.jpg": ({}, photo(1024, 520)),
-         "cut-out_albedo.png": ({}, cut_out), "wrong-guess.png": ({}, normals(1024, 520)),
-         "astc.png": ({"format": "astc6x6"}, photo(96, 96))}
-for name, (settings, pixels) in cases.items():
-    path = source(name, pixels, {"compress_level": 1}, **settings)
-    products = set()
-    for cores, simd in ((1, ""), (2, ""), (2, "scalar" if name == "photo.png" else "sse4")):
-        os.environ["KE_ASSETS_SIMD"] = simd
-        subprocess.run(["rm", "-rf", "out", os.environ["KE_ASSETS_CACHE"]], check=True)
-        cook(f"-j{cores}", quality="fast")
-        products.add(manifest()[name]["hash"])
-    assert len(products) == 1, name
-    path.unlink()
-    rules.clear()
+plain, soft, cut_out, part_normal = (photo(1024, 260, 4) for _ in range(4))
+plain[..., 3] = soft[:150, :, 3] = cut_out[:150, :, 3] = part_normal[..., 3] = 255
+cut_out[200:220, :, 3] = 0
+part_normal[:70, :, :3] = normals(1024, 70)
+cases = {"plain": plain, "soft": soft, "cut-out": cut_out, "wrong-guess": part_normal,
+         "bumps": normals(1024, 260), "roughness": plain[..., :3]}
+for name, pixels in cases.items():
+    # TGA is never streamed.
+    source(f"{name}.tga", pixels)
+    source(f"{name}.png", pixels, {"compress_level": 0})
+source("jpeg.tga", Image.open(source("jpeg.png", plain[..., :3], {"format": "JPEG"})))
+source("astc.png", photo(96, 96), format="astc6x6")
+
+def products(cores, simd):
+    os.environ["KE_ASSETS_SIMD"] = simd
+    subprocess.run(["rm", "-rf", "out", os.environ["KE_ASSETS_CACHE"]], check=True)
+    cook(f"-j{cores}", quality="fast")
+    return {name: (asset["hash"], asset["info"]) for name, asset in manifest().items()}
+
+first = products(1, "")
+for name in [*cases, "jpeg"]:
+    assert first[name + ".png"] == first[name + ".tga"], name
+# With cores to spare, each texture is shared among several.
+assert products(32, "") == first == products(2, "scalar")
+EOF
+}
+
+@test "verify checks a texture, and extract turns it into a PNG to look at" {
+    check <<'EOF'
+colour, bumps, deep = photo(32, 16, 4), normals(32, 16), rng.integers(0, 65536, (4, 4))
+for format in ("bc7", "astc4x4", "rgba8"):
+    source(f"{format}.png", colour, format=format)
+source("bumps.png", bumps)
+source("roughness.png", colour[..., 0])
+source("height.png", png(deep, 16))
+source("sky.hdr", radiance(linear(colour[..., :3]))[0], format="rgba16f")
+source("layers.png", colour, shape="array", format="rgba8")
+cook()
+subprocess.run(["ke-assets", "verify", "out"], check=True)
+subprocess.run(["ke-assets", "extract", "out", "-o", "back", "--decode"], check=True)
+def back(name):
+    path, = Path("back").glob(name + "*")
+    return rgba(Image.open(path, formats=["PNG"]))
+for format in ("bc7", "astc4x4", "rgba8"):
+    near(back(format), Texture(format + ".png").pixels(), 1, format)
+near(back("bumps"), rgba(bumps), 6)
+near(back("roughness"), rgba(colour[..., 0]), 4)
+near(back("height"), rgba(deep >> 8))
+near(back("sky"), rgba(colour[..., :3]), 6)
+near(back("layers"), np.vstack(np.hsplit(colour, 2)))
 EOF
 }

@@ -215,3 +215,23 @@ for name, text in errors.items():
 assert all(name.startswith("whole") for name in manifest()) and len(manifest()) == 8, list(manifest())
 EOF
 }
+
+@test "no cut of any format passes for a whole image, and no changed byte does harm" {
+    check <<'EOF'
+pixels = np.uint8(photo(8, 6, 4))
+picture = Image.fromarray(pixels[..., :3])
+runs = Image.fromarray(pixels // 128 * 255)
+for name, image, options in (("a.jpg", picture, {"optimize": True}), ("a.bmp", picture, {}),
+                             ("b.bmp", picture.quantize(4), {}), ("a.gif", picture.quantize(4), {}),
+                             ("a.webp", runs, {"lossless": True})):
+    source(name, image, options)
+source("c.bmp", bmp((4, 2), 4, bytes([4, 0x11, 0, 2, 0, 0, 0, 0, 0, 3, 0x10, 0x10, 0, 1]), 2, bytes(8)))
+source("a.tga", tga(9, (3, 2), 8, 0, bytes([0x83, 1, 1, 0, 1]), bytes(6)))
+source("b.tga", tga(2, (8, 6), 32, 8, pixels.tobytes()))
+source("a.psd", psd(pixels.transpose(2, 0, 1), packed=True, layer_count=-1))
+source("a.hdr", radiance(pixels[..., :3] + 1.0)[0])
+source("a.png", png(pixels[..., :3], interlaced=True))
+EOF
+    run -0 texture_sweep src/*
+    same "$output" ""
+}

@@ -27,7 +27,8 @@ static inline bool is_visible(const uint8_t *row, size_t x, size_t size)
 
 static inline unsigned is_column_visible(const uint8_t *const rows[3], size_t x, size_t size)
 {
-    return (alpha_at(rows[0], x, size) | alpha_at(rows[1], x, size) | alpha_at(rows[2], x, size)) != 0;
+    return (alpha_at(rows[0], x, size) | alpha_at(rows[1], x, size) | alpha_at(rows[2], x, size)) !=
+           0;
 }
 
 /* Writes the mean of the visible pixels among nine, each counted by its alpha. */
@@ -67,7 +68,8 @@ static inline __attribute__((always_inline)) void bleed_row(const bleeding *b, u
     const uint32_t after_last = kei_wrapped((int32_t)width, width, wrap_u);
 
     /* A bit for each of the three columns around x that has a visible pixel. */
-    unsigned nearby = is_column_visible(rows, before_first, size) << 1 | is_column_visible(rows, 0, size);
+    unsigned nearby =
+        is_column_visible(rows, before_first, size) << 1 | is_column_visible(rows, 0, size);
     for (uint32_t x = 0; x < width; x++) {
         const uint32_t right = x + 1 < width ? x + 1 : after_last;
         nearby = (nearby << 1 | is_column_visible(rows, right, size)) & 7;

@@ -7,90 +7,71 @@
 #include <pthread.h>
 
 enum {
-    FEWEST_BANDS = 3
+    FEWEST_BANDS = 3,
+    LONGEST_QUEUE = 4,
 };
 
-/* Rows of the first two levels. A core holds one from decoding until it has encoded them. */
+/* Rows of the first two levels. */
 typedef struct band {
     uint32_t first;
     kei_image levels[KEI_STREAMED_LEVELS];
-    struct band *next_spare;
+    struct band *next;
 } band;
 
 typedef struct stream {
     kei_draft *draft;
     kei_transfer transfer;
-    band *opening; /* decoded already, for the guess */
 
-    pthread_mutex_t decoder_lock;
+    /* These belong to the core that has set `is_decoding`. */
     kei_row_reader reader;
-    uint32_t next_row;
-    ke_status status; /* KE_ERR_CANCELLED once the guess is known to be wrong */
+    kei_arena *arena;
     ke_error *err;
 
     pthread_mutex_t lock;
-    kei_arena *arena;
+    pthread_cond_t decoded;
+    bool is_decoding;
+    uint32_t next_row;
+    band *queue; /* in no order */
+    size_t queue_length;
     band *spare;
     kei_tally tally;
+    ke_status status; /* KE_ERR_CANCELLED once the guess is known to be wrong */
 } stream;
 
 /* Bands ---------------------------------------------------------------------------------------- */
 
-static band *take_band(stream *s)
+static void push(band **list, band *it)
 {
-    const uint32_t width = s->draft->header.width;
-    pthread_mutex_lock(&s->lock);
-    band *it = s->spare;
-    if (it) {
-        s->spare = it->next_spare;
-    } else {
-        it = KEI_NEW(s->arena, band, 1);
-        for (uint32_t i = 0; i < KEI_STREAMED_LEVELS && it; i++) {
-            it->levels[i] = (kei_image){ width >> i, kei_band_rows(width) >> i, KEI_RGBA8, NULL };
-            it = kei_image_allocate(s->arena, &it->levels[i]) ? it : NULL;
-        }
-    }
-    pthread_mutex_unlock(&s->lock);
+    it->next = *list;
+    *list = it;
+}
+
+static band *pop(band **list)
+{
+    band *it = *list;
+    if (it)
+        *list = it->next;
     return it;
 }
 
-static void give_back(stream *s, band *it, const kei_tally *tally)
+static band *new_band(kei_arena *arena, uint32_t width)
 {
-    pthread_mutex_lock(&s->lock);
-    kei_add_tally(&s->tally, tally);
-    it->next_spare = s->spare;
-    s->spare = it;
-    pthread_mutex_unlock(&s->lock);
+    band *it = KEI_NEW(arena, band, 1);
+    for (uint32_t i = 0; i < KEI_STREAMED_LEVELS && it; i++) {
+        it->levels[i] = (kei_image){ width >> i, kei_band_rows(width) >> i, KEI_RGBA8, NULL };
+        if (!kei_image_allocate(arena, &it->levels[i]))
+            return NULL;
+    }
+    return it;
 }
 
-/* NULL once something has gone wrong. */
-static band *decode_band(stream *s)
+static ke_status decode_band(stream *s, band *it, uint32_t first)
 {
     const kei_image_header *header = &s->draft->header;
-    pthread_mutex_lock(&s->decoder_lock);
-    band *it = s->status == KE_OK ? take_band(s) : NULL;
-    if (it) {
-        const uint32_t rows = KEI_MIN(kei_band_rows(header->width), header->height - s->next_row);
-        it->first = s->next_row;
-        it->levels[0].height = rows;
-        it->levels[1].height = rows / 2;
-        s->next_row += rows;
-        s->status = kei_read_rows(&s->reader, &it->levels[0], s->err);
-    } else if (s->status == KE_OK) {
-        s->status = kei_fail_memory(s->err);
-    }
-    if (s->status != KE_OK)
-        it = NULL;
-    pthread_mutex_unlock(&s->decoder_lock);
-    return it;
-}
-
-static void cancel(stream *s)
-{
-    pthread_mutex_lock(&s->decoder_lock);
-    if (s->status == KE_OK)
-        s->status = KE_ERR_CANCELLED;
-    pthread_mutex_unlock(&s->decoder_lock);
+    it->first = first;
+    it->levels[0].height = KEI_MIN(kei_band_rows(header->width), header->height - first);
+    it->levels[1].height = it->levels[0].height / 2;
+    return kei_read_rows(&s->reader, &it->levels[0], s->err);
 }
 
 static void encode_band(stream *s, const band *it)
@@ -107,19 +88,67 @@ static void encode_band(stream *s, const band *it)
     kei_resample(NULL, &box, &it->levels[1], &third);
 }
 
-static void run_band(void *context, size_t index)
+/* Sharing the work. A step is entered and left with the lock, and works without it --------------
+ */
+
+static void decoding_step(stream *s)
 {
-    stream *s = context;
-    band *it = index == 0 ? s->opening : decode_band(s);
+    const uint32_t width = s->draft->header.width;
+    const uint32_t first = s->next_row;
+    band *it = pop(&s->spare);
+    s->next_row += kei_band_rows(width);
+    s->is_decoding = true;
+    pthread_mutex_unlock(&s->lock);
+
     if (!it)
-        return;
+        it = new_band(s->arena, width);
+    const ke_status status = it ? decode_band(s, it, first) : kei_fail_memory(s->err);
+
+    pthread_mutex_lock(&s->lock);
+    s->is_decoding = false;
+    if (status == KE_OK) {
+        push(&s->queue, it);
+        s->queue_length++;
+    } else {
+        s->status = status;
+    }
+    pthread_cond_broadcast(&s->decoded);
+}
+
+static void encoding_step(stream *s)
+{
+    band *it = pop(&s->queue);
+    s->queue_length--;
+    pthread_mutex_unlock(&s->lock);
+
     const kei_tally tally = kei_tally_rows(&it->levels[0], it->first, s->draft->header.height);
     /* Bleeding needs the whole chain of mips first. */
-    if (tally.has_hidden && s->transfer.meaning.weighted)
-        cancel(s);
-    else
+    const bool would_bleed = tally.has_hidden && s->transfer.meaning.weighted;
+    if (!would_bleed)
         encode_band(s, it);
-    give_back(s, it, &tally);
+
+    pthread_mutex_lock(&s->lock);
+    kei_add_tally(&s->tally, &tally);
+    push(&s->spare, it);
+    if (would_bleed && s->status == KE_OK)
+        s->status = KE_ERR_CANCELLED;
+}
+
+/* Decoding comes first, since only one core can do it. */
+static void take_step(void *context, size_t index)
+{
+    stream *s = context;
+    (void)index;
+    pthread_mutex_lock(&s->lock);
+    while (s->is_decoding && !s->queue)
+        pthread_cond_wait(&s->decoded, &s->lock);
+    const bool can_decode =
+        !s->is_decoding && s->queue_length < LONGEST_QUEUE && s->next_row < s->draft->header.height;
+    if (s->status == KE_OK && can_decode)
+        decoding_step(s);
+    else if (s->status == KE_OK)
+        encoding_step(s);
+    pthread_mutex_unlock(&s->lock);
 }
 
 /* Plans ---------------------------------------------------------------------------------------- */
@@ -144,7 +173,7 @@ static bool agree(const kei_texture_plan *a, const kei_texture_plan *b)
 static bool make_guess(stream *s, const kei_texture_options *options)
 {
     kei_draft *draft = s->draft;
-    const kei_image *rows = &s->opening->levels[0];
+    const kei_image *rows = &s->queue->levels[0];
     const kei_tally tally = kei_tally_rows(rows, 0, draft->header.height);
     const kei_survey survey = kei_survey_of(&tally);
     return !kei_may_be_pixel_art(rows, draft->header.height) &&
@@ -156,8 +185,8 @@ static ke_status run(stream *s, const kei_texture_options *options)
 {
     kei_draft *draft = s->draft;
     const kei_image_header *header = &draft->header;
-    s->opening = decode_band(s);
-    if (!s->opening || !make_guess(s, options))
+    take_step(s, 0);
+    if (s->status != KE_OK || !make_guess(s, options))
         return s->status;
 
     kei_meaning meaning = draft->plan.meaning;
@@ -168,8 +197,9 @@ static ke_status run(stream *s, const kei_texture_options *options)
     if (!kei_image_allocate(s->arena, &draft->pixels))
         return kei_fail_memory(s->err);
 
+    /* Two steps for each band, of which one has been taken. */
     const uint32_t rows = kei_band_rows(header->width);
-    ke_job_parallel(draft->encoder.job, (header->height + rows - 1) / rows, run_band, s);
+    ke_job_parallel(draft->encoder.job, 2 * ((header->height + rows - 1) / rows) - 1, take_step, s);
     if (s->status != KE_OK)
         return s->status == KE_ERR_CANCELLED ? KE_OK : s->status;
 
@@ -193,7 +223,7 @@ ke_status kei_stream_texture(const kei_texture_options *options, kei_arena *aren
 
     stream s = {
         .draft = draft,
-        .decoder_lock = PTHREAD_MUTEX_INITIALIZER,
+        .decoded = PTHREAD_COND_INITIALIZER,
         .err = err,
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .arena = arena,
@@ -202,7 +232,7 @@ ke_status kei_stream_texture(const kei_texture_options *options, kei_arena *aren
     if (status == KE_OK)
         status = run(&s, options);
     kei_close_rows(&s.reader);
-    pthread_mutex_destroy(&s.decoder_lock);
+    pthread_cond_destroy(&s.decoded);
     pthread_mutex_destroy(&s.lock);
     return status;
 }

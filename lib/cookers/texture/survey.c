@@ -55,7 +55,8 @@ static bool is_opaque_colour(const uint8_t *pixels, size_t count)
         return false;
     kei_u8x16 all = kei_load_u8x16(pixels);
     for (const uint8_t *p = pixels; p < pixels + 4 * count; p += 4 * STRIDE)
-        all &= (kei_load_u8x16(p) & kei_load_u8x16(p + 16)) & (kei_load_u8x16(p + 32) & kei_load_u8x16(p + 48));
+        all &= (kei_load_u8x16(p) & kei_load_u8x16(p + 16)) &
+               (kei_load_u8x16(p + 32) & kei_load_u8x16(p + 48));
     if (any_lane(~(kei_u32x4)all & 0xff000000))
         return false;
     for (const uint8_t *p = pixels; p < pixels + 4 * count; p += 4 * STRIDE)

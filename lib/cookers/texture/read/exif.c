@@ -16,10 +16,10 @@ unsigned kei_exif_orientation(ke_bytes exif)
     if (!big_endian && memcmp(exif.data, "II*", 4) != 0)
         return 1;
 
-    uint16_t (*const load16)(const uint8_t *) = big_endian ? kei_load_be16 : kei_load_u16;
+    uint16_t (*const load16)(const uint8_t *) = big_endian ? kei_load_u16_big : kei_load_u16;
     kei_reader in = kei_reader_from(exif);
-    kei_read_bytes(&in, big_endian ? kei_load_be32(exif.data + 4) : kei_load_u32(exif.data + 4));
-    for (unsigned left = big_endian ? kei_read_be16(&in) : kei_read_u16(&in); left > 0; left--) {
+    kei_read_bytes(&in, big_endian ? kei_load_u32_big(exif.data + 4) : kei_load_u32(exif.data + 4));
+    for (unsigned left = big_endian ? kei_read_u16_big(&in) : kei_read_u16(&in); left > 0; left--) {
         const uint8_t *entry = kei_read_bytes(&in, ENTRY_SIZE);
         if (!entry)
             break;

@@ -50,22 +50,17 @@ unsigned kei_exif_orientation(ke_bytes exif);
 
 #define kei_fail_cut(err) kei_fail((err), KE_ERR_CORRUPT, "the file is cut short")
 
-static inline uint16_t kei_load_be16(const uint8_t *at)
+static inline uint16_t kei_load_u16_big(const uint8_t *at)
 {
     return (uint16_t)(at[0] << 8 | at[1]);
 }
 
-static inline uint32_t kei_load_be32(const uint8_t *at)
-{
-    return (uint32_t)kei_load_be16(at) << 16 | kei_load_be16(at + 2);
-}
-
-static inline uint16_t kei_read_be16(kei_reader *in)
+static inline uint16_t kei_read_u16_big(kei_reader *in)
 {
     return __builtin_bswap16(kei_read_u16(in));
 }
 
-static inline uint32_t kei_read_be32(kei_reader *in)
+static inline uint32_t kei_read_u32_big(kei_reader *in)
 {
     return __builtin_bswap32(kei_read_u32(in));
 }

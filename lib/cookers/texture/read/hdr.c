@@ -98,7 +98,7 @@ static bool read_row(kei_reader *in, size_t width, uint8_t *out)
 {
     if (width < 8 || in->left < 4 || in->at[0] != 2 || in->at[1] != 2 || in->at[2] >= 128)
         return read_plain_row(in, width, out);
-    bool good = (kei_read_be32(in) & 0xffff) == width;
+    bool good = (kei_read_u32_big(in) & 0xffff) == width;
     for (int channel = 0; channel < 4 && good; channel++)
         good = read_channel(in, width, out + channel);
     return good;

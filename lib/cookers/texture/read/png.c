@@ -74,7 +74,7 @@ static kei_reader chunks_of(ke_bytes file)
 
 static bool next_chunk(kei_reader *in, chunk *out)
 {
-    out->data.size = kei_read_be32(in);
+    out->data.size = kei_read_u32_big(in);
     out->type = kei_read_bytes(in, 4);
     out->data.data = kei_read_bytes(in, out->data.size);
     return kei_read_bytes(in, 4) != NULL;
@@ -87,7 +87,7 @@ static bool is(const chunk *it, const char *type)
 
 static bool is_intact(const chunk *it)
 {
-    const uint32_t stored = kei_load_be32(it->data.data + it->data.size);
+    const uint32_t stored = kei_load_u32_big(it->data.data + it->data.size);
     return crc32_gzip_refl(0, it->type, 4 + it->data.size) == stored;
 }
 
@@ -112,8 +112,8 @@ static ke_status parse_header(const chunk *it, png *out, ke_error *err)
         return kei_fail(err, KE_ERR_CORRUPT, "unknown compression, filtering or interlacing");
 
     *out = (png){
-        .header = { .width = kei_load_be32(fields),
-                    .height = kei_load_be32(fields + 4),
+        .header = { .width = kei_load_u32_big(fields),
+                    .height = kei_load_u32_big(fields + 4),
                     .type = depth == 16 ? KEI_RGBA16 : KEI_RGBA8,
                     .grey = type == GREY || type == GREY_ALPHA,
                     .has_row_reader = fields[12] == 0,
@@ -269,12 +269,12 @@ static void expand_samples(const png *p, const uint8_t *row, size_t count, uint8
         bool is_key = has_key;
         for (size_t c = 0; c < 3; c++) {
             const size_t from = colours == 1 ? 0 : c;
-            pixel[c] = size == 2 ? kei_load_be16(row + 2 * from) : row[from];
-            is_key = is_key && pixel[c] == kei_load_be16(p->transparency.data + 2 * from);
+            pixel[c] = size == 2 ? kei_load_u16_big(row + 2 * from) : row[from];
+            is_key = is_key && pixel[c] == kei_load_u16_big(p->transparency.data + 2 * from);
         }
         pixel[3] = is_key ? 0 : UINT16_MAX;
         if (has_alpha)
-            pixel[3] = size == 2 ? kei_load_be16(row + 2 * colours) : row[colours];
+            pixel[3] = size == 2 ? kei_load_u16_big(row + 2 * colours) : row[colours];
 
         if (size == 2)
             memcpy(out + 8 * i, pixel, sizeof pixel);

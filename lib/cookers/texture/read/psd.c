@@ -29,7 +29,7 @@ typedef struct plane {
 
 static ke_bytes read_section(kei_reader *in)
 {
-    const uint32_t size = kei_read_be32(in);
+    const uint32_t size = kei_read_u32_big(in);
     const uint8_t *data = kei_read_bytes(in, size);
     return (ke_bytes){ data, data ? size : 0 };
 }
@@ -38,7 +38,7 @@ static bool has_merged_image(ke_bytes resources)
 {
     kei_reader in = kei_reader_from(resources);
     while (kei_read_bytes(&in, 4)) {
-        const unsigned id = kei_read_be16(&in);
+        const unsigned id = kei_read_u16_big(&in);
         kei_read_bytes(&in, kei_read_u8(&in) | 1);
         const ke_bytes resource = read_section(&in);
         if (id == VERSION_RESOURCE && resource.size > 4)
@@ -53,7 +53,7 @@ static bool has_transparency(ke_bytes layers)
 {
     if (layers.size < 6)
         return false;
-    if (kei_load_be32(layers.data) != 0)
+    if (kei_load_u32_big(layers.data) != 0)
         return layers.data[4] & 0x80;
     return memmem(layers.data, layers.size, "8BIMMt16", 8) != NULL;
 }
@@ -62,13 +62,13 @@ static ke_status parse(ke_bytes file, psd *p, ke_error *err)
 {
     kei_reader in = kei_reader_from(file);
     kei_read_bytes(&in, 4);
-    const unsigned version = kei_read_be16(&in);
+    const unsigned version = kei_read_u16_big(&in);
     kei_read_bytes(&in, 6);
-    *p = (psd){ .stored_channels = kei_read_be16(&in) };
-    p->height = kei_read_be32(&in);
-    p->width = kei_read_be32(&in);
-    const unsigned depth = kei_read_be16(&in);
-    const unsigned mode = kei_read_be16(&in);
+    *p = (psd){ .stored_channels = kei_read_u16_big(&in) };
+    p->height = kei_read_u32_big(&in);
+    p->width = kei_read_u32_big(&in);
+    const unsigned depth = kei_read_u16_big(&in);
+    const unsigned mode = kei_read_u16_big(&in);
     if (!in.failed && (version != 1 || (depth != 8 && depth != 16) ||
                        (mode != MODE_GREY && mode != MODE_RGB && mode != MODE_CMYK)))
         return kei_fail(err, KE_ERR_UNSUPPORTED,
@@ -79,7 +79,7 @@ static ke_status parse(ke_bytes file, psd *p, ke_error *err)
     read_section(&in);
     const ke_bytes resources = read_section(&in);
     p->on_white = has_transparency(read_section(&in));
-    const unsigned compression = kei_read_be16(&in);
+    const unsigned compression = kei_read_u16_big(&in);
     p->run_length = compression == 1;
     p->data = in;
     if (in.failed)
@@ -102,7 +102,7 @@ static bool find_planes(psd *p, plane planes[MOST_CHANNELS])
             planes[c] = (plane){ sizes, p->data, NULL };
         for (uint32_t y = 0; y < p->height; y++)
             kei_read_bytes(&p->data,
-                           p->run_length ? kei_read_be16(&sizes) : p->width * p->sample_size);
+                           p->run_length ? kei_read_u16_big(&sizes) : p->width * p->sample_size);
     }
     return !p->data.failed;
 }
@@ -111,7 +111,7 @@ static bool find_planes(psd *p, plane planes[MOST_CHANNELS])
 static bool read_row(const psd *p, plane *it)
 {
     const size_t size = p->width * p->sample_size;
-    const size_t stored = p->run_length ? kei_read_be16(&it->sizes) : size;
+    const size_t stored = p->run_length ? kei_read_u16_big(&it->sizes) : size;
     kei_reader in = { .at = kei_read_bytes(&it->rows, stored), .left = stored };
     for (size_t at = 0; at < size;) {
         const unsigned code = p->run_length ? kei_read_u8(&in) : 0;
@@ -137,7 +137,7 @@ static void merge_pixel(const psd *p, const plane *planes, size_t x, uint16_t pi
     uint32_t samples[MOST_CHANNELS];
     for (unsigned c = 0; c < MOST_CHANNELS; c++) {
         const uint8_t *row = planes[c].row;
-        samples[c] = !row ? white : p->sample_size == 2 ? kei_load_be16(row + 2 * x) : row[x];
+        samples[c] = !row ? white : p->sample_size == 2 ? kei_load_u16_big(row + 2 * x) : row[x];
     }
 
     const uint32_t alpha = samples[p->colours];

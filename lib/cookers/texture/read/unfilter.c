@@ -66,26 +66,31 @@ static inline int paeth_byte(int left, int up, int corner)
     return pivot <= low ? high : unless_high;
 }
 
+/* The bytes before `above` and `out` are zero. */
 static void undo_bytes(unsigned filter, const uint8_t *in, const uint8_t *above, size_t size,
                        size_t step, uint8_t *out)
 {
-    if (filter == FILTER_NONE) {
+    const uint8_t *left = out - step;
+    const uint8_t *corner = above - step;
+    switch (filter) {
+    case FILTER_SUB:
+        for (size_t i = 0; i < size; i++)
+            out[i] = in[i] + left[i];
+        break;
+    case FILTER_UP:
+        for (size_t i = 0; i < size; i++)
+            out[i] = in[i] + above[i];
+        break;
+    case FILTER_AVERAGE:
+        for (size_t i = 0; i < size; i++)
+            out[i] = (uint8_t)(in[i] + (left[i] + above[i]) / 2);
+        break;
+    case FILTER_PAETH:
+        for (size_t i = 0; i < size; i++)
+            out[i] = (uint8_t)(in[i] + paeth_byte(left[i], above[i], corner[i]));
+        break;
+    default:
         memcpy(out, in, size);
-        return;
-    }
-    for (size_t start = 0; start < step; start++) {
-        uint8_t left = 0;
-        uint8_t corner = 0;
-        for (size_t i = start; i < size; i += step) {
-            const uint8_t up = above[i];
-            const int guess = filter == FILTER_PAETH ? paeth_byte(left, up, corner)
-                              : filter == FILTER_SUB ? left
-                              : filter == FILTER_UP  ? up
-                                                     : (left + up) / 2;
-            left = (uint8_t)(in[i] + guess);
-            out[i] = left;
-            corner = up;
-        }
     }
 }
 
