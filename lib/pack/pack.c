@@ -141,7 +141,7 @@ static ke_status finish_draft(const run *self, output *out)
         kei_draft_discard(&out->draft);
         out->file->written = false;
     }
-    return status;
+    return status == KE_OK ? kei_file_close(&out->draft.file, self->err) : status;
 }
 
 static ke_status check_budget(const run *self, const output *out)
@@ -256,6 +256,16 @@ static ke_status make_bundle(run *self, size_t number)
     return self->options->patch_from ? make_patch(self, &index, out) : KE_OK;
 }
 
+static ke_status sync_draft(const output *out, ke_error *err)
+{
+    kei_file file;
+    ke_status status = kei_file_open(&file, out->draft.path.text, NULL, err);
+    if (status == KE_OK)
+        status = kei_file_sync(&file, err);
+    kei_file_close(&file, NULL);
+    return status;
+}
+
 /* The ledger learns of new files before they appear, so that none is forgotten after a crash. */
 static ke_status replace_files(run *self, const kei_ledger *ledger, const char *ledger_path)
 {
@@ -273,7 +283,7 @@ static ke_status replace_files(run *self, const kei_ledger *ledger, const char *
     ke_status status = kei_ledger_save(&self->earlier, ledger, ledger_path, self->err);
     /* One sync. For a single file, it need not wait for whatever else has been written. */
     if (status == KE_OK)
-        status = draft_count == 1 ? kei_file_sync(&last->draft.file, self->err)
+        status = draft_count == 1 ? sync_draft(last, self->err)
                                   : kei_folder_sync_all(self->cooked->folder, self->err);
     for (size_t i = 0; i < self->result->file_count && status == KE_OK; i++) {
         output *out = &self->outputs[i];

@@ -64,8 +64,7 @@ static void build_graph(planner *self)
 
 static void push(planner *self, uint32_t asset)
 {
-    if (asset != KEI_ABSENT)
-        KEI_PUSH(&self->stack, asset);
+    KEI_PUSH(&self->stack, asset);
 }
 
 static bool pop(planner *self, uint32_t *asset)
@@ -84,20 +83,24 @@ static void push_variants(planner *self, ke_id plain)
         push(self, variant);
 }
 
+/* A name may have only locale variants. Where it has a plain asset too, they follow that. */
+static void push_asset_or_variants(planner *self, ke_id id)
+{
+    const uint32_t asset = kei_table_get(&self->by_id, id);
+    if (asset != KEI_ABSENT)
+        push(self, asset);
+    else
+        push_variants(self, id);
+}
+
 /* Pushes what comes with an asset, so that its first dependency is the next to be popped. */
 static void push_followers(planner *self, uint32_t index, ke_load_mode laziest)
 {
     const kei_asset *asset = &self->cooked->assets[index];
     push_variants(self, asset->id);
     for (size_t i = asset->dependency_count; i-- > 0;) {
-        const kei_dependency *dependency = &asset->dependencies[i];
-        if (dependency->load > laziest)
-            continue;
-        const uint32_t target = kei_table_get(&self->by_id, dependency->id);
-        if (target != KEI_ABSENT)
-            push(self, target);
-        else
-            push_variants(self, dependency->id);
+        if (asset->dependencies[i].load <= laziest)
+            push_asset_or_variants(self, asset->dependencies[i].id);
     }
 }
 
@@ -127,17 +130,9 @@ static void note_idle_roots(planner *self, const kei_bundle_rule *rule)
     }
 }
 
-/* Gives a rule all that its roots reach, and the shared bundle what another rule had already. */
-static void claim(planner *self, uint32_t number)
+/* Gives a rule all that the pushed assets reach, and the shared bundle what another had already. */
+static void claim_pushed(planner *self, uint32_t number)
 {
-    const kei_bundle_rule *rule = &self->rules->items[number];
-    for (uint32_t i = 0; i < self->cooked->asset_count; i++) {
-        if (rule->takes_the_rest ? self->nodes[i].owner == KEI_ABSENT
-                                 : matches(self, rule->roots, rule->root_count, i)) {
-            self->nodes[i].root |= !rule->takes_the_rest;
-            push(self, i);
-        }
-    }
     for (uint32_t asset; pop(self, &asset);) {
         node *reached = &self->nodes[asset];
         if (reached->reached_by == number)
@@ -148,6 +143,35 @@ static void claim(planner *self, uint32_t number)
         reached->owner = reached->owner == KEI_ABSENT ? number : SHARED;
         push_followers(self, asset, KE_LOAD_NONE);
     }
+}
+
+static void claim(planner *self, uint32_t number)
+{
+    const kei_bundle_rule *rule = &self->rules->items[number];
+    for (uint32_t i = 0; i < self->cooked->asset_count; i++) {
+        if (rule->takes_the_rest ? self->nodes[i].owner == KEI_ABSENT
+                                 : matches(self, rule->roots, rule->root_count, i)) {
+            self->nodes[i].root |= !rule->takes_the_rest;
+            push(self, i);
+        }
+    }
+    claim_pushed(self, number);
+}
+
+static void claim_used(planner *self)
+{
+    for (size_t i = 0; i < self->rules->used_count; i++)
+        push_asset_or_variants(self, self->rules->used[i]);
+    uint32_t *pushed = KEI_ITEMS(&self->stack, uint32_t);
+    size_t unowned = 0;
+    for (size_t i = 0; i < KEI_LENGTH(&self->stack, uint32_t); i++) {
+        self->nodes[pushed[i]].root = true;
+        if (self->nodes[pushed[i]].owner == KEI_ABSENT)
+            pushed[unowned++] = pushed[i];
+    }
+    self->stack.size = unowned * sizeof *pushed;
+    self->needs_shared[SHARED] |= unowned > 0;
+    claim_pushed(self, SHARED);
 }
 
 static void choose_owners(planner *self)
@@ -163,6 +187,7 @@ static void choose_owners(planner *self)
         if (self->rules->items[number].takes_the_rest)
             claim(self, number);
     }
+    claim_used(self);
 }
 
 static void list_unreached(planner *self)

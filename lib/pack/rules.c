@@ -77,6 +77,7 @@ static ke_status read_own_bundles(kei_bundle_rules *rules, const kei_document *c
 
 ke_status kei_bundle_rules_read(kei_bundle_rules *rules, const kei_document *config)
 {
+    *rules = (kei_bundle_rules){ 0 };
     const kei_json *section = kei_json_member(config->root, "bundles");
     ke_status status = kei_document_expect_object(config, section, NULL);
     if (status != KE_OK)

@@ -20,6 +20,10 @@ typedef struct kei_bundle_rule {
 typedef struct kei_bundle_rules {
     kei_bundle_rule *items;
     size_t count;
+    /* Optional: what the game's code names. These are roots too; of the shared bundle, where no
+     * other would have them. */
+    const ke_id *used;
+    size_t used_count;
 } kei_bundle_rules;
 
 /* Without that section, one bundle takes everything. The rules live in the document's arena. */

@@ -173,3 +173,25 @@ assert len(archive.namelist()) == 5'
 EOF
     [[ ! -e out/manifest.json ]]
 }
+
+@test "a reader that follows only the specification gets the same bytes, through every filter" {
+    make_tree
+    "$PYTHON" -c 'import json, numpy, wave
+from PIL import Image
+y, x = numpy.mgrid[:192, :192]
+noise = numpy.random.default_rng(1).integers(0, 2 + y[..., None] // 6, (192, 192, 4))
+pixels = numpy.dstack([x, y, (x // 9 + y // 7) % 2 * 99, 255 - x // 96 * y]) + noise * (x[..., None] < 160)
+formats = ["bc1", "bc3", "bc4", "bc5", "bc7"]
+for shift, name in enumerate(formats):
+    Image.fromarray(numpy.roll(pixels, shift, 0).clip(0, 255).astype("u1")).save(f"src/{name}.png")
+rules = [{"match": f"{name}.png", "set": {"texture.usage": "data", "texture.format": name}}
+         for name in formats]
+json.dump({"rules": rules}, open("src/ke-assets.json", "w"))
+with wave.open("src/sweep.wav", "wb") as sound:
+    sound.setparams((2, 2, 44100, 0, "NONE", ""))
+    sound.writeframes((numpy.sin(numpy.arange(20000) ** 1.3 / 999) * 9000).astype("<i2").tobytes())'
+    bundle
+    filters=$("$PYTHON" "$REPO/tests/tools/read_bundle_by_spec.py" out/assets.keb)
+    [[ $(asset sweep.wav .type) == audio ]] || skip "built without the audio cooker"
+    same "$filters" "0 1 2 3 4 5 6"
+}

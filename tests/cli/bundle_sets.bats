@@ -58,8 +58,7 @@ make_levels() {
     cp out/boot.keb out/mine.keb
     put src/ke-assets.json '{"bundles": {"game": {}, "boot": {"roots": ["ui/**", "gone/**"]}}}'
     run -0 bundle
-    contains "$output" 'the root "gone" of bundle "boot" matches no asset' ||
-        contains "$output" 'the root "gone/**" of bundle "boot" matches no asset'
+    contains "$output" 'the root "gone/**" of bundle "boot" matches no asset'
     same "$(shipped)" "boot.keb game.keb mine.keb"
     same "$(result '.unreached | length')/$(result '.bundles[0].assets')" 0/7
 }

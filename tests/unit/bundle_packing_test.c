@@ -212,6 +212,31 @@ static void a_product_that_does_not_match_its_hash_is_refused(void **state)
     }
 }
 
+static void what_the_code_uses_is_shipped_as_a_root(void **state)
+{
+    (void)state;
+    packed build = { 0 };
+    const ke_id used[] = { packed_add_text(&build, "in code", "1")->id,
+                           packed_add_text(&build, "level", "2")->id };
+    packed_add_text(&build, "unused", "3");
+    packed_write(&build, NULL);
+
+    kei_glob root;
+    kei_plan plan;
+    assert_int_equal(kei_glob_compile(&build.arena, "level", &root, NULL), KE_OK);
+    kei_bundle_rule items[] = { { .name = "shared" }, { "game", &root, .root_count = 1 } };
+    const kei_bundle_rules rules = { items, KEI_COUNT(items), used, KEI_COUNT(used) };
+    assert_int_equal(kei_plan_bundles(&plan, &build.arena, &build.cooked, &rules, NULL), KE_OK);
+    assert_int_equal(plan.bundle_count, 2);
+    assert_int_equal(plan.unreached_count, 1);
+    for (size_t i = 0; i < plan.bundle_count; i++) {
+        assert_int_equal(plan.bundles[i].row_count, 1);
+        assert_int_equal(build.cooked.assets[plan.bundles[i].rows[0].asset].id, used[i]);
+        assert_int_equal(plan.bundles[i].rows[0].flags, KE_ENTRY_ROOT);
+    }
+    packed_free(&build);
+}
+
 static void file_names_are_legal_on_windows_and_never_clash(void **state)
 {
     (void)state;
@@ -256,6 +281,7 @@ int main(void)
         cmocka_unit_test(an_edit_to_a_small_asset_stays_local),
         cmocka_unit_test(chunks_respect_segments),
         cmocka_unit_test(a_product_that_does_not_match_its_hash_is_refused),
+        cmocka_unit_test(what_the_code_uses_is_shipped_as_a_root),
         cmocka_unit_test(file_names_are_legal_on_windows_and_never_clash),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

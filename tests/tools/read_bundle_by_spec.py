@@ -1,0 +1,169 @@
+"""Reads a bundle by formats/bundle.md alone, with none of our C, and checks each entry against
+its hash. Prints the filters that it met.
+
+    read_bundle_by_spec.py BUNDLE
+"""
+import ctypes
+import struct
+import sys
+
+zstd = ctypes.CDLL("libzstd.so.1")
+xxhash = ctypes.CDLL("libxxhash.so.0")
+xxhash.XXH3_64bits.restype = ctypes.c_uint64
+
+
+class Hash128(ctypes.Structure):
+    _fields_ = [("low", ctypes.c_uint64), ("high", ctypes.c_uint64)]
+
+
+xxhash.XXH3_128bits.restype = Hash128
+
+# Mode bits, variant bits, subsets, channel widths, p-bits, index widths.
+BC7 = [(1, 4, 3, [4] * 3, 6, [3]), (2, 6, 2, [6] * 3, 2, [3]), (3, 6, 3, [5] * 3, 0, [2]),
+       (4, 6, 2, [7] * 3, 4, [2]), (5, 3, 1, [5, 5, 5, 6], 0, [2, 3]),
+       (6, 2, 1, [7, 7, 7, 8], 0, [2, 2]), (7, 0, 1, [7] * 4, 2, [4]), (8, 6, 2, [5] * 4, 4, [2])]
+ALPHA = (0, 0, 1, [8], 0, [3])
+COLOUR = (0, 0, 1, [5, 6, 5], 0, [2])
+SLOTS = {2: [COLOUR], 3: [ALPHA, COLOUR], 4: [ALPHA], 5: [ALPHA, ALPHA], 6: BC7}
+
+
+def checksum(data):
+    return xxhash.XXH3_64bits(data, ctypes.c_size_t(len(data)))
+
+
+def hash_of(data):
+    value = xxhash.XXH3_128bits(data, ctypes.c_size_t(len(data)))
+    return struct.pack(">QQ", value.high, value.low)
+
+
+def undo_sound(data, channels):
+    count = len(data) // 2
+    samples = [0] * (2 * channels)
+    for folded in map(lambda low, high: low | high << 8, data[:count], data[count:]):
+        error = -(folded + 1) // 2 if folded % 2 else folded // 2
+        samples.append((error + 2 * samples[-channels] - samples[-2 * channels]) % 65536)
+    return struct.pack(f"<{count}H", *samples[2 * channels:])
+
+
+def read_tables(data, slots):
+    sizes = [1, 2, 16] + [0] * 104
+    for slot, (_, variant, subsets, widths, parity, sets) in enumerate(slots):
+        sizes[3 + 13 * slot] = 2 * subsets * len(widths) + bool(variant) + bool(parity)
+        for number, width in enumerate(sets):
+            first = 4 + 13 * slot + 6 * number
+            sizes[first:first + 6] = [4 if width == 2 else 8] * 6
+    tables, at = [], 222
+    for number, (count, size) in enumerate(zip(struct.unpack_from("<107H", data), sizes)):
+        table = data[at:at + count * size]
+        by_field = number == 1 or (number >= 3 and number % 13 == 3)
+        tables.append(iter([table[i::count] if by_field else table[i * size:(i + 1) * size]
+                            for i in range(count)]))
+        at += count * size
+    assert at == len(data)
+    return tables
+
+
+def rebuild(layout, tables, green, middles, first_middle):
+    mode, variant, subsets, widths, parity, sets = layout
+    head = list(next(tables[0]))
+    step = 2 * subsets
+    for channel in (0, 2):
+        for i in range(step if green >> channel & 1 else 0):
+            head[channel * step + i] = (head[channel * step + i] + head[step + i]) % 256
+    ends, spreads = [], [1, 1]
+    for channel, width in enumerate(widths):
+        expected = middles[first_middle + channel] >> (8 - width)
+        for subset in range(subsets):
+            spread = (head[channel * step + subset] ^ 128) - 128
+            middle = (expected + head[channel * step + subsets + subset]) % 2**width
+            ends += [(middle - spread // 2, width), (middle - spread // 2 + spread, width)]
+            number = int(channel == 3 and len(sets) == 2)
+            spreads[number] = max(spreads[number], abs(spread) << (8 - width))
+        middles[first_middle + channel] = middle << (8 - width)
+
+    fields = [(1 << mode >> 1, mode), (head[step * len(widths)] if variant else 0, variant)]
+    fields += (ends[0::2] + ends[1::2] if layout is COLOUR else ends) + [(head[-1], parity)]
+    for number, width in enumerate(sets):
+        record = next(tables[1 + 6 * number + min(spreads[number].bit_length() - 1, 5)])
+        bits = sum(byte << i * (6 if width == 3 else 8) for i, byte in enumerate(record))
+        fields += ([(bits, width - 1), (bits >> width, 15 * width - subsets + 1)] if mode
+                   else [(bits, 16 * width)])
+    block, at = 0, 0
+    for value, width in fields:
+        block |= value % 2**width << at
+        at += width
+    return block.to_bytes(at // 8, "little")
+
+
+def undo_blocks(data, slots, row):
+    tables = read_tables(data, slots)
+    blocks, middles, distance = [], [0] * 4, 0
+    for (token,) in tables[0]:
+        if token == 8:
+            blocks.append(next(tables[2]))
+        elif token > 8:
+            if token == 11:
+                distance = int.from_bytes(next(tables[1]), "little")
+            distance = {9: 1, 10: row}.get(token, distance)
+            blocks.append(blocks[-distance])
+        else:
+            blocks.append(b"".join(
+                rebuild(slots[slot], tables[3 + 13 * slot:], data[214 + slot], middles,
+                        3 if slot == 0 and slots[0] is ALPHA else 0)
+                for slot in ([token] if slots is BC7 else range(len(slots)))))
+    return b"".join(blocks)
+
+
+def read_chunk(file, record):
+    offset, stored_size, size, expected, codec, kind, parameter = record
+    stored = file[offset:offset + stored_size]
+    assert checksum(stored) == expected
+    if codec == 0:
+        return stored
+    room = ctypes.create_string_buffer(2 * size + 222)
+    length = zstd.ZSTD_decompress(room, ctypes.c_size_t(len(room)), stored,
+                                  ctypes.c_size_t(stored_size))
+    data = room.raw[:length]
+    if kind == 0:
+        return data
+    return undo_sound(data, parameter) if kind == 1 else undo_blocks(data, SLOTS[kind], parameter)
+
+
+def read_sections(file):
+    expected, size, _, _, _, count, _, start, length, salt = struct.unpack_from("<QIHHII4Q", file, 8)
+    assert checksum(file[16:size]) == expected
+    index = file[start:start + length]
+    sums = [checksum(index[at:at + 4096]) + at // 4096 for at in range(0, length, 4096)]
+    assert file[start + length:] == b"".join(struct.pack("<Q", (s + salt) % 2**64) for s in sums)
+    assert file[64:80] == hash_of(struct.pack(f"<{len(sums)}Q", *sums))
+    return {tag: index[offset:offset + size]
+            for tag, _, offset, size in struct.iter_unpack("<4sIQQ", file[96:96 + 24 * count])}
+
+
+def candidates(table, key, entry_count):
+    slots = [slot for (slot,) in struct.iter_unpack("<I", table)]
+    mask = 2**entry_count.bit_length() - 1
+    at = (checksum(key) >> 32) * len(slots) >> 32
+    while slots[at]:
+        if slots[at] & ~mask == checksum(key) % 2**32 & ~mask:
+            yield (slots[at] & mask) - 1
+        at = (at + 1) % len(slots)
+
+
+def main():
+    with open(sys.argv[1], "rb") as source:
+        file = source.read()
+    sections = read_sections(file)
+    records = list(struct.iter_unpack("<QIIQBB2xI", sections[b"CHNK"]))
+    chunks = [read_chunk(file, record) for record in records]
+    spans = list(struct.iter_unpack("<QI", sections[b"SPAN"]))
+    entries = list(struct.iter_unpack("<8sQIIII", sections[b"ENTR"]))
+    for row, (key, size, first, extra, _, flags) in enumerate(entries):
+        data = (chunks[first][extra:extra + size] if flags >> 16 & 1
+                else b"".join(chunks[chunk] for _, chunk in spans[first:first + extra]))
+        assert hash_of(data) == sections[b"HASH"][16 * row:16 * row + 16]
+        assert row in candidates(sections[b"IDTB"], key, len(entries))
+    print(*sorted({record[5] for record in records}))
+
+
+main()
