@@ -158,14 +158,12 @@ static int check_warnings(cli_cooking *cooking)
     return refused ? cli_cooking_fail(cooking, &err) : CLI_SUCCESS;
 }
 
-int cli_cooking_run(cli_cooking *cooking)
+int cli_cooking_finish(cli_cooking *cooking, ke_status result, const ke_error *err)
 {
-    ke_error err;
-    const ke_status result = kei_pipeline_run(cooking->pipeline, &cooking->summary, &err);
     cli_cooking_clear_bar(cooking);
     cooking->published = result == KE_OK || result == KE_ERR_ASSET;
     if (!cooking->published)
-        return cli_fail(cooking->arguments, &err);
+        return cli_fail(cooking->arguments, err);
 
     int (*const sequels[])(cli_cooking *) = { update_mirror, save_trace, check_warnings };
     int status = result == KE_OK ? CLI_SUCCESS : CLI_FAILURE;
@@ -174,6 +172,13 @@ int cli_cooking_run(cli_cooking *cooking)
         status = outcome > status ? outcome : status;
     }
     return status;
+}
+
+int cli_cooking_run(cli_cooking *cooking)
+{
+    ke_error err;
+    const ke_status result = kei_pipeline_run(cooking->pipeline, &cooking->summary, &err);
+    return cli_cooking_finish(cooking, result, &err);
 }
 
 void cli_cooking_close(cli_cooking *cooking)

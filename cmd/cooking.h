@@ -39,6 +39,9 @@ int cli_cooking_open(cli_cooking *cooking);
  * is still owed; where not, the error has been written, as JSON too. */
 int cli_cooking_run(cli_cooking *cooking);
 
+/* The second half of that, given what kei_pipeline_run gave. */
+int cli_cooking_finish(cli_cooking *cooking, ke_status result, const ke_error *err);
+
 /* Prints the summary. With --json that is one object, with `more_json` (which may be NULL) added
  * to its members: `"bundles": [...]`. Gives `status`, or a failure to write. */
 int cli_cooking_summarise(cli_cooking *cooking, int status, const char *more_json);

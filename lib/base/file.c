@@ -316,6 +316,18 @@ ke_status kei_file_map(const char *path, ke_bytes *out, ke_error *err)
     return status;
 }
 
+bool kei_file_map_padded(const kei_file *file, size_t size, ke_bytes *out)
+{
+    /* The file goes over the start of an anonymous mapping, whose end supplies the zeros. */
+    void *data = mmap(NULL, size + KEI_FILE_PADDING, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    *out = (ke_bytes){ data == MAP_FAILED ? NULL : data, size + KEI_FILE_PADDING };
+    const int flags = MAP_PRIVATE | MAP_FIXED | MAP_POPULATE;
+    if (out->data && mmap(data, size, PROT_READ, flags, file->descriptor, 0) != MAP_FAILED)
+        return true;
+    kei_file_unmap(out);
+    return false;
+}
+
 void kei_file_unmap(ke_bytes *mapping)
 {
     if (mapping->data)

@@ -108,6 +108,10 @@ ke_status kei_file_load(kei_arena *arena, const char *path, ke_bytes *out, ke_er
 /* Only for files of ours, which are replaced but never cut: a mapping of a cut file faults. */
 ke_status kei_file_map(const char *path, ke_bytes *out, ke_error *err);
 ke_status kei_file_map_open(const kei_file *file, ke_bytes *out, ke_error *err);
+
+/* Maps `size` bytes and KEI_FILE_PADDING zeros, for a process that can afford to fault. */
+bool kei_file_map_padded(const kei_file *file, size_t size, ke_bytes *out);
+
 void kei_file_unmap(ke_bytes *mapping);
 
 /* Whether the file exists and holds exactly these bytes. */

@@ -28,6 +28,9 @@ kei_build *kei_build_new(kei_pipeline *pipeline)
         lanes[i] = (kei_lane){ .build = build, .index = i };
     for (size_t i = 0; i < KEI_FILE_LOCK_COUNT; i++)
         pthread_mutex_init(&build->file_locks[i], NULL);
+    build->survey = (kei_survey){ .state = &build->state,
+                                  .cooked_folder = pipeline->output.text,
+                                  .cancelled = &pipeline->cancelled };
     kei_store_init(&build->store, pipeline->output.text, &build->state);
     return build;
 }
@@ -44,7 +47,6 @@ void kei_build_free(kei_build *build)
     kei_buffer_free(&build->tasks);
     kei_buffer_free(&build->readers);
     kei_buffer_free(&build->queue.urgent);
-    kei_buffer_free(&build->queue.early_wishes);
     kei_buffer_free(&build->assets);
     kei_buffer_free(&build->in_flight);
     kei_buffer_free(&build->warnings);

@@ -26,9 +26,12 @@ struct kei_pipeline {
     atomic_bool cancelled;
     atomic_bool cache_is_full; /* and the user has been told */
     pthread_mutex_t listener_lock;
-    pthread_mutex_t build_lock; /* lets other threads reach `running` */
+    pthread_mutex_t build_lock; /* for `running` and `wishes`, which other threads reach */
+    kei_buffer wishes;          /* an id and a name for each promoted asset */
+    atomic_bool has_wishes;
     struct kei_build *running;
     struct kei_build *published;
+    bool has_published; /* even if a reload has dropped that build since */
 };
 
 /* All that a job's result depends on, but for the questions that it asks. */
@@ -76,6 +79,7 @@ typedef struct kei_task {
     bool absorbed;
     bool critical;
     bool stale;
+    bool put_off; /* "failed" only because a file is still being written */
     /* The queue's: */
     bool urgent;
     bool claimed;
@@ -106,8 +110,6 @@ typedef struct kei_queue {
     atomic_size_t done;
     kei_buffer urgent; /* pointers, taken first */
     size_t urgent_left;
-    kei_buffer early_wishes; /* names that were promoted before the queue was open */
-    bool open;
     bool announce_critical;
 } kei_queue;
 
@@ -181,7 +183,6 @@ void kei_build_publish(kei_build *build); /* publish.c: the manifest, the catalo
 
 /* Runs these tasks, and no others. */
 void kei_build_run_tasks(kei_build *build, kei_task **tasks, size_t count);
-void kei_build_promote(kei_build *build, const char *name);
 
 /* Says what the sources' analyses mean for each other. */
 void kei_build_apply_uses(kei_build *build);

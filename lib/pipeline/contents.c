@@ -33,16 +33,41 @@ static ke_status blame_source(const kei_reading *reading, ke_error *err)
     return kei_fail(err, KE_ERR_ASSET, "%s", kei_error_cause(err, reading->path.text));
 }
 
+static ke_status check_writers(const kei_reading *reading, ke_error *err)
+{
+    const kei_listener *listener = &reading->build->pipeline->options.listener;
+    if (!listener->is_being_written ||
+        !listener->is_being_written(listener->user, reading->path.text))
+        return KE_OK;
+    reading->build->unsettled = true;
+    return kei_fail(err, KE_ERR_BUSY, "it is still being written");
+}
+
 ke_status kei_reading_start(kei_reading *reading, kei_build *build, kei_tree_file *file,
                             ke_error *err)
 {
     reading->build = build;
     reading->source = file;
     kei_tree_real_path(&build->tree, file, &reading->path);
+    reading->file.path = NULL;
+    if (check_writers(reading, err) != KE_OK)
+        return KE_ERR_BUSY;
     if (kei_file_open(&reading->file, reading->path.text, &reading->stamp, err) != KE_OK)
         return blame_source(reading, err);
     reading->settled = kei_stamp_settle(&reading->stamp);
     return KE_OK;
+}
+
+bool kei_reading_holds(const kei_reading *reading, ke_hash hash)
+{
+    kei_stamp now;
+    kei_file_stamp(&reading->file, &now, NULL);
+    const kei_content *content = kei_content_of(reading->build, reading->source);
+    pthread_mutex_lock(lock_of(reading->build, reading->source));
+    const bool holds = content->known && content->settled && kei_hash_equal(content->hash, hash) &&
+                       kei_stamp_equal(&now, &reading->source->stamp);
+    pthread_mutex_unlock(lock_of(reading->build, reading->source));
+    return holds;
 }
 
 ke_status kei_reading_finish(kei_reading *reading, ke_status status, const ke_hash *hash,
@@ -51,6 +76,8 @@ ke_status kei_reading_finish(kei_reading *reading, ke_status status, const ke_ha
     kei_stamp after;
     kei_file_stamp(&reading->file, &after, NULL);
     kei_file_close(&reading->file, NULL);
+    if (check_writers(reading, err) != KE_OK)
+        return KE_ERR_BUSY;
     if (!kei_stamp_equal(&after, &reading->stamp))
         return kei_fail(err, KE_ERR_STALE, "it kept changing while it was being read");
     if (status != KE_OK)

@@ -20,10 +20,14 @@ void kei_contents_restore(kei_build *build);
 
 kei_content *kei_content_of(const kei_build *build, const kei_tree_file *file);
 
-/* These fail with KE_ERR_ASSET and a cause without the path, or with KE_ERR_STALE where the file
- * changed while it was read. */
+/* These fail with KE_ERR_ASSET and a cause without the path, with KE_ERR_STALE where the file
+ * changed while it was read, or with KE_ERR_BUSY where the listener says that it is being written.
+ */
 ke_status kei_reading_start(kei_reading *reading, kei_build *build, kei_tree_file *file,
                             ke_error *err);
+
+/* Whether the open file's stamp is, right now, one that vouches for this hash. */
+bool kei_reading_holds(const kei_reading *reading, ke_hash hash);
 
 /* Closes it. With the `status` KE_OK, says that its bytes had this hash. */
 ke_status kei_reading_finish(kei_reading *reading, ke_status status, const ke_hash *hash,

@@ -6,6 +6,8 @@
 
 #include "project/locale.h"
 
+#include <stdatomic.h>
+
 #define KEI_MANIFEST_FILE "manifest.json"
 #define KEI_CATALOG_FILE "catalog.kec"
 
@@ -50,7 +52,8 @@ typedef struct kei_cooked {
     size_t asset_count;
     const kei_locale *locales;
     size_t locale_count;
-    const char *default_locale; /* or NULL */
+    const char *default_locale;   /* or NULL */
+    const atomic_bool *cancelled; /* optional: once set, a writer may end with KE_ERR_CANCELLED */
 } kei_cooked;
 
 #define KEI_EXTENSION_LIMIT 15

@@ -31,7 +31,7 @@ static void collect(gathering *self)
         if (task->outcome == KEI_OUTCOME_FAILED && !task->stale) {
             task->steps[KEI_PHASE_COOK] = NULL;
             if (task->shipped && build->pipeline->options.keep_stale)
-                kei_task_keep_stale(build->lanes, task);
+                kei_task_keep_stale(build->lanes, task, KEI_PHASE_COOK);
         }
         const size_t before = ASSET_COUNT(build);
         kei_task_assets(build, task, &build->arena, &build->assets);
@@ -144,6 +144,7 @@ static void sort_assets(kei_build *build)
         .locales = locales->items,
         .locale_count = locales->count,
         .default_locale = locales->default_tag,
+        .cancelled = &build->pipeline->cancelled,
     };
 }
 
@@ -208,8 +209,9 @@ static void count_sources(kei_build *build)
     for (size_t i = 0; outcomes && i < KEI_TASK_COUNT(build); i++) {
         const kei_task *task = KEI_TASKS(build)[i];
         uint8_t *worst = &outcomes[task->file - build->tree.files];
-        if (task->shipped && task->outcome > *worst)
-            *worst = task->outcome;
+        const uint8_t outcome = task->put_off ? KEI_OUTCOME_UNCHANGED : task->outcome;
+        if (task->shipped && outcome > *worst)
+            *worst = outcome;
     }
     uint64_t counts[KEI_OUTCOME_FAILED + 1] = { 0 };
     for (size_t i = 0; outcomes && i < build->tree.file_count; i++) {
@@ -244,16 +246,21 @@ static void review_task(kei_build *build, const kei_task *task)
         KEI_PUSH(&build->readers, task);
 }
 
-void kei_build_gather(kei_build *build)
+static bool may_go_on(const gathering *self)
 {
-    gathering self = { .build = build };
-    collect(&self);
-    if (!build->assets.failed && !self.makers.failed) {
-        check_identities(&self);
-        check_dependencies(&self);
-    }
-    if (self.failures)
-        collect(&self);
+    return !self->build->assets.failed && !self->makers.failed &&
+           kei_build_status(self->build, NULL) == KE_OK;
+}
+
+static void drop_failures(gathering *self)
+{
+    if (self->failures)
+        collect(self);
+}
+
+static void sum_up(gathering *self)
+{
+    kei_build *build = self->build;
     sort_assets(build);
     for (size_t i = 0; i < KEI_TASK_COUNT(build); i++) {
         if (KEI_TASKS(build)[i]->shipped)
@@ -261,7 +268,15 @@ void kei_build_gather(kei_build *build)
     }
     tell_warnings(build);
     count_sources(build);
+}
 
+void kei_build_gather(kei_build *build)
+{
+    void (*const steps[])(gathering *) = { collect, check_identities, check_dependencies,
+                                           drop_failures, sum_up };
+    gathering self = { .build = build };
+    for (size_t i = 0; i < KEI_COUNT(steps) && may_go_on(&self); i++)
+        steps[i](&self);
     if (build->assets.failed || self.makers.failed || self.by_id.failed || build->warnings.failed ||
         build->arena.failed)
         kei_build_abort_for_memory(build);

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 enum {
+    SMALLEST_MAPPED = 512 << 10,
     LOOKUP_DEPTH_LIMIT = 256,
     TRY_LIMIT = 4, /* for a source that changes under its cooker */
 };
@@ -148,6 +149,27 @@ static ke_status on_interrupt(void *user)
     return KE_ERR_STALE;
 }
 
+/* A large file is mapped instead of copied and hashed again, so long as its stamp can vouch for it.
+ * If it then changes, the result or the crash counts for nothing. */
+static ke_status order_for_file(const kei_job *job, kei_order *order, const kei_file *entry,
+                                const kei_client *client, ke_error *err)
+{
+    kei_build *build = job->lane->build;
+    kei_reading reading;
+    ke_status status = kei_reading_start(&reading, build, job->task->file, err);
+    if (status != KE_OK)
+        return status;
+    order->map_source =
+        job->source.size >= SMALLEST_MAPPED && kei_reading_holds(&reading, job->source.hash);
+    status = kei_workers_run(&build->pipeline->workers, order, &reading.file, entry, client, err);
+    if (order->map_source && !kei_reading_holds(&reading, job->source.hash)) {
+        kei_contents_forget(build, job->task->file);
+        status = kei_fail(err, KE_ERR_STALE, KEI_KEPT_CHANGING);
+    }
+    kei_file_close(&reading.file, NULL);
+    return status;
+}
+
 static ke_status order_job(const kei_job *job, ke_hash key, const kei_file *entry, ke_error *err)
 {
     kei_build *build = job->lane->build;
@@ -175,14 +197,7 @@ static ke_status order_job(const kei_job *job, ke_hash key, const kei_file *entr
     if (job->parent)
         return kei_workers_run(&build->pipeline->workers, &order, &job->parent_entry->file, entry,
                                &client, err);
-
-    kei_reading reading;
-    ke_status status = kei_reading_start(&reading, build, job->task->file, err);
-    if (status == KE_OK)
-        status =
-            kei_workers_run(&build->pipeline->workers, &order, &reading.file, entry, &client, err);
-    kei_file_close(&reading.file, NULL);
-    return status;
+    return order_for_file(job, &order, entry, &client, err);
 }
 
 /* A full cache should not stop the cook, so the job is done again into memory. */
@@ -324,6 +339,8 @@ void kei_task_run(kei_lane *lane, kei_task *task, kei_phase phase)
     if (status == KE_ERR_ASSET || status == KE_ERR_STALE)
         kei_task_fail(lane, task,
                       &(ke_message){ .severity = KE_SEVERITY_ERROR, .text = err.message });
+    else if (status == KE_ERR_BUSY)
+        kei_task_put_off(task);
     else if (status != KE_OK)
         kei_build_abort(lane->build, &err);
     if (status != KE_OK || task->outcome == KEI_OUTCOME_FAILED)

@@ -54,7 +54,7 @@ const kei_question *kei_job_first_difference(const kei_job *job, const kei_recor
 bool kei_task_replay(kei_lane *lane, kei_task *task, kei_phase phase);
 
 /* Gives a failed task its last good steps, where their products are still there. */
-void kei_task_keep_stale(kei_lane *lane, kei_task *task);
+void kei_task_keep_stale(kei_lane *lane, kei_task *task, kei_phase phase);
 
 /* Appends a task's steps for the next run's replay. */
 void kei_task_put_steps(const kei_task *task, kei_buffer *out);

@@ -87,6 +87,8 @@ ke_status kei_manifest_write(const kei_cooked *cooked, const kei_file *file, ke_
     LEAD(&text, ", \"assets\": [");
     ke_status status = KE_OK;
     for (size_t i = 0; status == KE_OK && i < cooked->asset_count; i++) {
+        if (cooked->cancelled && *cooked->cancelled)
+            status = kei_fail(err, KE_ERR_CANCELLED, "cancelled");
         if (i > 0)
             LEAD(&text, ",");
         put_asset(&text, &cooked->assets[i]);

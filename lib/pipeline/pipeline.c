@@ -11,6 +11,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+enum {
+    WISHES_LIMIT = 1 << 20 /* bytes: a game may go on asking while nothing runs */
+};
+
 /* Opening ------------------------------------------------------------------------------------- */
 
 static ke_status register_cookers(kei_pipeline *pipeline, ke_error *err)
@@ -193,6 +197,7 @@ void kei_pipeline_close(kei_pipeline *pipeline)
     kei_workers_stop(&pipeline->workers);
     kei_file_close(&pipeline->lock, NULL);
     forget_published(pipeline);
+    kei_buffer_free(&pipeline->wishes);
     kei_arena_free(&pipeline->config_arena);
     free(pipeline);
 }
@@ -216,8 +221,7 @@ static void take_stock(kei_build *build)
             pipeline,
             &(ke_message){ KE_SEVERITY_WARNING, output, 0, 0,
                            "the saved state is damaged, so every file is checked afresh" });
-    kei_survey_take(&build->survey, &build->state, kei_pipeline_inputs(pipeline), output,
-                    pipeline->jobs);
+    kei_survey_take(&build->survey, kei_pipeline_inputs(pipeline), pipeline->jobs);
 }
 
 /* Where nothing at all has changed, says again what the last run said. */
@@ -308,7 +312,6 @@ static ke_status run_stages(kei_build *build, ke_error *err)
 ke_status kei_pipeline_run(kei_pipeline *pipeline, ke_cook_summary *summary, ke_error *err)
 {
     *summary = (ke_cook_summary){ 0 };
-    forget_published(pipeline);
     kei_build *build = kei_build_new(pipeline);
     if (!build)
         return kei_fail_memory(err);
@@ -322,7 +325,9 @@ ke_status kei_pipeline_run(kei_pipeline *pipeline, ke_cook_summary *summary, ke_
         kei_build_free(build);
         return status;
     }
+    forget_published(pipeline);
     pipeline->published = build;
+    pipeline->has_published = true;
     kei_workers_cores(&pipeline->workers);
     *summary = build->summary;
     if (summary->failed == 0)
@@ -335,16 +340,20 @@ void kei_pipeline_preview(kei_pipeline *pipeline, const char *const *real_paths,
 {
     if (!pipeline->published)
         return;
+    pipeline->published->aborted = false;
     set_running(pipeline, pipeline->published);
     kei_build_preview(pipeline->published, real_paths, count);
     set_running(pipeline, NULL);
 }
 
-void kei_pipeline_promote(kei_pipeline *pipeline, const char *name)
+void kei_pipeline_promote(kei_pipeline *pipeline, ke_id id, const char *name)
 {
     pthread_mutex_lock(&pipeline->build_lock);
-    if (pipeline->running)
-        kei_build_promote(pipeline->running, name);
+    if (pipeline->wishes.size < WISHES_LIMIT) {
+        kei_buffer_u64(&pipeline->wishes, id);
+        kei_put_string(&pipeline->wishes, name);
+    }
+    pipeline->has_wishes = true;
     pthread_mutex_unlock(&pipeline->build_lock);
 }
 

@@ -27,6 +27,8 @@ typedef struct kei_source_report {
     kei_outcome outcome;
     const kei_asset *assets; /* their files are in the cooked folder; none where it failed */
     size_t asset_count;
+    const ke_message *errors;
+    size_t error_count;
     int64_t started; /* by kei_now */
     int64_t ended;
     unsigned lane;
@@ -41,6 +43,11 @@ typedef struct kei_listener {
     void (*source)(void *user, const kei_source_report *report);
     void (*skipped)(void *user, const char *path, const char *reason);
     void (*critical_ready)(void *user); /* once in each full run */
+    /* Each unchanged source's assets, before any is cooked; only until a run has published. */
+    void (*unchanged)(void *user, const kei_asset *assets, size_t count);
+    /* Called by several threads at once. A source that needs such a file is put off: it keeps its
+     * last good products, is not reported, and does not count as failed. */
+    bool (*is_being_written)(void *user, const char *real_path);
     void (*stage)(void *user, const char *name, int64_t started, int64_t ended);
     void *user;
 } kei_listener;
@@ -74,7 +81,7 @@ void kei_pipeline_close(kei_pipeline *pipeline);
 ke_status kei_pipeline_run(kei_pipeline *pipeline, ke_cook_summary *summary, ke_error *err);
 
 /* Of the last run that published, with `want_assets`; NULL where there is none. They live until
- * the next run or reload. */
+ * the next run publishes, or a reload. */
 const kei_cooked *kei_pipeline_cooked(const kei_pipeline *pipeline);
 const kei_tree *kei_pipeline_tree(const kei_pipeline *pipeline);
 
@@ -96,8 +103,9 @@ void kei_pipeline_preview(kei_pipeline *pipeline, const char *const *real_paths,
 
 /* These three may be called from any thread, but not from the listener. */
 
-/* Moves an asset and what it needs to the front of the run in progress, if there is one. */
-void kei_pipeline_promote(kei_pipeline *pipeline, const char *name);
+/* Moves an asset and what it needs to the front of the run in progress, or else of the next.
+ * `name` may be NULL, and `id` must then be that of a source's main product. */
+void kei_pipeline_promote(kei_pipeline *pipeline, ke_id id, const char *name);
 
 /* Says that a file has changed again: a job that is cooking it starts over. */
 void kei_pipeline_outdate(kei_pipeline *pipeline, const char *real_path);

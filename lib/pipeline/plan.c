@@ -59,8 +59,11 @@ static void read_sidecar(kei_lane *lane, kei_task *task)
     kei_path path;
     ke_error err;
     kei_tree_shown_path(&lane->build->tree, file, &path);
-    if (parse_sidecar(lane, file, path.text, sidecar, &err) == KE_OK)
+    const ke_status status = parse_sidecar(lane, file, path.text, sidecar, &err);
+    if (status == KE_OK)
         extras->sidecar = sidecar;
+    else if (status == KE_ERR_BUSY)
+        kei_task_put_off(task);
     else
         kei_task_fail(lane, task,
                       &(ke_message){ KE_SEVERITY_ERROR, path.text, err.line, err.column,
@@ -130,6 +133,8 @@ static void start_tasks(void *context, size_t share, unsigned thread)
     const planning *self = context;
     kei_build *build = self->build;
     const size_t end = KEI_MIN((share + 1) * FILES_IN_A_SHARE, build->tree.file_count);
+    if (kei_build_status(build, NULL) != KE_OK)
+        return;
     for (size_t i = share * FILES_IN_A_SHARE; i < end; i++) {
         kei_tree_file *file = &build->tree.files[i];
         if (file->role > KEI_ROLE_WORKING)
@@ -202,6 +207,7 @@ static void add_declared(kei_build *build, const kei_declaration *declaration)
     task->shipped = true;
     if (source->outcome == KEI_OUTCOME_FAILED)
         task->outcome = KEI_OUTCOME_FAILED;
+    task->put_off = source->put_off;
 }
 
 static void plan_declared(kei_build *build)
@@ -213,10 +219,14 @@ static void plan_declared(kei_build *build)
     kei_tree_shown_path(&build->tree, file, &self.path);
     ke_bytes text;
     ke_error err;
-    if (kei_contents_load(build, file, &build->arena, &text, &err) != KE_OK) {
+    const ke_status status = kei_contents_load(build, file, &build->arena, &text, &err);
+    if (status == KE_ERR_BUSY)
+        kei_build_abort(build,
+                        &(ke_error){ KE_ERR_CANCELLED, .message = "assets.ad is being written" });
+    else if (status != KE_OK)
         on_faulty_line(&self, &err);
+    if (status != KE_OK)
         return;
-    }
     const kei_declarations_reader reader = {
         &build->tree, &build->arena, cooker_of_file, on_faulty_line, &self,
     };
@@ -238,9 +248,13 @@ static void analyse(void *context, size_t index, unsigned thread)
     const analysing *self = context;
     kei_lane *lane = &self->build->lanes[thread];
     kei_task *task = KEI_ITEMS(&self->tasks, kei_task *)[index];
-    if (kei_build_status(self->build, NULL) == KE_OK &&
-        !kei_task_replay(lane, task, KEI_PHASE_ANALYSE))
+    if (kei_build_status(self->build, NULL) != KE_OK)
+        return;
+    if (task->outcome != KEI_OUTCOME_FAILED && !kei_task_replay(lane, task, KEI_PHASE_ANALYSE))
         kei_task_run(lane, task, KEI_PHASE_ANALYSE);
+    /* Its last good products stay, so what it said of other sources must stay too. */
+    if (task->outcome == KEI_OUTCOME_FAILED && self->build->pipeline->options.keep_stale)
+        kei_task_keep_stale(lane, task, KEI_PHASE_ANALYSE);
 }
 
 static void analyse_all(kei_build *build)
@@ -248,7 +262,7 @@ static void analyse_all(kei_build *build)
     analysing self = { .build = build };
     for (size_t i = 0; i < KEI_TASK_COUNT(build); i++) {
         const kei_task *task = KEI_TASKS(build)[i];
-        if (task->shipped && task->cooker->desc.analyse && task->outcome != KEI_OUTCOME_FAILED)
+        if (task->shipped && task->cooker->desc.analyse)
             KEI_PUSH(&self.tasks, task);
     }
     if (self.tasks.failed)

@@ -43,6 +43,7 @@ static kei_task *add_variant(kei_build *build, kei_task *plain, const char *labe
         .file = plain->file,
         .cooker = plain->cooker,
         .outcome = plain->outcome,
+        .put_off = plain->put_off,
         .is_variant = true,
         .shipped = true,
         .critical = plain->critical,

@@ -49,6 +49,8 @@ static ke_status replace_indexes(kei_build *build, ke_error *err)
         }
     }
     if (status == KE_OK)
+        status = kei_build_status(build, err);
+    if (status == KE_OK)
         status = kei_folder_sync_all(folder, err);
     for (size_t i = 0; i < KEI_COUNT(files); i++) {
         if (status == KE_OK && files[i].differs)

@@ -177,14 +177,14 @@ bool kei_task_replay(kei_lane *lane, kei_task *task, kei_phase phase)
     return !task->reason;
 }
 
-void kei_task_keep_stale(kei_lane *lane, kei_task *task)
+void kei_task_keep_stale(kei_lane *lane, kei_task *task, kei_phase phase)
 {
     const kei_state_task *saved = saved_task(lane->build, task);
-    kei_step *steps = saved ? load_steps(lane, saved, KEI_PHASE_COOK) : NULL;
+    kei_step *steps = saved ? load_steps(lane, saved, phase) : NULL;
     for (const kei_step *step = steps; step; step = step->next) {
         if (!products_are_there(&lane->build->store, step))
             return;
     }
-    task->steps[KEI_PHASE_COOK] = steps;
-    task->stale = steps != NULL;
+    task->steps[phase] = steps;
+    task->stale = steps && phase == KEI_PHASE_COOK;
 }

@@ -27,6 +27,8 @@ static void report(kei_lane *lane, const kei_task *task, int64_t started, size_t
         .outcome = task->outcome,
         .assets = KEI_ITEMS(assets, kei_asset),
         .asset_count = KEI_LENGTH(assets, kei_asset),
+        .errors = kei_task_extras_of(task)->errors,
+        .error_count = kei_task_extras_of(task)->error_count,
         .started = started,
         .ended = kei_now(),
         .lane = lane->index,
@@ -39,7 +41,7 @@ static void report(kei_lane *lane, const kei_task *task, int64_t started, size_t
     kei_arena_free(&names);
 }
 
-/* Urgency, all under the queue's lock --------------------------------------------------------- */
+/* Urgency: once lanes run, all under the queue's lock ----------------------------------------- */
 
 static void urge(kei_build *build, kei_task *task);
 
@@ -88,15 +90,28 @@ static void announce_critical(kei_build *build)
     pthread_mutex_unlock(&build->pipeline->listener_lock);
 }
 
-void kei_build_promote(kei_build *build, const char *name)
+static kei_task *task_with_id(const kei_build *build, ke_id id)
 {
-    pthread_mutex_lock(&build->queue.lock);
-    if (build->queue.open) {
-        urge(build, kei_task_making(build, name));
-    } else {
-        kei_buffer_append(&build->queue.early_wishes, name, strlen(name) + 1);
+    const uint32_t further = kei_table_get(&build->further_tasks, id);
+    if (further != KEI_ABSENT)
+        return KEI_TASKS(build)[further];
+    const uint32_t file = kei_table_get(&build->tree.by_id, id);
+    return file == KEI_ABSENT ? NULL : kei_task_of_file(build, &build->tree.files[file]);
+}
+
+static void grant_wishes(kei_build *build)
+{
+    kei_pipeline *pipeline = build->pipeline;
+    if (!atomic_exchange(&pipeline->has_wishes, false))
+        return;
+    pthread_mutex_lock(&pipeline->build_lock);
+    for (kei_reader in = kei_reader_from(kei_buffer_bytes(&pipeline->wishes)); in.left > 0;) {
+        const ke_id id = kei_read_u64(&in);
+        const char *name = kei_take_optional_string(&in);
+        urge(build, name ? kei_task_making(build, name) : task_with_id(build, id));
     }
-    pthread_mutex_unlock(&build->queue.lock);
+    kei_buffer_free(&pipeline->wishes);
+    pthread_mutex_unlock(&pipeline->build_lock);
 }
 
 /* The queue ----------------------------------------------------------------------------------- */
@@ -112,6 +127,7 @@ static kei_task *exchange(kei_build *build, kei_task *finished)
         if (finished->urgent)
             urge_dependencies(build, finished);
     }
+    grant_wishes(build);
     kei_task *task = pop_urgent(build);
     if (queue->announce_critical && queue->urgent_left == 0)
         announce_critical(build);
@@ -136,7 +152,9 @@ static void work(void *context, size_t index, unsigned thread)
             kei_task_run(lane, task, KEI_PHASE_COOK);
         if (kei_build_status(build, NULL) != KE_OK)
             return;
-        report(lane, task, started, ++build->queue.done);
+        const size_t done = ++build->queue.done;
+        if (!task->put_off)
+            report(lane, task, started, done);
     }
 }
 
@@ -170,22 +188,27 @@ void kei_build_run_tasks(kei_build *build, kei_task **tasks, size_t count)
 {
     kei_queue *queue = &build->queue;
     sort_by_cost(tasks, count);
-    pthread_mutex_lock(&queue->lock);
     queue->order = tasks;
     queue->count = count;
     queue->next = 0;
     queue->done = 0;
-    queue->open = true;
-    for (ke_bytes wishes = kei_buffer_bytes(&queue->early_wishes); wishes.size > 0;)
-        urge(build, kei_task_making(build, kei_next_string(&wishes)));
-    queue->early_wishes.size = 0;
-    pthread_mutex_unlock(&queue->lock);
-
     kei_parallel(build->lane_count, KEI_MAX(KEI_MIN(count, build->lane_count), 1), work, build);
+}
 
-    pthread_mutex_lock(&queue->lock);
-    queue->open = false;
-    pthread_mutex_unlock(&queue->lock);
+static void tell_unchanged(kei_lane *lane, const kei_task *task)
+{
+    kei_pipeline *pipeline = lane->build->pipeline;
+    const kei_listener *listener = &pipeline->options.listener;
+    if (!listener->unchanged || pipeline->has_published)
+        return;
+    kei_arena names = { 0 };
+    lane->scratch.size = 0;
+    kei_task_assets(lane->build, task, &names, &lane->scratch);
+    pthread_mutex_lock(&pipeline->listener_lock);
+    listener->unchanged(listener->user, KEI_ITEMS(&lane->scratch, kei_asset),
+                        KEI_LENGTH(&lane->scratch, kei_asset));
+    pthread_mutex_unlock(&pipeline->listener_lock);
+    kei_arena_free(&names);
 }
 
 static void replay_share(void *context, size_t share, unsigned thread)
@@ -196,8 +219,10 @@ static void replay_share(void *context, size_t share, unsigned thread)
          i++) {
         kei_task *task = KEI_TASKS(build)[i];
         if (task->shipped && task->outcome != KEI_OUTCOME_FAILED &&
-            kei_task_replay(&build->lanes[thread], task, KEI_PHASE_COOK))
+            kei_task_replay(&build->lanes[thread], task, KEI_PHASE_COOK)) {
             task->outcome = KEI_OUTCOME_UNCHANGED;
+            tell_unchanged(&build->lanes[thread], task);
+        }
         task->finished = task->claimed = !task->shipped || task->outcome == KEI_OUTCOME_UNCHANGED;
     }
 }
@@ -208,7 +233,6 @@ void kei_build_run(kei_build *build)
     kei_parallel(build->pipeline->jobs, shares, replay_share, build);
 
     kei_buffer pending = { 0 };
-    pthread_mutex_lock(&build->queue.lock);
     for (size_t i = 0; i < KEI_TASK_COUNT(build); i++) {
         kei_task *task = KEI_TASKS(build)[i];
         if (!task->finished)
@@ -217,7 +241,6 @@ void kei_build_run(kei_build *build)
             urge(build, task);
     }
     build->queue.announce_critical = true;
-    pthread_mutex_unlock(&build->queue.lock);
 
     if (pending.failed || build->queue.urgent.failed)
         kei_build_abort_for_memory(build);

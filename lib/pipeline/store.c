@@ -9,6 +9,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+enum {
+    EARLY_WRITEBACK = 1 << 20 /* from this size, the disk gets a head start on the final sync */
+};
+
 void kei_store_init(kei_store *store, const char *cooked_folder, const kei_state *state)
 {
     *store = (kei_store){ .folder = cooked_folder, .state = state };
@@ -192,6 +196,8 @@ static ke_status write_product(slot *place, ke_bytes bytes, ke_error *err)
     } else if (status == KE_OK) {
         file.path = path.text;
         status = kei_file_write(&file, bytes.data, bytes.size, err);
+        if (bytes.size >= EARLY_WRITEBACK)
+            kei_file_start_writeback(&file, 0, bytes.size);
         if (kei_file_close(&file, status == KE_OK ? err : NULL) != KE_OK)
             status = KE_ERR_IO;
         if (status != KE_OK)

@@ -70,7 +70,7 @@ static void check_files(void *context, size_t share, unsigned thread)
         const kei_state_folder *folder = &state->folders[i];
         const size_t stop = KEI_MIN(end, (size_t)folder->first_file + folder->file_count);
         if (first < stop && !survey->changed_folders[i] &&
-            !files_have_stamps(state, folder, first, stop))
+            (*survey->cancelled || !files_have_stamps(state, folder, first, stop)))
             survey->changed_folders[i] = true;
         first = stop;
     }
@@ -84,7 +84,7 @@ static void check_shelf(void *context, size_t index, unsigned thread)
     kei_path path;
     kei_shelf_path(&path, survey->cooked_folder, index);
     kei_file handle = { 0 };
-    bool same = kei_file_has_stamp(path.text, "", &shelf->stamp) &&
+    bool same = !*survey->cancelled && kei_file_has_stamp(path.text, "", &shelf->stamp) &&
                 (shelf->output_count == 0 || kei_folder_open(&handle, path.text, NULL) == KE_OK);
     for (size_t i = 0; same && i < shelf->output_count; i++) {
         const kei_state_output *output = &survey->state->outputs[shelf->first_output + i];
@@ -120,11 +120,10 @@ static bool check_sources(kei_survey *survey, unsigned threads)
     return same;
 }
 
-void kei_survey_take(kei_survey *survey, const kei_state *state, ke_hash inputs,
-                     const char *cooked_folder, unsigned threads)
+void kei_survey_take(kei_survey *survey, ke_hash inputs, unsigned threads)
 {
-    *survey = (kei_survey){ .state = state, .cooked_folder = cooked_folder };
-    const kei_state_header *header = state->header;
+    const char *cooked_folder = survey->cooked_folder;
+    const kei_state_header *header = survey->state->header;
     if (!header)
         return;
     kei_parallel(threads, KEI_SHELF_COUNT, check_shelf, survey);
@@ -164,5 +163,5 @@ static bool recall(const void *user, const char *real_path, kei_stamp *stamp,
 
 kei_tree_memory kei_survey_memory(const kei_survey *survey)
 {
-    return (kei_tree_memory){ recall, survey };
+    return (kei_tree_memory){ recall, survey, survey->cancelled };
 }

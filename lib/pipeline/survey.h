@@ -9,10 +9,11 @@
 
 #include <stdatomic.h>
 
-/* A zeroed one vouches for nothing. */
+/* Set the first three fields, and zero the rest. Until it is taken, it vouches for nothing. */
 typedef struct kei_survey {
     const kei_state *state;
     const char *cooked_folder;
+    const atomic_bool *cancelled; /* once set, all that is left counts as changed */
     atomic_bool *changed_folders; /* its own stamp, or one of its files' */
     kei_table folders_by_path;
     bool intact_shelves[KEI_SHELF_COUNT];
@@ -20,8 +21,7 @@ typedef struct kei_survey {
 } kei_survey;
 
 /* Looks at the sources only after a settled run with the same `inputs`. */
-void kei_survey_take(kei_survey *survey, const kei_state *state, ke_hash inputs,
-                     const char *cooked_folder, unsigned threads);
+void kei_survey_take(kei_survey *survey, ke_hash inputs, unsigned threads);
 
 void kei_survey_free(kei_survey *survey);
 

@@ -139,6 +139,12 @@ void kei_task_fail(kei_lane *lane, kei_task *task, const ke_message *error)
     extras->errors = errors;
 }
 
+void kei_task_put_off(kei_task *task)
+{
+    task->put_off = kei_task_extras_of(task)->error_count == 0;
+    task->outcome = KEI_OUTCOME_FAILED;
+}
+
 ke_message kei_task_message(const kei_build *build, const kei_task *task, const kei_step *step,
                             const ke_message *recorded, kei_arena *arena)
 {

@@ -41,6 +41,8 @@ kei_subject kei_task_subject(const kei_build *build, const kei_task *task);
 /* Fails a task. A NULL `path` is its source's. Copies the text. */
 void kei_task_fail(kei_lane *lane, kei_task *task, const ke_message *error);
 
+void kei_task_put_off(kei_task *task);
+
 /* A step's message as the user should see it, in `arena`. */
 ke_message kei_task_message(const kei_build *build, const kei_task *task, const kei_step *step,
                             const ke_message *recorded, kei_arena *arena);

@@ -16,6 +16,7 @@ void kei_order_put(kei_buffer *out, const kei_registry *registry, const kei_orde
     kei_buffer_u8(out, (uint8_t)order->phase);
     KEI_PUSH(out, order->key);
     kei_put_blob(out, &order->source);
+    kei_buffer_u8(out, order->map_source);
     kei_buffer_u64(out, order->cpu_seconds);
     kei_buffer_u64(out, order->memory);
     kei_put_string(out, order->entry_path);
@@ -30,6 +31,7 @@ static kei_order take_order(kei_reader *in, const kei_registry *registry)
     order.phase = kei_read_u8(in);
     order.key = kei_take_hash(in);
     order.source = kei_take_blob(in);
+    order.map_source = kei_read_u8(in);
     order.cpu_seconds = kei_read_u64(in);
     order.memory = kei_read_u64(in);
     order.entry_path = kei_take_string(in);
@@ -130,7 +132,14 @@ static void run_order(kei_crew *crew, int socket, const kei_parcel *received)
     job.entry = (kei_file){ .descriptor = received->descriptors[1], .path = job.order.entry_path };
 
     kei_process_limit(job.order.cpu_seconds, job.order.memory);
-    job.source = kei_job_load(&job, received->descriptors[0], &job.order.source, "");
+    kei_file file = { .descriptor = received->descriptors[0], .path = "" };
+    ke_bytes mapping = { 0 };
+    if (job.order.map_source && kei_file_map_padded(&file, job.order.source.size, &mapping)) {
+        job.source = (ke_bytes){ mapping.data, job.order.source.size };
+        kei_file_close(&file, NULL);
+    } else {
+        job.source = kei_job_load(&job, file.descriptor, &job.order.source, "");
+    }
     if (job.error_count == 0)
         call_cooker(&job);
     if (job.asked.failed || job.answers.failed || job.labels.failed)
@@ -143,6 +152,7 @@ static void run_order(kei_crew *crew, int socket, const kei_parcel *received)
     kei_parcel done = reply_of(KEI_REPLY_DONE);
     kei_parcel_send(socket, &done);
 
+    kei_file_unmap(&mapping);
     kei_buffer_free(&done.bytes);
     kei_buffer_free(&job.parcel.bytes);
     kei_buffer_free(&job.record);

@@ -23,6 +23,7 @@ typedef struct kei_order {
     kei_phase phase;
     ke_hash key;
     kei_blob source;
+    bool map_source; /* the pipeline then tells by its stamp whether it changed under the job */
     uint64_t cpu_seconds;
     uint64_t memory;
     const char *entry_path; /* for messages */

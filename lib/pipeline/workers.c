@@ -5,8 +5,7 @@
 
 #include <inttypes.h>
 
-#define INTERRUPT_INTERVAL (10 * KEI_MILLISECOND)
-#define KEPT_CHANGING "it kept changing while it was being cooked"
+#define INTERRUPT_INTERVAL (4 * KEI_MILLISECOND)
 
 ke_status kei_workers_start(kei_workers *workers, const kei_registry *registry,
                             kei_capacity capacity, bool share_with_make, ke_error *err)
@@ -129,7 +128,7 @@ static ke_status listen(conversation *talk)
         const ke_status status = talk->client->interrupted(talk->client->user);
         if (status != KE_OK)
             return kei_fail(talk->err, status, "%s",
-                            status == KE_ERR_STALE ? KEPT_CHANGING : "cancelled");
+                            status == KE_ERR_STALE ? KEI_KEPT_CHANGING : "cancelled");
         if (kei_now() > talk->deadline)
             return kei_fail(talk->err, KE_ERR_ASSET,
                             "the %s cooker hung, or needs more than limit.wall_seconds (%" PRIu64
@@ -168,7 +167,7 @@ static ke_status converse(conversation *talk)
             return KE_OK;
         case KEI_REPLY_CHANGED:
             talk->client->changed(talk->client->user, kei_take_string(&in));
-            return kei_fail(talk->err, KE_ERR_STALE, KEPT_CHANGING);
+            return kei_fail(talk->err, KE_ERR_STALE, KEI_KEPT_CHANGING);
         case KEI_REPLY_TROUBLE:
             status = kei_read_u32(&in) == KE_ERR_MEMORY ? KE_ERR_ASSET : KE_ERR_IO;
             return kei_fail(talk->err, status, "%s", kei_take_string(&in));

@@ -6,6 +6,8 @@
 #include "base/capacity.h"
 #include "pipeline/worker.h"
 
+#define KEI_KEPT_CHANGING "it kept changing while it was being cooked"
+
 typedef struct kei_workers {
     kei_nursery nursery;
     kei_crew *crew;

@@ -47,6 +47,7 @@ typedef struct scan {
     lister *listers;
     kei_buffer folders; /* pointers */
     size_t level_start;
+    atomic_bool cut_short;
 } scan;
 
 static void complain(lister *self, const char *entry, bool is_error, const char *text)
@@ -260,10 +261,19 @@ static int compare_files(const void *a, const void *b)
     return strcmp(((const kei_tree_file *)a)->name, ((const kei_tree_file *)b)->name);
 }
 
+static bool is_cancelled(const lister *self)
+{
+    return self->memory.cancelled && *self->memory.cancelled;
+}
+
 static void visit_folder(void *context, size_t index, unsigned thread)
 {
     scan *walk = context;
     lister *self = &walk->listers[thread];
+    if (is_cancelled(self)) {
+        walk->cut_short = true;
+        return;
+    }
     folder *listed = self->folder = KEI_ITEMS(&walk->folders, folder *)[walk->level_start + index];
     listed->lister = thread;
     listed->first_file = KEI_LENGTH(&self->files, kei_tree_file);
@@ -296,6 +306,8 @@ static ke_status walk_levels(scan *walk, unsigned threads, size_t *file_count, k
 {
     for (size_t end; (end = KEI_LENGTH(&walk->folders, folder *)) > walk->level_start;) {
         kei_parallel(threads, end - walk->level_start, visit_folder, walk);
+        if (walk->cut_short)
+            return kei_fail(err, KE_ERR_CANCELLED, "cancelled");
         walk->level_start = end;
         *file_count = 0;
         for (lister *self = walk->listers; self < walk->listers + threads; self++) {

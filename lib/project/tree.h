@@ -7,6 +7,8 @@
 #include "project/config.h"
 #include "project/file_role.h"
 
+#include <stdatomic.h>
+
 typedef struct kei_tree_file {
     const char *name; /* canonical, after any "pool:" */
     const char *path; /* as on disk, after any "pool:" */
@@ -61,6 +63,7 @@ typedef struct kei_tree_memory {
     bool (*recall)(const void *user, const char *real_path, kei_stamp *stamp,
                    kei_tree_visitor *visit, void *context);
     const void *user;
+    const atomic_bool *cancelled; /* optional: once set, the scan ends with KE_ERR_CANCELLED */
 } kei_tree_memory;
 
 ke_status kei_tree_rescan(kei_tree *tree, const kei_config *config, kei_tree_memory memory,

@@ -115,3 +115,14 @@ is_gone() {
     same "$(cat log) $(counts)" 'started 0 0 1 0'
     contains "$output" "waiting for process $first"
 }
+
+@test "a large source that is rewritten or cut under its cooker is cooked again" {
+    local filler
+    filler=$(head -c 600000 /dev/zero | tr '\0' x)
+    job src/a.job "log $PWD/log started" 'sleep 300' 'say old' "# $filler"
+    cook &
+    wait_for test -e log
+    job src/a.job 'say new'
+    wait $!
+    same "$(text a.job)" plain:new
+}
