@@ -18,7 +18,12 @@ typedef struct kei_remote_desc {
     void *user;
 } kei_remote_desc;
 
-/* Only checks the URL, and fails with KE_ERR_CONFIG. It loads, connects and starts nothing. */
+/* Takes the variables that hold credentials out of this process's environment. For a worker, before
+ * it has threads, so that no cooker or command sees them. */
+void kei_remote_forget_credentials(void);
+
+/* Only checks the URL and the environment, and fails with KE_ERR_CONFIG. It loads, connects and
+ * starts nothing. */
 ke_status kei_remote_open(const kei_remote_desc *desc, kei_remote **out, ke_error *err);
 
 /* Waits for the uploads first. Harmless on NULL. */
