@@ -21,9 +21,10 @@ static int read_shard(cli_cooking *cooking)
                                KEI_SHARD_LIMIT, text);
     if (cooking->options.remote && !cooking->options.remote_write)
         return cli_usage_error(cooking->arguments, "a shard's work is lost without --remote-write");
-    if (cooking->options.want_assets)
+    if (cooking->options.want_assets || cli_value(cooking->arguments, "emit"))
         return cli_usage_error(cooking->arguments,
                                "a shard publishes nothing, so ask the last cook for that");
+    cooking->cook_only = true;
     cooking->options.shard = (kei_shard){ (unsigned)number, (unsigned)count };
     return CLI_SUCCESS;
 }

@@ -21,6 +21,7 @@ const cli_option cli_cooking_options[] = {
     { "remote-write", NULL, "also upload to it", 0 },
     { "memory", "SIZE", "how much memory to keep within (default: the machine's)", 0 },
     { "trace", "FILE", "write a timeline that Perfetto opens", 0 },
+    CLI_EMIT_OPTIONS,
     { 0 },
 };
 
@@ -121,11 +122,23 @@ int cli_cooking_prepare(cli_cooking *cooking, const cli_arguments *arguments)
     return status;
 }
 
+ke_status cli_cooking_configure(cli_cooking *cooking, ke_error *err)
+{
+    if (cooking->cook_only)
+        return KE_OK;
+    const kei_config *config = kei_pipeline_config(cooking->pipeline);
+    const ke_status status = cli_emit_prepare(&cooking->emit, cooking->arguments, config, err);
+    if (status == KE_OK && cli_emit_wants_assets(&cooking->emit))
+        kei_pipeline_want_assets(cooking->pipeline);
+    return status;
+}
+
 int cli_cooking_open(cli_cooking *cooking)
 {
     ke_error err;
     const char *mirror = cli_value(cooking->arguments, "mirror");
     if (kei_pipeline_open(&cooking->options, &cooking->pipeline, &err) != KE_OK ||
+        cli_cooking_configure(cooking, &err) != KE_OK ||
         (mirror && kei_marker_place(kei_pipeline_config(cooking->pipeline), mirror, &err) != KE_OK))
         return cli_fail(cooking->arguments, &err);
     return CLI_SUCCESS;
@@ -138,6 +151,17 @@ static int update_mirror(cli_cooking *cooking)
     if (mirror && kei_mirror_update(kei_pipeline_cooked(cooking->pipeline), mirror, &err) != KE_OK)
         return cli_cooking_fail(cooking, &err);
     return CLI_SUCCESS;
+}
+
+static int emit_code(cli_cooking *cooking)
+{
+    if (cooking->cook_only || !cli_emit_wants_assets(&cooking->emit))
+        return CLI_SUCCESS;
+    kei_messages messages = { .tell = cli_cooking_on_message, .user = cooking };
+    const bool complete = cooking->summary.failed == 0 || cooking->options.keep_stale;
+    cli_emit_run(&cooking->emit, cooking->pipeline, complete, &messages);
+    cooking->summary.warnings += messages.warnings;
+    return messages.errors > 0 ? CLI_FAILURE : CLI_SUCCESS;
 }
 
 static int save_trace(cli_cooking *cooking)
@@ -165,7 +189,8 @@ int cli_cooking_finish(cli_cooking *cooking, ke_status result, const ke_error *e
     if (!cooking->published)
         return cli_fail(cooking->arguments, err);
 
-    int (*const sequels[])(cli_cooking *) = { update_mirror, save_trace, check_warnings };
+    int (*const sequels[])(cli_cooking *) = { update_mirror, emit_code, save_trace,
+                                              check_warnings };
     int status = result == KE_OK ? CLI_SUCCESS : CLI_FAILURE;
     for (size_t i = 0; i < sizeof sequels / sizeof *sequels; i++) {
         const int outcome = sequels[i](cooking);
@@ -184,6 +209,7 @@ int cli_cooking_run(cli_cooking *cooking)
 void cli_cooking_close(cli_cooking *cooking)
 {
     kei_pipeline_close(cooking->pipeline);
+    cli_emit_free(&cooking->emit);
     kei_buffer_free(&cooking->messages);
     kei_buffer_free(&cooking->explanations);
     kei_buffer_free(&cooking->skipped);

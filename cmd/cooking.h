@@ -4,6 +4,7 @@
 #define KE_CMD_COOKING_H
 
 #include "cli.h"
+#include "emit.h"
 #include "pipeline/pipeline.h"
 #include "trace.h"
 
@@ -13,7 +14,9 @@ extern const cli_option cli_cooking_options[];
 typedef struct cli_cooking {
     const cli_arguments *arguments;
     kei_pipeline_options options; /* may be changed between prepare and open */
+    bool cook_only;               /* likewise: generates no code, whatever the config says */
     kei_pipeline *pipeline;
+    cli_emit emit;
     ke_cook_summary summary; /* of the last run */
     bool published;          /* the last run got that far, though sources may have failed */
 
@@ -34,6 +37,10 @@ typedef struct cli_cooking {
 /* Reads the options. SRC is the first operand, and no other is allowed. */
 int cli_cooking_prepare(cli_cooking *cooking, const cli_arguments *arguments);
 int cli_cooking_open(cli_cooking *cooking);
+
+/* Reads the sections of the config that the command line owns. Opening does it; do it again after
+ * a reload. */
+ke_status cli_cooking_configure(cli_cooking *cooking, ke_error *err);
 
 /* Cooks, and does what the options ask for afterwards. Where `published` is then set, a summary
  * is still owed; where not, the error has been written, as JSON too. */

@@ -41,6 +41,7 @@ static int cook_into(const reproduction *r, const char *scratch, const char *pro
     cooking.options.desc.cache = kei_path_join(&cache, scratch, "cache");
     cooking.options.desc.profile = profile;
     cooking.options.remote = NULL;
+    cooking.cook_only = true;
     if (status == CLI_SUCCESS)
         status = cli_cooking_open(&cooking);
     if (status == CLI_SUCCESS)

@@ -204,6 +204,11 @@ void kei_pipeline_close(kei_pipeline *pipeline)
 
 /* Running ------------------------------------------------------------------------------------- */
 
+void kei_pipeline_want_assets(kei_pipeline *pipeline)
+{
+    pipeline->options.want_assets = true;
+}
+
 ke_hash kei_pipeline_inputs(const kei_pipeline *pipeline)
 {
     const bool commands = pipeline->options.desc.allow_commands;

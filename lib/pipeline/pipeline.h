@@ -76,6 +76,9 @@ typedef struct kei_pipeline_options {
 ke_status kei_pipeline_open(const kei_pipeline_options *options, kei_pipeline **out, ke_error *err);
 void kei_pipeline_close(kei_pipeline *pipeline);
 
+/* Turns `want_assets` on, for a need that shows only in the config. */
+void kei_pipeline_want_assets(kei_pipeline *pipeline);
+
 /* Brings the cooked folder up to date. Gives KE_ERR_ASSET where sources failed and the rest were
  * published; after any other error the manifest is as it was. */
 ke_status kei_pipeline_run(kei_pipeline *pipeline, ke_cook_summary *summary, ke_error *err);
