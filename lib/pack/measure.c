@@ -12,7 +12,7 @@ typedef struct account {
 
 static uint64_t take_share(account *chunk, uint32_t used)
 {
-    const uint64_t share = chunk->stored * used / chunk->used;
+    const uint64_t share = used < chunk->used ? chunk->stored * used / chunk->used : chunk->stored;
     chunk->stored -= share;
     chunk->used -= used;
     return share;

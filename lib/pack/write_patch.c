@@ -151,7 +151,7 @@ static ke_status list_loans(patcher *self)
 static const loan *loan_for(const patcher *self, const kei_chunk *chunk)
 {
     const uint32_t number = kei_table_get(&self->loans_by_checksum, chunk->checksum);
-    if (number == KEI_ABSENT)
+    if (number >= KEI_LENGTH(&self->loans, loan))
         return NULL;
     const loan *found = &KEI_ITEMS(&self->loans, loan)[number];
     const bool same =

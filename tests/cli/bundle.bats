@@ -75,7 +75,7 @@ make_tree() {
     bundle
     mv out/assets.keb good.keb
     for offset in 3 20000; do
-        flip "$(ls -S cache/chunks/*.pack | head -1)" "$offset"
+        flip "$(find cache/chunks -size +30k | head -1)" "$offset"
         bundle
         cmp out/assets.keb good.keb
         rm out/assets.keb

@@ -229,7 +229,7 @@ static void what_the_code_uses_is_shipped_as_a_root(void **state)
     assert_int_equal(kei_plan_bundles(&plan, &build.arena, &build.cooked, &rules, NULL), KE_OK);
     assert_int_equal(plan.bundle_count, 2);
     assert_int_equal(plan.unreached_count, 1);
-    for (size_t i = 0; i < plan.bundle_count; i++) {
+    for (size_t i = 0; i < KEI_COUNT(used); i++) {
         assert_int_equal(plan.bundles[i].row_count, 1);
         assert_int_equal(build.cooked.assets[plan.bundles[i].rows[0].asset].id, used[i]);
         assert_int_equal(plan.bundles[i].rows[0].flags, KE_ENTRY_ROOT);
@@ -252,7 +252,7 @@ static void file_names_are_legal_on_windows_and_never_clash(void **state)
         { "/root", NULL, "%~ef46db3751d8e999/root" },
     };
     kei_arena arena = { 0 };
-    kei_named_file files[KEI_COUNT(cases)];
+    kei_named_file files[KEI_COUNT(cases)] = { 0 };
     for (size_t i = 0; i < KEI_COUNT(cases); i++)
         files[i] = (kei_named_file){ cases[i][0], cases[i][1], NULL };
     assert_int_equal(kei_name_files(&arena, files, KEI_COUNT(files), NULL), KE_OK);

@@ -72,7 +72,7 @@ KEI_SPECIALISED unsigned put_endpoints(block_bits *block, const keb_block_layout
         const unsigned expected = middles[channel] >> (8 - width);
         KEI_UNROLLED
         for (unsigned subset = 0; subset < subsets; subset++) {
-            const int spread = (int8_t)fields[(size_t)subset * heads->count];
+            const int spread = (fields[(size_t)subset * heads->count] ^ 0x80) - 0x80;
             const unsigned middle = expected + fields[(size_t)(subsets + subset) * heads->count];
             const unsigned first = middle - (unsigned)(spread >> 1);
             put_bits(block, at, width, first & mask);
@@ -231,7 +231,8 @@ static bool find_tables(unsigned filter, uint8_t *filtered, size_t size, table *
     size_t at = sizeof *header;
     for (unsigned i = 0; i < KEB_TABLE_COUNT && at <= size; i++) {
         const uint32_t count = kei_load_u16(header->counts[i]);
-        tables[i] = (table){ filtered + at, count, count };
+        tables[i].next = filtered + at;
+        tables[i].left = tables[i].count = count;
         at += count * keb_table_record_size(filter, i);
     }
     if (at == size)
