@@ -40,8 +40,9 @@ typedef struct kei_source {
     ke_status (*dependency)(void *self, const kei_item *item, size_t index, ke_dependency *out,
                             ke_error *err);
     ke_status (*locale_chain)(void *self, const char *locale, ke_locale_chain *out, ke_error *err);
-    /* A load has begun to wait for an asset that is not cooked yet. */
-    void (*want)(void *self, ke_id id);
+    /* A load waits for an asset that is not cooked yet: it has just begun, or a refresh has found
+     * it so still. `name` is NULL unless the game gave one. */
+    void (*want)(void *self, ke_id id, const char *name);
 
     /* The rest are called with the manager unlocked. */
 
