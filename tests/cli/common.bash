@@ -67,3 +67,9 @@ contains() {
     printf 'got:             %s\nexpected within: %s\n' "$1" "$2" >&2
     return 1
 }
+
+# cc_runtime ARGUMENT...: compiles a program as a game would, against the runtime library alone.
+cc_runtime() {
+    cc -std=c11 ${KE_SANITIZE:+"-fsanitize=$KE_SANITIZE"} -I"$REPO/lib/include" "$@" \
+        "$KE_BUILD/libke-runtime.a" -lzstd -lxxhash -lpthread
+}
