@@ -7,7 +7,7 @@
 #include <zstd.h>
 
 enum {
-    EDITION = 2, /* goes up whenever the same chunk would be stored otherwise */
+    EDITION = 3, /* goes up whenever the same chunk would be stored otherwise */
     QUICKEST_LEVEL = 1,
     /* A chunk that saves less than this part of itself is not worth decompressing. */
     LEAST_SAVING = 40,
@@ -24,7 +24,7 @@ typedef struct effort {
 
 static const effort efforts[] = {
     [KEI_PACK_FAST] = { QUICKEST_LEVEL, 0 },
-    [KEI_PACK_DEFAULT] = { 7, QUICKEST_LEVEL },
+    [KEI_PACK_DEFAULT] = { 9, QUICKEST_LEVEL },
     [KEI_PACK_BEST] = { 19, 19 },
 };
 

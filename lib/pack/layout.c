@@ -7,10 +7,11 @@
 
 #include <stdlib.h>
 
+/* Larger groups compress better, and make a read of one member slower. */
 enum {
-    SMALL_ENTRY = 16 << 10, /* no more than the leeway of a group, so that each can end within it */
-    LEAST_GROUP = 16 << 10,
-    GROUP_LIMIT = 32 << 10,
+    SMALL_ENTRY = 32 << 10,
+    LEAST_GROUP = 32 << 10,
+    GROUP_LIMIT = 48 << 10,
 };
 
 typedef struct large_entry {
@@ -161,7 +162,7 @@ static size_t end_of_group(const arranger *self, size_t start)
         const kei_asset *asset = asset_at(self, rows[member]);
         size += asset->size;
         if (size > GROUP_LIMIT)
-            return end;
+            return KEI_MIN(end, member);
         if (size >= LEAST_GROUP && asset->id <= lowest) {
             lowest = asset->id;
             end = member + 1;

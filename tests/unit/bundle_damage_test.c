@@ -135,10 +135,10 @@ static void any_cut_or_changed_byte_is_noticed(void **state)
 static void the_audit_names_the_asset_the_chunk_and_the_padding(void **state)
 {
     packed build = { 0 };
-    packed_add(&build, "a", packed_noise(&build, 20001, 1), 20001);
-    packed_add(&build, "b", packed_noise(&build, 20001, 2), 20001);
+    packed_add(&build, "a", packed_noise(&build, 40001, 1), 40001);
+    packed_add(&build, "b", packed_noise(&build, 40001, 2), 40001);
     packed_write(&build, NULL);
-    const size_t padding = KEI_INDEX_HEADER_SIZE + 20001;
+    const size_t padding = KEI_INDEX_HEADER_SIZE + 40001;
     const size_t second = padding + 15;
     const size_t places[][2] = { { padding + 3, padding + 3 }, { second + 500, second } };
     for (size_t i = 0; i < KEI_COUNT(places); i++) {

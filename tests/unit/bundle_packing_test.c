@@ -148,7 +148,7 @@ static void an_edit_to_a_small_asset_stays_local(void **state)
         if (i + 1 >= assets)
             packed_write(&build, NULL);
         if (i + 1 == assets)
-            assert_in_range(build.result.compressed_chunks, 35, 80);
+            assert_in_range(build.result.compressed_chunks, 24, 40);
         else if (i >= assets)
             compressed += build.result.compressed_chunks;
     }

@@ -55,7 +55,7 @@ typedef struct ke_bundle_desc {
     /* What a patch is mounted over; it may be patched itself, and must outlive the patch. Any but
      * the build that the patch was made from is KE_ERR_MISMATCH. */
     const ke_bundle *base;
-    size_t cache_size; /* bytes kept of chunks that were read in part; default 4 MiB */
+    size_t cache_size; /* bytes kept of chunks that were read in part; default 8 MiB */
     uint64_t flags;
 } ke_bundle_desc;
 

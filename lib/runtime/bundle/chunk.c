@@ -7,7 +7,7 @@
 #include <zstd.h>
 
 enum {
-    CACHE_BYTES_PER_SLOT = 4 << 10,
+    CACHE_BYTES_PER_SLOT = 16 << 10,
     CACHE_SLOT_LIMIT = 1 << 18,
     SCRATCH_STEP = 64 << 10,
 };

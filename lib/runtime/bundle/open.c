@@ -5,7 +5,7 @@
 #include <xxhash.h>
 
 enum {
-    DEFAULT_CACHE_SIZE = 4 << 20,
+    DEFAULT_CACHE_SIZE = 8 << 20,
     KNOWN_FLAGS = KE_BUNDLE_PREAD | KE_BUNDLE_PATCH_ALONE,
 };
 
