@@ -23,7 +23,11 @@ enum {
     KEI_KTX2_LEVEL_INDEX = 80,
     KEI_KTX2_LEVEL_ENTRY_SIZE = 24, /* 64 bits each: offset, stored size, plain size */
 
-    KEI_KTX2_DESCRIPTOR_FLAGS = 15, /* 8 bits, from the start of the data format descriptor */
+    /* 8 bits each, from the start of the data format descriptor. */
+    KEI_KTX2_DESCRIPTOR_PRIMARIES = 13,
+    KEI_KTX2_DESCRIPTOR_FLAGS = 15,
+
+    KEI_KTX2_BT709 = 1,
     KEI_KTX2_PREMULTIPLIED = 1,
 };
 

@@ -33,6 +33,7 @@ sheet.save(scratch / "4k-jpeg/albedo.jpg", quality=92)
 large = Image.new("RGBA", (8192, 8192))
 for corner in itertools.product((0, 4096), repeat=2):
     large.paste(sheet, corner)
+large.putpixel((8191, 8191), 0)  # one hidden pixel, so that all of the image must be held at once
 large.save(scratch / "8k/albedo.png", compress_level=1)
 EOF
 sync -f "$scratch"
@@ -49,4 +50,4 @@ measure "one 4K PNG" compare 4k-png
 measure "" cores 4k-png
 measure "one 4K JPEG" compare 4k-jpeg
 measure "" cores 4k-jpeg
-measure "one 8K PNG" memory 8k
+measure "one 8K PNG, cut out" memory 8k

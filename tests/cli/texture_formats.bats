@@ -155,10 +155,12 @@ packed[80:104] = struct.pack("<3Q", len(packed), len(frame), len(top))
 source("zstd.ktx2", bytes(packed) + frame)
 source("cut.ktx2", first.data[:-1])
 source("basis.ktx2", first.data[:12] + bytes(4) + first.data[16:])
+primaries = struct.unpack_from("<I", first.data, 48)[0] + 13
+source("p3.ktx2", first.data[:primaries] + b"\x0a" + first.data[primaries + 1:])
 source("mips.dds", legacy(b"DXT1", 16, 9, blocks))
 messages = cook(status=1)
 for name, text in (("cut.ktx2", "cut short"), ("basis.ktx2", "type=raw"), ("mips.dds", "9 mips"),
-                   ("wall.dds", "texture.format is not met")):
+                   ("wall.dds", "texture.format is not met"), ("p3.ktx2", "primaries")):
     said(messages, name, text)
 
 assert Texture("again.ktx2").data == first.data

@@ -21,7 +21,6 @@ enum {
     MODEL_BC7 = 134,
     MODEL_ETC2 = 161,
     MODEL_ASTC = 162,
-    PRIMARIES_BT709 = 1,
     TRANSFER_LINEAR = 1,
     TRANSFER_SRGB = 2,
     CHANNEL_BC1_WITH_ALPHA = 1,
@@ -143,7 +142,7 @@ static uint32_t write_descriptor(const ke_texture *texture, uint8_t *at)
     kei_store_u16(at + 8, DESCRIPTOR_VERSION);
     kei_store_u16(at + 10, (uint16_t)(size - 4));
     at[12] = m.id;
-    at[13] = PRIMARIES_BT709;
+    at[KEI_KTX2_DESCRIPTOR_PRIMARIES] = KEI_KTX2_BT709;
     at[14] = texture->srgb ? TRANSFER_SRGB : TRANSFER_LINEAR;
     if (texture->alpha == KE_TEXTURE_PREMULTIPLIED)
         at[KEI_KTX2_DESCRIPTOR_FLAGS] = KEI_KTX2_PREMULTIPLIED;
@@ -228,6 +227,11 @@ static uint64_t place_ktx2_levels(ke_texture *texture)
 
 /* DDS ------------------------------------------------------------------------------------------ */
 
+static void write_code(uint8_t *at, const char code[4])
+{
+    memcpy(at, code, 4);
+}
+
 static void write_dds(const ke_texture *texture, uint8_t *file)
 {
     static const uint8_t alpha_modes[] = {
@@ -254,11 +258,11 @@ static void write_dds(const ke_texture *texture, uint8_t *file)
     kei_store_u32(file + KEI_DDS_WIDTH, texture->width);
     kei_store_u32(file + KEI_DDS_PITCH, has_blocks ? (uint32_t)top->size : top->row_pitch);
     kei_store_u32(file + KEI_DDS_LEVELS, texture->level_count);
-    memcpy(file + KEI_DDS_RECORD_TAG, KEI_TEXTURE_RECORD_TAG, 4);
+    write_code(file + KEI_DDS_RECORD_TAG, KEI_TEXTURE_RECORD_TAG);
     write_record(texture, file + KEI_DDS_RECORD);
     kei_store_u32(file + KEI_DDS_PIXEL_LENGTH, DDS_PIXEL_FORMAT_SIZE);
     kei_store_u32(file + KEI_DDS_PIXEL_FLAGS, KEI_DDS_PIXEL_HAS_FOURCC);
-    memcpy(file + KEI_DDS_FOURCC, "DX10", 4);
+    write_code(file + KEI_DDS_FOURCC, "DX10");
     kei_store_u32(file + KEI_DDS_CAPS, caps);
     kei_store_u32(file + KEI_DDS_DXGI_FORMAT, texture->dxgi_format);
     kei_store_u32(file + KEI_DDS_DIMENSION, KEI_DDS_DIMENSION_2D);

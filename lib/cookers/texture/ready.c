@@ -8,8 +8,6 @@
 
 #include <zstd.h>
 
-#define WAY_OUT "; cook the image that it was made from, or ship it with type=raw"
-
 enum {
     DDS_HAS_ALPHA = 0x1,
     DDS_ALPHA_ONLY = 0x2,
@@ -139,7 +137,7 @@ static ke_status read_dds(ke_bytes file, ready *r, ke_error *err)
     if (status != KE_OK)
         return status;
     if (!read_dds_format(file, r))
-        return kei_fail(err, KE_ERR_UNSUPPORTED, "its DDS pixel format is not supported" WAY_OUT);
+        return kei_fail(err, KE_ERR_UNSUPPORTED, "its DDS pixel format is not supported");
     status = measure(&r->texture, err);
     if (status != KE_OK)
         return status;
@@ -180,10 +178,13 @@ static ke_status read_ktx2_level(ke_job *job, ke_bytes file, ready *r, uint32_t 
     return is_whole ? KE_OK : kei_fail(err, KE_ERR_CORRUPT, "mip %u is damaged", level);
 }
 
-static void warn_of_keys(ke_job *job, ke_bytes file)
+static void warn_of_what_is_lost(ke_job *job, ke_bytes file)
 {
     const ke_bytes orientation = kei_ktx2_value(file, "KTXorientation");
     const ke_bytes swizzle = kei_ktx2_value(file, "KTXswizzle");
+    const uint8_t *descriptor = file.data + kei_load_u32(file.data + KEI_KTX2_DESCRIPTOR_OFFSET);
+    if (descriptor[KEI_KTX2_DESCRIPTOR_PRIMARIES] > KEI_KTX2_BT709)
+        ke_job_warning(job, NULL, "its colour primaries are not those of sRGB, but are taken to be");
     if (orientation.size >= 2 && (orientation.data[0] == 'l' || orientation.data[1] == 'u'))
         ke_job_warning(job, NULL, "its rows do not start at the top left, and are carried over so");
     if (swizzle.size >= 4 && memcmp(swizzle.data, "rgba", 4) != 0 &&
@@ -199,18 +200,18 @@ static ke_status read_ktx2(ke_job *job, ke_bytes file, ready *r, ke_error *err)
     const uint32_t vk = kei_load_u32(file.data + KEI_KTX2_VK_FORMAT);
     const uint32_t scheme = kei_load_u32(file.data + KEI_KTX2_SUPERCOMPRESSION);
     if (vk == 0)
-        return kei_fail(err, KE_ERR_UNSUPPORTED, "Basis Universal is not a GPU format" WAY_OUT);
+        return kei_fail(err, KE_ERR_UNSUPPORTED, "Basis Universal is not a GPU format");
     if (scheme != 0 && scheme != KTX2_ZSTD)
-        return kei_fail(err, KE_ERR_UNSUPPORTED, "its supercompression is not zstd" WAY_OUT);
+        return kei_fail(err, KE_ERR_UNSUPPORTED, "its supercompression is not zstd");
     if (!kei_texture_from_vk(&r->texture, vk) && !find_other_order(r, false, vk))
-        return kei_fail(err, KE_ERR_UNSUPPORTED, "VkFormat %u is not supported" WAY_OUT, vk);
+        return kei_fail(err, KE_ERR_UNSUPPORTED, "VkFormat %u is not supported", vk);
     r->tells_srgb = true;
 
     status = measure(&r->texture, err);
     for (uint32_t i = 0; i < r->texture.level_count && status == KE_OK; i++)
         status = read_ktx2_level(job, file, r, i, err);
     if (status == KE_OK)
-        warn_of_keys(job, file);
+        warn_of_what_is_lost(job, file);
     return status;
 }
 
@@ -292,12 +293,20 @@ static void copy_levels(const ready *r, uint32_t first, const kei_texture_produc
     }
 }
 
+static void add_way_out(ke_error *err)
+{
+    const ke_error cause = *err;
+    kei_error_set(err, cause.status, "%s; cook the image that it was made from, or ship it with type=raw", cause.message);
+}
+
 ke_status kei_carry_over(ke_job *job, const kei_texture_options *options, bool is_dds,
                          kei_texture_product *out, ke_error *err)
 {
     ready r = { 0 };
     const ke_bytes file = ke_job_source(job);
     ke_status status = is_dds ? read_dds(file, &r, err) : read_ktx2(job, file, &r, err);
+    if (status == KE_ERR_UNSUPPORTED)
+        add_way_out(err);
     if (status != KE_OK)
         return status;
 
