@@ -60,6 +60,7 @@ disc = ((x - 21) ** 2 + (y - 30) ** 2 < 200)[..., None]
 for format in ("rgba8", "bc7"):
     for name, hidden in (("green", [0, 255, 0, 0]), ("noise", photo(64, 64, 4) * [1, 1, 1, 0])):
         source(f"{name}-{format}.png", np.where(disc, [220, 30, 10, 255], hidden), format=format)
+source("half.png", np.where(disc, [220, 30, 10, 255], [0, 255, 0, 0]), format="rgba16f")
 source("shadow.png", np.where(disc, [220, 30, 10, 2], 0), format="rgba8")
 source("speck.png", np.where(((x == 9) & (y == 9))[..., None], [220, 30, 10, 255], 0), format="rgba8")
 as_is = np.where(disc, [220, 30, 10, 255], [0, 255, 0, 0])
@@ -72,6 +73,7 @@ for format in ("rgba8", "bc7"):
 for name in ("green-rgba8.png", "shadow.png", "speck.png"):
     for level in range(7):
         near(Texture(name).pixels(level)[..., :3], [220, 30, 10], 0, name)
+near(Texture("half.png").pixels()[..., :3], linear([220, 30, 10]), 0.002)
 near(Texture("data.png").pixels(), as_is)
 near(Texture("data.png").pixels(6), as_is.mean((0, 1)), 1)
 near(Texture("sprite.png").pixels(), as_is)

@@ -31,21 +31,38 @@ static inline unsigned is_column_visible(const uint8_t *const rows[3], size_t x,
            0;
 }
 
-/* Writes the mean of the visible pixels among nine, each counted by its alpha. */
-static void blend_neighbours(const bleeding *b, const uint8_t *const rows[3],
-                             const uint32_t columns[3], uint8_t *out)
+/* Writes the mean colour of the visible pixels among nine, each counted by its alpha. */
+static void blend_bytes(const uint8_t *const rows[3], const uint32_t columns[3], uint8_t *out)
+{
+    uint32_t sums[3] = { 0 };
+    uint32_t weight = 0;
+    for (size_t y = 0; y < 3; y++) {
+        for (size_t x = 0; x < 3; x++) {
+            const uint8_t *pixel = rows[y] + 4 * columns[x];
+            for (size_t c = 0; c < 3 && pixel[3] != 0; c++)
+                sums[c] += pixel[c] * pixel[3];
+            weight += pixel[3];
+        }
+    }
+    for (size_t c = 0; c < 3 && weight > 0; c++)
+        out[c] = (uint8_t)((sums[c] + weight / 2) / weight);
+}
+
+static void blend_deep(const bleeding *b, const uint8_t *const rows[3], const uint32_t columns[3],
+                       uint8_t *out)
 {
     const kei_pixel_type type = b->level->type;
-    const size_t size = kei_pixel_size(type);
     kei_f32x4 sum = { 0 };
     for (size_t i = 0; i < 9; i++) {
-        if (is_visible(rows[i / 3], columns[i % 3], size)) {
+        if (is_visible(rows[i / 3], columns[i % 3], 8)) {
             kei_f32x4 value;
-            kei_load_pixels(b->how->transfer, type, rows[i / 3] + columns[i % 3] * size, 1, &value);
+            kei_load_pixels(b->how->transfer, type, rows[i / 3] + 8 * columns[i % 3], 1, &value);
             sum += value;
         }
     }
-    kei_store_pixels(b->how->transfer, &sum, 1, type, out);
+    uint8_t blended[8];
+    kei_store_pixels(b->how->transfer, &sum, 1, type, blended);
+    memcpy(out, blended, 6);
 }
 
 /* Only hidden colour is written, and only alpha and visible colour are read, so bands may run side
@@ -77,9 +94,10 @@ static inline __attribute__((always_inline)) void bleed_row(const bleeding *b, u
             memcpy(row + x * size, coarse + KEI_MIN(x / 2, coarse_last) * size, size / 4 * 3);
         } else if (!is_visible(row, x, size)) {
             const uint32_t columns[3] = { x > 0 ? x - 1 : before_first, x, right };
-            uint8_t blended[8];
-            blend_neighbours(b, rows, columns, blended);
-            memcpy(row + x * size, blended, size / 4 * 3);
+            if (size == 4)
+                blend_bytes(rows, columns, row + x * size);
+            else
+                blend_deep(b, rows, columns, row + x * size);
         }
     }
 }

@@ -184,7 +184,8 @@ static void warn_of_what_is_lost(ke_job *job, ke_bytes file)
     const ke_bytes swizzle = kei_ktx2_value(file, "KTXswizzle");
     const uint8_t *descriptor = file.data + kei_load_u32(file.data + KEI_KTX2_DESCRIPTOR_OFFSET);
     if (descriptor[KEI_KTX2_DESCRIPTOR_PRIMARIES] > KEI_KTX2_BT709)
-        ke_job_warning(job, NULL, "its colour primaries are not those of sRGB, but are taken to be");
+        ke_job_warning(job, NULL,
+                       "its colour primaries are not those of sRGB, but are taken to be");
     if (orientation.size >= 2 && (orientation.data[0] == 'l' || orientation.data[1] == 'u'))
         ke_job_warning(job, NULL, "its rows do not start at the top left, and are carried over so");
     if (swizzle.size >= 4 && memcmp(swizzle.data, "rgba", 4) != 0 &&
@@ -296,7 +297,9 @@ static void copy_levels(const ready *r, uint32_t first, const kei_texture_produc
 static void add_way_out(ke_error *err)
 {
     const ke_error cause = *err;
-    kei_error_set(err, cause.status, "%s; cook the image that it was made from, or ship it with type=raw", cause.message);
+    kei_error_set(err, cause.status,
+                  "%s; cook the image that it was made from, or ship it with type=raw",
+                  cause.message);
 }
 
 ke_status kei_carry_over(ke_job *job, const kei_texture_options *options, bool is_dds,

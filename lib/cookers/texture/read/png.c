@@ -256,6 +256,15 @@ static void make_opaque(const uint8_t *row, size_t count, uint8_t *out)
         kei_store_u32(out + 4 * i, kei_load_u32(row + 4 * i) | 0xff000000);
 }
 
+static void expand_rgb16(const uint8_t *row, size_t count, uint8_t *out)
+{
+    for (size_t i = 0; i < count; i++, row += 6) {
+        const uint16_t pixel[4] = { kei_load_u16_big(row), kei_load_u16_big(row + 2),
+                                    kei_load_u16_big(row + 4), UINT16_MAX };
+        memcpy(out + 8 * i, pixel, sizeof pixel);
+    }
+}
+
 /* Grey or RGB of 8 or 16 bits, with alpha, a transparent colour, or neither. */
 static void expand_samples(const png *p, const uint8_t *row, size_t count, uint8_t *out)
 {
@@ -288,10 +297,13 @@ static bool expand(const decoder *d, const uint8_t *row, size_t count, uint8_t *
     const png *p = &d->png;
     if (p->channels == 1 && p->depth <= 8)
         return expand_indices(d, row, count, out);
+    const bool is_plain_rgb = p->colour_type == RGB && p->transparency.size == 0;
     if (p->depth == 8 && p->colour_type == RGBA)
         memcpy(out, row, 4 * count);
-    else if (p->depth == 8 && p->colour_type == RGB && p->transparency.size == 0)
+    else if (is_plain_rgb && p->depth == 8)
         make_opaque(row, count, out);
+    else if (is_plain_rgb)
+        expand_rgb16(row, count, out);
     else
         expand_samples(p, row, count, out);
     return true;
