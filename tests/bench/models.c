@@ -147,7 +147,7 @@ static void report(kei_arena *arena, ke_bytes file, const uint32_t *indices, siz
     const size_t room = ZSTD_compressBound(file.size);
     const size_t packed =
         ZSTD_compress(KEI_NEW(arena, uint8_t, room), room, file.data, file.size, ZSTD_LEVEL);
-    printf("%zu %.5f %.4g\n", packed,
+    printf("%zu %.4f %.4g\n", packed,
            meshopt_analyzeVertexCache(indices, count, count, CACHE_SIZE, 0, 0).acmr, step);
 }
 

@@ -15,41 +15,46 @@ mkdir src
 "$PYTHON" -c 'from PIL import Image; Image.new("RGB", (4, 4)).save("src/skin.png")'
 
 ours() {
-    "$KE_BUILD/ke-assets" cook src -o out --cache cache --set model.lods=0 --json \
+    "$KE_BUILD/ke-assets" cook src -o out --cache cache --json --set model.lods=0 "$@" \
         --set model.position_bits=14 --set model.uv_bits=12 --set model.normal_bits=8 >/dev/null
 }
 
-theirs() {
-    gltfpack -cc -i src/ball.glb -o packed.glb
+# cold COMMAND...: its milliseconds.
+cold() {
+    rm -rf out cache
+    sync -f . # or the cook's own sync would also write what was made before it
+    local start
+    start=$(date +%s%N)
+    "$@"
+    echo $((($(date +%s%N) - start) / 1000000))
 }
 
-# best RUNS COMMAND: the milliseconds of its quickest cold run.
-best() {
-    local least=0 start elapsed run
-    for ((run = 0; run < $1; run++)); do
-        rm -rf out cache
-        start=$(date +%s%N)
-        "$2"
-        elapsed=$((($(date +%s%N) - start) / 1000000))
-        least=$((run == 0 || elapsed < least ? elapsed : least))
+# side_by_side LABEL [ARGUMENT]...: the best of three runs of each, taken in turns.
+side_by_side() {
+    local our_time=999999 their_time=999999 elapsed mesh
+    for _ in 1 2 3; do
+        elapsed=$(cold gltfpack -cc -i src/ball.glb -o packed.glb)
+        their_time=$((elapsed < their_time ? elapsed : their_time))
+        elapsed=$(cold ours "${@:2}")
+        our_time=$((elapsed < our_time ? elapsed : our_time))
     done
-    echo "$least"
+    mesh=out/$(jq -r '.assets[] | select(.type == "mesh") | .path' out/manifest.json)
+    echo "$our_time $("$helper" ours "$mesh") $their_time $("$helper" theirs packed.glb)" |
+        awk -v label="$1" '{
+            printf "  %-18s time %d/%d ms = %.2f   zstd %d/%d = %.3f   misses %s/%s   step %s/%s\n",
+                label, $1, $5, $1 / $5, $2, $6, $2 / $6, $3, $7, $4, $8
+        }'
 }
 
-echo "models: 500,000 triangles; 14, 12 and 8 bits; no LODs; ke-assets / gltfpack -cc"
+echo "models: ke-assets/gltfpack -cc on 500,000 triangles; 14, 12 and 8 bits; no LODs"
 for shape in even uneven; do
     "$helper" make 500000 "$shape" src/ball.glb
-    their_time=$(best 3 theirs)
-    our_time=$(best 3 ours)
-    mesh=out/$(jq -r '.assets[] | select(.type == "mesh") | .path' out/manifest.json)
-    echo "$shape $our_time $("$helper" ours "$mesh") $their_time $("$helper" theirs packed.glb)" | awk '{
-        printf "  %-7s time %d / %d ms = %.2f   zstd -9 %d / %d bytes = %.3f\n", $1, $2, $6, $2 / $6, $3, $7, $3 / $7
-        printf "          cache misses %.4f / %.4f = %.4f   position step %s / %s\n", $4, $8, $4 / $8, $5, $9
-    }'
+    side_by_side "$shape" --set model.overdraw=0
+    side_by_side "$shape, overdraw"
 done
 
-for triangles in ${MODEL_SIZES-500000 1500000 5000000}; do
+for triangles in 500000 1500000 5000000; do
     "$helper" make "$triangles" uneven src/ball.glb
-    elapsed=$(best 1 ours)
+    elapsed=$(cold ours)
     echo "  $triangles triangles: $elapsed ms, $((elapsed * 1000000 / triangles)) ns each"
 done

@@ -9,7 +9,7 @@ typedef struct shape {
     uint32_t count;
 } shape;
 
-/* Converts `count` numbers that follow each other to floats or to integers, both of four bytes. */
+/* Widens `count` integers that follow each other to floats, or to integers of four bytes. */
 typedef void converter(const uint8_t *in, uint32_t type, size_t count, void *out);
 
 static uint32_t load_unsigned(const uint8_t *in, size_t size)
@@ -30,9 +30,7 @@ static void to_floats(const uint8_t *in, uint32_t type, size_t count, void *out)
     float *values = out;
     const size_t size = kei_gltf_component_size(type);
     for (size_t i = 0; i < count; i++, in += size) {
-        if (type == KEI_GL_FLOAT)
-            values[i] = kei_load_f32(in);
-        else if (type == KEI_GL_BYTE)
+        if (type == KEI_GL_BYTE)
             values[i] = (int8_t)*in;
         else if (type == KEI_GL_SHORT)
             values[i] = (int16_t)kei_load_u16(in);
@@ -87,8 +85,14 @@ static uint8_t *gather(kei_gltf *gltf, const shape *layout, converter *convert)
     uint8_t *out = kei_arena_alloc(gltf->arena, layout->count, 4 * width);
     const size_t runs = stride == element ? 1 : layout->count;
     const size_t run = layout->count / runs * width;
-    for (size_t i = 0; i < runs; i++)
-        convert(bytes.data + offset + i * stride, layout->type, run, out + i * run * 4);
+    const bool as_is = layout->type == (convert == to_floats ? KEI_GL_FLOAT : KEI_GL_UNSIGNED_INT);
+    for (size_t i = 0; i < runs; i++) {
+        const uint8_t *in = bytes.data + offset + i * stride;
+        if (as_is)
+            memcpy(out + i * run * 4, in, run * 4);
+        else
+            convert(in, layout->type, run, out + i * run * 4);
+    }
     return out;
 }
 

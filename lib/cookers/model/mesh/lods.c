@@ -82,7 +82,7 @@ static uint32_t vertex_for(const simplifier *s, const uint32_t *triangle, size_t
 static void add_level(const simplifier *s, const uint32_t *points, size_t count, float error)
 {
     kei_piece *piece = s->piece;
-    uint32_t *indices = KEI_NEW(&piece->lod_arena, uint32_t, count);
+    uint32_t *indices = KEI_NEW(&piece->arena, uint32_t, count);
     for (size_t i = 0; i < count; i++)
         indices[i] = vertex_for(s, points + i - i % 3, i % 3);
     meshopt_optimizeVertexCacheStrip(indices, indices, count, piece->vertex_count);
@@ -98,7 +98,7 @@ void kei_piece_simplify(kei_piece *piece)
     if (piece->source.topology != KE_TOPOLOGY_TRIANGLES || settings->lods == 0 ||
         count / 3 < FEWEST_TO_SIMPLIFY)
         return;
-    simplifier s = { piece, .scratch = kei_arena_like(&piece->lod_arena) };
+    simplifier s = { piece, .scratch = kei_arena_like(&piece->arena) };
     const uint32_t *finer = find_points(&s);
     uint32_t *coarser = KEI_NEW(&s.scratch, uint32_t, count);
     const float size = meshopt_simplifyScale(s.positions, s.point_count, POSITION_STRIDE);

@@ -19,11 +19,25 @@ typedef struct phase {
     kei_piece *pieces;
 } phase;
 
+static void quantize_and_weld(kei_piece *piece)
+{
+    kei_piece_quantize(piece);
+    kei_piece_weld(piece);
+}
+
+/* Ordering for the cache is the longest step, so it waits for the weld only where it must. */
 static void prepare(kei_piece *piece)
 {
     kei_piece_complete(piece);
-    kei_piece_quantize(piece);
-    kei_piece_weld(piece);
+    if (!kei_piece_is_nearly_welded(piece))
+        quantize_and_weld(piece);
+}
+
+static void simplify(kei_piece *piece)
+{
+    if (kei_piece_is_nearly_welded(piece))
+        quantize_and_weld(piece);
+    kei_piece_simplify(piece);
 }
 
 static void finish_indices(kei_piece *piece)
@@ -43,8 +57,8 @@ static void process(ke_job *job, kei_piece *pieces, size_t count)
 {
     phase phases[] = {
         { { prepare, NULL }, pieces },
-        { { kei_piece_simplify, kei_piece_order_triangles }, pieces },
-        { { kei_piece_order_vertices, NULL }, pieces },
+        { { kei_piece_order_for_cache, simplify }, pieces },
+        { { kei_piece_finish_order, NULL }, pieces },
         { { finish_indices, kei_piece_encode_vertices }, pieces },
     };
     size_t indices = 0;
@@ -249,7 +263,7 @@ static void emit_mesh(kei_model_source *model, kei_source_mesh *mesh, kei_piece 
     for (size_t p = 0; p < count; p++) {
         mesh->joint_count = KEI_MAX(mesh->joint_count, pieces[p].joint_count);
         kei_arena_free(&pieces[p].arena);
-        kei_arena_free(&pieces[p].lod_arena);
+        kei_arena_free(&pieces[p].side_arena);
     }
     kei_writer_emit(&writer, mesh->item.label);
 }
@@ -268,7 +282,7 @@ static void start_pieces(kei_model_source *model, const kei_source_mesh *mesh,
             .metres_per_unit = mesh->metres_per_unit,
             .shares_borders = mesh->primitive_count > 1,
             .arena = kei_arena_like(model->arena),
-            .lod_arena = kei_arena_like(model->arena),
+            .side_arena = kei_arena_like(model->arena),
         };
     }
 }

@@ -44,39 +44,63 @@ static void restore_positions(kei_piece *piece)
 
 void kei_piece_weld(kei_piece *piece)
 {
-    const kei_source_primitive *source = &piece->source;
-    const uint32_t *classes = find_equal_vertices(piece);
+    piece->welds = find_equal_vertices(piece);
     piece->origins = KEI_NEW(&piece->arena, uint32_t, piece->vertex_count);
-    for (uint32_t i = 0; i < source->vertex_count; i++)
-        piece->origins[classes[i]] = i;
-    piece->welded = KEI_NEW(&piece->arena, uint32_t, kei_mesh_padded(source->index_count, 3));
-    remap(piece->welded, source->indices, source->index_count, classes);
+    for (uint32_t i = 0; i < piece->source.vertex_count; i++)
+        piece->origins[piece->welds[i]] = i;
     restore_positions(piece);
 }
 
-static uint32_t cache_misses(const kei_piece *piece, const uint32_t *indices, size_t count)
+/* A surface has at least half as many vertices as triangles. */
+bool kei_piece_is_nearly_welded(const kei_piece *piece)
 {
-    return meshopt_analyzeVertexCache(indices, count, piece->vertex_count, CACHE_SIZE, 0, 0)
-        .vertices_transformed;
+    return piece->source.vertex_count < 0.55 * piece->source.index_count / 3;
 }
 
-void kei_piece_order_triangles(kei_piece *piece)
+/* Of the library's orders, this one compresses best. */
+void kei_piece_order_for_cache(kei_piece *piece)
 {
     const size_t count = piece->source.index_count;
-    kei_piece_lod *lod = &piece->lods[0];
-    lod->index_count = (uint32_t)count;
-    lod->indices = piece->welded;
-    if (piece->source.topology != KE_TOPOLOGY_TRIANGLES)
-        return;
-    lod->indices = KEI_NEW(&piece->arena, uint32_t, count);
-    meshopt_optimizeVertexCacheStrip(lod->indices, piece->welded, count, piece->vertex_count);
+    uint32_t *indices = KEI_NEW(&piece->side_arena, uint32_t, kei_mesh_padded(count, 3));
+    piece->lods[0] = (kei_piece_lod){ indices, .index_count = (uint32_t)count };
+    const uint32_t *given = piece->source.indices;
+    if (!kei_piece_is_nearly_welded(piece)) {
+        remap(indices, given, count, piece->welds);
+        given = indices;
+    }
+    if (piece->source.topology == KE_TOPOLOGY_TRIANGLES)
+        meshopt_optimizeVertexCacheStrip(indices, given, count, piece->source.vertex_count);
+    else
+        memmove(indices, given, count * sizeof *indices);
+}
 
-    /* Near before far helps only where the depth test can reject the far. */
+/* In a first-in, first-out cache.  */
+static uint32_t cache_misses(const kei_piece *piece, const uint32_t *indices, size_t count)
+{
+    kei_arena scratch = kei_arena_like(&piece->arena);
+    uint32_t *evicted_at = KEI_NEW(&scratch, uint32_t, piece->vertex_count);
+    uint32_t misses = 0;
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t until = evicted_at[indices[i]];
+        const uint32_t missed = until <= misses;
+        misses += missed;
+        evicted_at[indices[i]] = until + missed * (misses + CACHE_SIZE - until);
+    }
+    kei_arena_free(&scratch);
+    return misses;
+}
+
+/* Near before far helps only where the depth test can reject the far. */
+static void order_for_overdraw(kei_piece *piece)
+{
+    kei_piece_lod *lod = &piece->lods[0];
+    const size_t count = lod->index_count;
     const float allowance = piece->settings->overdraw;
-    if (allowance == 0 ||
-        (piece->material && piece->material->factors.alpha_mode == KE_ALPHA_BLEND))
+    const bool blended = piece->material && piece->material->factors.alpha_mode == KE_ALPHA_BLEND;
+    if (piece->source.topology != KE_TOPOLOGY_TRIANGLES || allowance == 0 || blended)
         return;
     uint32_t *outside_in = KEI_NEW(&piece->arena, uint32_t, count);
+    /* Given 0, it cuts only where the cache was empty anyway. */
     meshopt_optimizeOverdraw(outside_in, lod->indices, count, piece->positions, piece->vertex_count,
                              POSITION_STRIDE, allowance > 1 ? allowance : 0);
     if (allowance > 1 ||
@@ -84,7 +108,7 @@ void kei_piece_order_triangles(kei_piece *piece)
         lod->indices = outside_in;
 }
 
-void kei_piece_order_vertices(kei_piece *piece)
+static void order_vertices(kei_piece *piece)
 {
     const size_t count = piece->vertex_count;
     uint32_t *places = KEI_NEW(&piece->arena, uint32_t, count);
@@ -108,6 +132,15 @@ void kei_piece_order_vertices(kei_piece *piece)
     piece->positions = positions;
 }
 
+void kei_piece_finish_order(kei_piece *piece)
+{
+    const kei_piece_lod *full = &piece->lods[0];
+    if (kei_piece_is_nearly_welded(piece))
+        remap(full->indices, full->indices, full->index_count, piece->welds);
+    order_for_overdraw(piece);
+    order_vertices(piece);
+}
+
 void kei_piece_make_meshlets(kei_piece *piece)
 {
     const float cone_weight = 0.25f;
@@ -118,9 +151,9 @@ void kei_piece_make_meshlets(kei_piece *piece)
         return;
     const size_t bound =
         meshopt_buildMeshletsBound(lod->index_count, most_vertices, most_triangles);
-    struct meshopt_Meshlet *found = KEI_NEW(&piece->lod_arena, struct meshopt_Meshlet, bound);
-    uint32_t *vertices = KEI_NEW(&piece->lod_arena, uint32_t, bound * most_vertices);
-    uint8_t *corners = KEI_NEW(&piece->lod_arena, uint8_t, bound * most_triangles * 3);
+    struct meshopt_Meshlet *found = KEI_NEW(&piece->side_arena, struct meshopt_Meshlet, bound);
+    uint32_t *vertices = KEI_NEW(&piece->side_arena, uint32_t, bound * most_vertices);
+    uint8_t *corners = KEI_NEW(&piece->side_arena, uint8_t, bound * most_triangles * 3);
     const size_t count = meshopt_buildMeshlets(
         found, vertices, corners, lod->indices, lod->index_count, piece->positions,
         piece->vertex_count, POSITION_STRIDE, most_vertices, most_triangles, cone_weight);

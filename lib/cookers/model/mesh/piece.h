@@ -38,7 +38,7 @@ typedef struct kei_piece {
     float metres_per_unit;
     bool shares_borders; /* with other primitives of its mesh */
     kei_arena arena;
-    kei_arena lod_arena; /* for what runs beside another step */
+    kei_arena side_arena; /* for what runs beside another step */
 
     uint32_t joint_count;
     float weight_error;
@@ -46,9 +46,9 @@ typedef struct kei_piece {
     uint32_t stream_count;
 
     uint32_t vertex_count;
-    uint32_t *origins; /* the source vertex that each comes from */
-    float *positions;  /* as the GPU will see them */
-    uint32_t *welded;  /* the indices, in the source's order */
+    uint32_t *origins;     /* the source vertex that each comes from */
+    float *positions;      /* as the GPU will see them */
+    const uint32_t *welds; /* the vertex that each of the source's became */
     ke_bounds bounds;
 
     kei_piece_lod lods[KEI_LOD_LIMIT + 1];
@@ -116,11 +116,13 @@ kei_position_grid kei_position_grid_of(const kei_source_mesh *mesh,
                                        const kei_model_settings *settings);
 void kei_piece_quantize(kei_piece *piece);
 
-/* order.c and lods.c. The second and the third may run at the same time. */
+/* order.c and lods.c. Ordering for the cache may run beside simplifying, and also beside
+ * quantising and welding where the source is nearly welded. */
+bool kei_piece_is_nearly_welded(const kei_piece *piece);
 void kei_piece_weld(kei_piece *piece);
-void kei_piece_order_triangles(kei_piece *piece);
+void kei_piece_order_for_cache(kei_piece *piece);
 void kei_piece_simplify(kei_piece *piece);
-void kei_piece_order_vertices(kei_piece *piece);
+void kei_piece_finish_order(kei_piece *piece);
 void kei_piece_make_meshlets(kei_piece *piece);
 
 /* encode.c. The two may run at the same time. */
