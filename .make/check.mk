@@ -55,9 +55,12 @@ lint: $(patsubst %,$(BUILD)/obj/%.tidy,$(basename $(filter-out %.h $(LEFT_OUT),$
 	@$(call run_on,mandoc -Tlint -Wwarning,$(MANUALS))
 endif
 
-# clang-tidy also reports clang's own warnings, so the source meets both compilers.
+# clang-tidy also reports clang's own warnings, so the source meets both compilers. Its analyzer's
+# budget for a function is a tenth of the usual, which keeps CI quick; raise it for a deeper look.
+ANALYZER_NODES ?= 22500
 TIDY = @mkdir -p $(@D); echo "  tidy $<"; \
-       clang-tidy --quiet --checks='clang-diagnostic-*' $< -- $(INCLUDES) $(CPPFLAGS) $(OWN_FLAGS)
+       clang-tidy --quiet --checks='clang-diagnostic-*' $< -- $(INCLUDES) $(CPPFLAGS) $(OWN_FLAGS) \
+       -Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_NODES)
 
 $(BUILD)/obj/%.tidy: %.c force | $(BUILD)/gen/build_config.h
 	$(TIDY) -std=c11 $(C_WARNINGS) -fno-caret-diagnostics

@@ -4,9 +4,11 @@
 #include "base/hash.h"
 #include "base/lock.h"
 #include "base/text.h"
+#include "pipeline/cache_trim.h"
 #include "pipeline/contents.h"
 #include "pipeline/marker.h"
 #include "pipeline/shard.h"
+#include "project/archive/unpack.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -37,12 +39,15 @@ static void forget_published(kei_pipeline *pipeline)
 ke_status kei_pipeline_reload(kei_pipeline *pipeline, ke_error *err)
 {
     const ke_cook_desc *desc = &pipeline->options.desc;
+    kei_path cache;
     const kei_config_request request = {
         .registry = &pipeline->registry,
         .source = desc->source ? desc->source : ".",
         .profile = desc->profile,
         .settings = desc->settings,
         .setting_count = desc->setting_count,
+        .unpack = kei_unpack_pool,
+        .user = kei_cache_folder(&cache, desc->cache) ? cache.text : NULL,
     };
     kei_arena arena = { 0 };
     kei_config *config = KEI_NEW(&arena, kei_config, 1);
@@ -136,7 +141,7 @@ static ke_status open_cache(kei_pipeline *pipeline, ke_error *err)
     return KE_OK;
 }
 
-static void warn_of_remote(void *pipeline, const char *text)
+static void warn(void *pipeline, const char *text)
 {
     kei_pipeline_tell(pipeline, &(ke_message){ .severity = KE_SEVERITY_WARNING, .text = text });
 }
@@ -146,7 +151,7 @@ static ke_status open_remote(kei_pipeline *pipeline, ke_error *err)
     const kei_remote_desc desc = {
         .url = pipeline->options.remote,
         .writable = pipeline->options.remote_write,
-        .warn = warn_of_remote,
+        .warn = warn,
         .user = pipeline,
     };
     return desc.url ? kei_remote_open(&desc, &pipeline->cache.remote, err) : KE_OK;
@@ -189,10 +194,21 @@ ke_status kei_pipeline_open(const kei_pipeline_options *options, kei_pipeline **
     return status;
 }
 
+void kei_pipeline_trim_cache(kei_pipeline *pipeline)
+{
+    if (pipeline->cache.remote)
+        kei_remote_flush(pipeline->cache.remote);
+    ke_error err;
+    if (pipeline->cache.usable && kei_cache_trim(pipeline->cache.folder.text, &err) != KE_OK)
+        warn(pipeline, err.message);
+}
+
 void kei_pipeline_close(kei_pipeline *pipeline)
 {
     if (!pipeline)
         return;
+    if (pipeline->has_run)
+        kei_pipeline_trim_cache(pipeline);
     kei_remote_close(pipeline->cache.remote);
     kei_workers_stop(&pipeline->workers);
     kei_file_close(&pipeline->lock, NULL);
@@ -325,6 +341,7 @@ ke_status kei_pipeline_run(kei_pipeline *pipeline, ke_cook_summary *summary, ke_
         kei_build_free(build);
         return KE_OK;
     }
+    pipeline->has_run = true;
     const ke_status status = run_stages(build, err);
     if (status != KE_OK) {
         kei_build_free(build);

@@ -96,6 +96,9 @@ unsigned kei_pipeline_jobs(const kei_pipeline *pipeline);
 
 /* For `watch` --------------------------------------------------------------------------------- */
 
+/* Waits for uploads, and brings the cache within its size limit. Closing does it too. */
+void kei_pipeline_trim_cache(kei_pipeline *pipeline);
+
 /* Reads the config again. On failure the old one stays. */
 ke_status kei_pipeline_reload(kei_pipeline *pipeline, ke_error *err);
 

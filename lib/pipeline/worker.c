@@ -4,6 +4,7 @@
 #include "pipeline/entry.h"
 #include "pipeline/job_state.h"
 #include "project/file_role.h"
+#include "remote/remote.h"
 #include "runtime/error.h"
 
 #include <inttypes.h>
@@ -164,6 +165,7 @@ static void run_order(kei_crew *crew, int socket, const kei_parcel *received)
 
 void kei_worker_main(void *crew, int socket)
 {
+    kei_remote_forget_credentials();
     const char *temporary = ((kei_crew *)crew)->temporary.text;
     if (*temporary)
         setenv("TMPDIR", temporary, true);
