@@ -99,6 +99,9 @@ static int pack(bundling *self)
 {
     const kei_cooked *cooked = kei_pipeline_cooked(self->cooking.pipeline);
     kei_arena *arena = &self->cooking.arena;
+    const kei_buffer *used = &self->cooking.emit.code.used;
+    self->rules.used = KEI_ITEMS(used, ke_id);
+    self->rules.used_count = KEI_LENGTH(used, ke_id);
     ke_error err;
     if (kei_plan_bundles(&self->plan, arena, cooked, &self->rules, &err) != KE_OK)
         return cli_cooking_fail(&self->cooking, &err);

@@ -64,7 +64,6 @@ static void describe_row(kei_buffer *out, const kei_asset *asset, uint32_t flags
 static void describe_settings(kei_buffer *out, const run *self, const kei_index *index)
 {
     append_text(out, KE_VERSION);
-    append_text(out, self->options->zip ? kei_zip_libraries() : NULL);
     kei_buffer_u8(out, index->strip_names);
     append_text(out, self->cooked->profile);
     append_text(out, self->cooked->default_locale);
@@ -97,7 +96,9 @@ static ke_status make_key(const run *self, const kei_index *index, ke_hash *key)
     *key = kei_hash_chain(*key, text.data, text.size);
     const bool failed = text.failed;
     kei_buffer_free(&text);
-    return failed ? kei_fail_memory(self->err) : KE_OK;
+    if (failed)
+        return kei_fail_memory(self->err);
+    return self->options->zip ? kei_zip_key(key, self->err) : KE_OK;
 }
 
 /* Drafts -------------------------------------------------------------------------------------- */
@@ -324,11 +325,10 @@ static void look_for_bundle(void *context, const char *name, kei_file_kind kind)
 
 ke_status kei_pack_check_options(const kei_pack_options *options, ke_error *err)
 {
-    if (options->zip && !kei_zip_libraries())
-        return kei_fail(err, KE_ERR_ARGUMENT,
-                        "this build cannot write a ZIP; install libarchive-dev and build it again");
     if (options->zip && (options->patch_from || options->strip_names))
         return kei_fail(err, KE_ERR_ARGUMENT, "a ZIP can have neither a patch nor stripped names");
+    if (options->zip)
+        return kei_zip_key(&(ke_hash){ 0 }, err);
     if (!options->patch_from)
         return KE_OK;
     bool found = false;

@@ -33,7 +33,7 @@ typedef struct kei_pack_result {
     uint64_t cached_chunks;
 } kei_pack_result;
 
-/* KE_ERR_ARGUMENT where the options cannot work, whatever is cooked. */
+/* Fails where the options cannot work, whatever is cooked. */
 ke_status kei_pack_check_options(const kei_pack_options *options, ke_error *err);
 
 /* Publishes all the files or none, and removes those that it wrote before and no longer would.

@@ -190,15 +190,25 @@ static void choose_owners(planner *self)
     claim_used(self);
 }
 
+/* An asset whose source ships under a declared name is not missed. */
 static void list_unreached(planner *self)
 {
     kei_plan *plan = self->plan;
-    const size_t shipped = KEI_LENGTH(&self->order, uint32_t);
-    plan->unreached = KEI_NEW(self->arena, const char *, self->cooked->asset_count - shipped);
-    for (size_t i = 0; plan->unreached && i < self->cooked->asset_count; i++) {
-        if (self->nodes[i].owner == KEI_ABSENT)
-            plan->unreached[plan->unreached_count++] = self->cooked->assets[i].name;
+    const kei_asset *assets = self->cooked->assets;
+    const size_t count = self->cooked->asset_count;
+    kei_table declared_sources = { 0 };
+    for (uint32_t i = 0; i < count; i++) {
+        if (assets[i].declared && self->nodes[i].owner != KEI_ABSENT)
+            kei_table_add(&declared_sources, ke_id_of(assets[i].source), i);
     }
+    plan->unreached =
+        KEI_NEW(self->arena, const char *, count - KEI_LENGTH(&self->order, uint32_t));
+    for (size_t i = 0; plan->unreached && i < count; i++) {
+        if (self->nodes[i].owner == KEI_ABSENT &&
+            kei_table_get(&declared_sources, ke_id_of(assets[i].source)) == KEI_ABSENT)
+            plan->unreached[plan->unreached_count++] = assets[i].name;
+    }
+    kei_table_free(&declared_sources);
 }
 
 /* Order --------------------------------------------------------------------------------------- */

@@ -16,7 +16,8 @@ ke_status kei_write_patch(const kei_index *index, const ke_bundle *old, const ke
 ke_status kei_write_zip(const kei_index *index, kei_pack_level level, const kei_file *file,
                         ke_error *err);
 
-/* The versions of the libraries that shape a ZIP's bytes; NULL in a build without them. */
-const char *kei_zip_libraries(void);
+/* Mixes the version of the library that shapes a ZIP's bytes into `key`. Fails where it is absent.
+ */
+ke_status kei_zip_key(ke_hash *key, ke_error *err);
 
 #endif

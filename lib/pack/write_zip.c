@@ -1,17 +1,15 @@
 /* A ZIP of plainly named files, whose bytes depend on neither the time, its zone nor the locale. */
-#include "build_config.h"
 #include "pack/write.h"
+#include "project/archive/library.h"
 
 #ifdef KE_HAVE_LIBARCHIVE
 
+#include "base/hash.h"
 #include "pack/file_name.h"
 #include "pack/product.h"
 
-#include <archive.h>
-#include <archive_entry.h>
-#include <locale.h>
-
 typedef struct zip_writer {
+    kei_libarchive library;
     struct archive *archive;
     const kei_file *file;
     ke_status file_status;
@@ -32,7 +30,7 @@ static ke_status fail(const zip_writer *self)
 {
     if (self->file_status != KE_OK)
         return self->file_status;
-    const char *cause = archive_error_string(self->archive);
+    const char *cause = self->library.error_string(self->archive);
     return kei_fail(self->err, KE_ERR_IO, "%s: cannot write it: %s", self->file->path,
                     cause ? cause : "libarchive failed");
 }
@@ -44,7 +42,7 @@ static ke_status add_bytes(void *context, uint64_t offset, ke_bytes ahead, size_
     (void)err;
     const zip_writer *self = context;
     *used = ahead.size;
-    const la_ssize_t written = archive_write_data(self->archive, ahead.data, ahead.size);
+    const la_ssize_t written = self->library.write_data(self->archive, ahead.data, ahead.size);
     return written == (la_ssize_t)ahead.size ? KE_OK : fail(self);
 }
 
@@ -61,18 +59,18 @@ static bool will_shrink(const kei_asset *asset)
 static ke_status add_file(zip_writer *self, const kei_cooked *cooked, const kei_asset *asset,
                           const char *path)
 {
-    struct archive_entry *entry = archive_entry_new();
+    struct archive_entry *entry = self->library.entry_new();
     if (!entry)
         return kei_fail_memory(self->err);
-    archive_entry_set_pathname(entry, path);
-    archive_entry_set_filetype(entry, AE_IFREG);
-    archive_entry_set_perm(entry, 0644);
-    archive_entry_set_size(entry, (la_int64_t)asset->size);
-    int result = will_shrink(asset) ? archive_write_zip_set_compression_deflate(self->archive)
-                                    : archive_write_zip_set_compression_store(self->archive);
+    self->library.entry_set_pathname(entry, path);
+    self->library.entry_set_filetype(entry, AE_IFREG);
+    self->library.entry_set_perm(entry, 0644);
+    self->library.entry_set_size(entry, (la_int64_t)asset->size);
+    int result = will_shrink(asset) ? self->library.write_zip_set_compression_deflate(self->archive)
+                                    : self->library.write_zip_set_compression_store(self->archive);
     if (result == ARCHIVE_OK)
-        result = archive_write_header(self->archive, entry);
-    archive_entry_free(entry);
+        result = self->library.write_header(self->archive, entry);
+    self->library.entry_free(entry);
     if (result != ARCHIVE_OK)
         return fail(self);
     return kei_product_stream(cooked, asset, add_bytes, self, self->err);
@@ -88,10 +86,10 @@ static ke_status write_archive(zip_writer *self, const kei_index *index, kei_pac
     const kei_named_file *files = kei_name_cooked_files(arena, cooked, self->err);
     if (!files)
         return KE_ERR_MEMORY;
-    if (archive_write_set_format_zip(self->archive) != ARCHIVE_OK ||
-        archive_write_set_options(self->archive, options[level]) != ARCHIVE_OK ||
-        archive_write_set_bytes_in_last_block(self->archive, 1) != ARCHIVE_OK ||
-        archive_write_open(self->archive, self, NULL, write_to_file, NULL) != ARCHIVE_OK)
+    if (self->library.write_set_format_zip(self->archive) != ARCHIVE_OK ||
+        self->library.write_set_options(self->archive, options[level]) != ARCHIVE_OK ||
+        self->library.write_set_bytes_in_last_block(self->archive, 1) != ARCHIVE_OK ||
+        self->library.write_open(self->archive, self, NULL, write_to_file, NULL) != ARCHIVE_OK)
         return fail(self);
 
     ke_status status = KE_OK;
@@ -100,35 +98,36 @@ static ke_status write_archive(zip_writer *self, const kei_index *index, kei_pac
         status = add_file(self, cooked, &cooked->assets[asset], files[asset].path);
     }
     if (status != KE_OK) {
-        archive_write_fail(self->archive);
+        self->library.write_fail(self->archive);
         return status;
     }
-    return archive_write_close(self->archive) == ARCHIVE_OK ? KE_OK : fail(self);
+    return self->library.write_close(self->archive) == ARCHIVE_OK ? KE_OK : fail(self);
 }
 
 ke_status kei_write_zip(const kei_index *index, kei_pack_level level, const kei_file *file,
                         ke_error *err)
 {
-    /* libarchive marks names as UTF-8 only where the thread's locale is. */
-    const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
-    if (!utf8)
-        return kei_fail(err, KE_ERR_UNSUPPORTED, "writing a ZIP needs the locale C.UTF-8");
-    const locale_t previous = uselocale(utf8);
-
+    zip_writer self = { .file = file, .err = err };
+    ke_status status = kei_libarchive_open(&self.library, err);
+    if (status != KE_OK)
+        return status;
     kei_arena arena = { 0 };
-    zip_writer self = { .archive = archive_write_new(), .file = file, .err = err };
-    const ke_status status =
-        self.archive ? write_archive(&self, index, level, &arena) : kei_fail_memory(err);
-    archive_write_free(self.archive);
+    self.archive = self.library.write_new();
+    status = self.archive ? write_archive(&self, index, level, &arena) : kei_fail_memory(err);
+    self.library.write_free(self.archive);
     kei_arena_free(&arena);
-    uselocale(previous);
-    freelocale(utf8);
+    kei_libarchive_close(&self.library);
     return status;
 }
 
-const char *kei_zip_libraries(void)
+ke_status kei_zip_key(ke_hash *key, ke_error *err)
 {
-    return archive_version_string();
+    kei_libarchive library;
+    const ke_status status = kei_libarchive_open(&library, err);
+    if (status == KE_OK)
+        *key = kei_hash_chain_text(*key, library.version_string());
+    kei_libarchive_close(&library);
+    return status;
 }
 
 #else
@@ -138,12 +137,15 @@ ke_status kei_write_zip(const kei_index *index, kei_pack_level level, const kei_
 {
     (void)index;
     (void)level;
-    return kei_fail(err, KE_ERR_UNSUPPORTED, "%s: writing a ZIP needs libarchive", file->path);
+    (void)file;
+    return kei_zip_key(NULL, err);
 }
 
-const char *kei_zip_libraries(void)
+ke_status kei_zip_key(ke_hash *key, ke_error *err)
 {
-    return NULL;
+    (void)key;
+    return kei_fail(err, KE_ERR_UNSUPPORTED,
+                    "this build cannot write a ZIP; install libarchive-dev and build it again");
 }
 
 #endif

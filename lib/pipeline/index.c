@@ -9,7 +9,8 @@
 #include <stdlib.h>
 
 enum {
-    FLUSH_SIZE = 64 * KEB_PAGE_SIZE
+    FLUSH_SIZE = 64 * KEB_PAGE_SIZE,
+    ROWS_AT_ONCE = 64,
 };
 
 typedef struct writer {
@@ -228,26 +229,43 @@ static bool hash_key(writer *out, keb_section_kind table, const kei_asset *asset
     return asset->locale != NULL;
 }
 
+/* Their slots are all fetched first, so that the cache misses of a large table overlap. */
+static void insert_rows(writer *out, keb_section_kind table, uint32_t first, uint32_t *slots,
+                        uint32_t slot_count)
+{
+    const uint32_t row_count = (uint32_t)out->index->row_count;
+    const uint32_t row_mask = keb_row_mask(row_count);
+    uint32_t homes[ROWS_AT_ONCE];
+    uint32_t values[ROWS_AT_ONCE];
+    size_t count = 0;
+    for (uint32_t row = first; row < KEI_MIN(first + ROWS_AT_ONCE, row_count); row++) {
+        uint64_t hash;
+        if (!hash_key(out, table, asset_at(out, row), &hash))
+            continue;
+        homes[count] = keb_home_slot(hash, slot_count);
+        values[count] = ((uint32_t)hash & ~row_mask) | (row + 1);
+        __builtin_prefetch(&slots[homes[count++]]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        uint32_t at = homes[i];
+        while (slots[at] != 0)
+            at = at + 1 < slot_count ? at + 1 : 0;
+        slots[at] = values[i];
+    }
+}
+
 static void put_table(writer *out, keb_section_kind table, size_t key_count)
 {
     if (key_count == 0)
         return;
     const uint32_t slot_count = (uint32_t)(key_count + key_count / 2 + 1);
-    const uint32_t row_mask = keb_row_mask((uint32_t)out->index->row_count);
     uint32_t *slots = calloc(slot_count, sizeof *slots);
     if (!slots) {
         out->status = kei_fail_memory(out->err);
         return;
     }
-    for (uint32_t row = 0; row < out->index->row_count; row++) {
-        uint64_t hash;
-        if (!hash_key(out, table, asset_at(out, row), &hash))
-            continue;
-        uint32_t at = keb_home_slot(hash, slot_count);
-        while (slots[at] != 0)
-            at = at + 1 < slot_count ? at + 1 : 0;
-        slots[at] = ((uint32_t)hash & ~row_mask) | (row + 1);
-    }
+    for (uint32_t row = 0; row < out->index->row_count; row += ROWS_AT_ONCE)
+        insert_rows(out, table, row, slots, slot_count);
     for (uint32_t at = 0; at < slot_count; at++)
         put_u32(out, slots[at]);
     free(slots);

@@ -178,8 +178,8 @@ EOF
     make_tree
     "$PYTHON" -c 'import json, numpy, wave
 from PIL import Image
-y, x = numpy.mgrid[:192, :192]
-noise = numpy.random.default_rng(1).integers(0, 2 + y[..., None] // 6, (192, 192, 4))
+y, x = numpy.mgrid[:192, :288]
+noise = numpy.random.default_rng(1).integers(0, 2 + y[..., None] // 6, (192, 288, 4))
 pixels = numpy.dstack([x, y, (x // 9 + y // 7) % 2 * 99, 255 - x // 96 * y]) + noise * (x[..., None] < 160)
 formats = ["bc1", "bc3", "bc4", "bc5", "bc7"]
 for shift, name in enumerate(formats):

@@ -63,6 +63,17 @@ make_levels() {
     same "$(result '.unreached | length')/$(result '.bundles[0].assets')" 0/7
 }
 
+@test "what ships under a declared name, or is named in the game's code, is not missed" {
+    put src/ke-assets.json '{"bundles": {"game": {"roots": "*:*"}}}'
+    put src/assets.ad "intro: intro.dat"
+    put code/main.cpp 'auto id = KE_ID("credits.dat");'
+    put src/intro.dat intro
+    put src/credits.dat credits
+    bundle --scan-code code --warnings-as-errors
+    same "$(read_bundle names out/game.keb) $(read_bundle names out/shared.keb)" \
+        "raw:intro credits.dat"
+}
+
 @test "a cycle of references is shipped whole" {
     put src/ke-assets.json '{"bundles": {"main": {"roots": "b.json"}}}'
     refer src/a.json b.json
