@@ -2,6 +2,8 @@
  * wrapped in a struct of its own, which also lets it be narrower than an int. */
 #include "codegen/language.h"
 
+#include <ke/assets.h>
+
 #include "base/text.h"
 #include "codegen/identifier.h"
 #include "project/name.h"
@@ -18,15 +20,9 @@ typedef struct spelling {
 /* The struct that the asset manager gives for a type, or NULL where it is not built in. */
 static const char *view_of(const char *type)
 {
-    static const char *const views[][2] = {
-        { "raw", "ke_bytes" },           { "prefab", "ke_data" },
-        { "scene", "ke_data" },          { "texture", "ke_texture" },
-        { "model", "ke_model" },         { "mesh", "ke_mesh" },
-        { "material", "ke_material" },   { "skeleton", "ke_skeleton" },
-        { "animation", "ke_animation" }, { "audio", "ke_audio" },
-        { "font", "ke_font" },           { "shader", "ke_shader" },
-        { "data", "ke_data" },           { "atlas", "ke_atlas" },
-    };
+#define VIEW_ROW(name, constant, number, view) { #name, #view },
+    static const char *const views[][2] = { KE_EACH_TYPE(VIEW_ROW) };
+#undef VIEW_ROW
     for (size_t i = 0; i < sizeof views / sizeof *views; i++) {
         if (strcmp(views[i][0], type) == 0)
             return views[i][1];

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "project/name.h"
+#include "project/tree.h"
 
 #include <string.h>
 
@@ -132,4 +133,21 @@ char *kei_locale_plain_name(kei_arena *arena, const char *name, const char *tag,
             return plain;
     }
     return NULL;
+}
+
+const kei_tree_file *kei_locale_variant_in(const kei_tree *tree, kei_arena *arena,
+                                           const char *plain, const kei_locale *locale)
+{
+    const char *dot = strrchr(kei_path_file_name(plain), '.');
+    const int stem = dot ? (int)(dot - plain) : 0;
+    char *name = dot ? kei_arena_format(arena, "%.*s.%s%s", stem, plain, locale->tag, dot) : NULL;
+    const kei_tree_file *file = NULL;
+    for (const char *joint = "-_"; name && !file && *joint; joint++) {
+        for (size_t i = 0; locale->tag[i]; i++) {
+            const char c = tag_character(locale->tag[i]);
+            name[(size_t)stem + 1 + i] = c == '-' ? *joint : c;
+        }
+        file = kei_tree_find(tree, name);
+    }
+    return file;
 }

@@ -27,4 +27,10 @@ char *kei_locale_base_name(kei_arena *arena, const kei_locale *locale, const cha
  * `base_id`. NULL where it has not. */
 char *kei_locale_plain_name(kei_arena *arena, const char *name, const char *tag, ke_id base_id);
 
+struct kei_tree;
+
+/* The file that is the variant of the canonical name `plain` for a locale, or NULL. */
+const struct kei_tree_file *kei_locale_variant_in(const struct kei_tree *tree, kei_arena *arena,
+                                                  const char *plain, const kei_locale *locale);
+
 #endif

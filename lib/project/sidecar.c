@@ -1,5 +1,6 @@
 #include "project/sidecar.h"
 
+#include "base/hash.h"
 #include "project/name.h"
 
 #include <string.h>
@@ -26,4 +27,53 @@ ke_status kei_sidecar_parse(kei_document *document, const kei_registry *registry
     out->name = kei_json_string(name);
     return kei_document_settings(document, registry, kei_json_member(document->root, "set"),
                                  &out->settings);
+}
+
+ke_status kei_sidecar_copy(kei_sidecar *out, kei_arena *arena, const kei_sidecar *sidecar,
+                           ke_error *err)
+{
+    *out = (kei_sidecar){ .has_uuid = sidecar->has_uuid, .uuid = sidecar->uuid };
+    if (sidecar->name && !(out->name = kei_arena_string(arena, sidecar->name)))
+        return kei_fail_memory(err);
+    ke_status status = KE_OK;
+    for (size_t i = 0; status == KE_OK && i < sidecar->settings.count; i++) {
+        kei_assignment setting = sidecar->settings.items[i];
+        setting.value = kei_arena_string(arena, setting.value);
+        status = setting.value ? kei_assignments_add(arena, setting, &out->settings, err)
+                               : kei_fail_memory(err);
+    }
+    return status;
+}
+
+/* The UUID stands between the name and any settings, so that a rename on one branch and a new
+ * setting on another change lines that are apart, and merge. */
+void kei_sidecar_write(kei_buffer *out, const char *name, ke_uuid uuid)
+{
+    kei_buffer_text(out, "{\n  \"name\": ");
+    kei_buffer_json_string(out, name);
+    kei_buffer_text(out, ",\n  \"uuid\": \"");
+    kei_buffer_text(out, kei_uuid_to_text(uuid).text);
+    kei_buffer_text(out, "\",\n  \"version\": 1\n}\n");
+}
+
+/* One that does not fit comes out too long for any call, as from kei_path_join. */
+const char *kei_sidecar_path(const char *source, kei_path *out)
+{
+    const size_t length = strlen(kei_path_join(out, source, ""));
+    if (length + sizeof KEI_SIDECAR_SUFFIX > sizeof out->text)
+        return kei_path_join(out, source, KEI_SIDECAR_SUFFIX);
+    memcpy(out->text + length, KEI_SIDECAR_SUFFIX, sizeof KEI_SIDECAR_SUFFIX);
+    return out->text;
+}
+
+const char *kei_sidecar_source(const char *sidecar, kei_path *out)
+{
+    const size_t length = strlen(kei_path_join(out, sidecar, ""));
+    out->text[length - strlen(KEI_SIDECAR_SUFFIX)] = '\0';
+    return out->text;
+}
+
+uint64_t kei_uuid_key(ke_uuid uuid)
+{
+    return XXH3_64bits(uuid.bytes, sizeof uuid.bytes);
 }

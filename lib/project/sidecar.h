@@ -2,6 +2,7 @@
 #ifndef KE_PROJECT_SIDECAR_H
 #define KE_PROJECT_SIDECAR_H
 
+#include "base/file.h"
 #include "project/document.h"
 
 #define KEI_SIDECAR_SUFFIX ".kemeta"
@@ -16,5 +17,19 @@ typedef struct kei_sidecar {
 /* Parses `file` into `document`, as kei_document_parse does, and reads that. */
 ke_status kei_sidecar_parse(kei_document *document, const kei_registry *registry, ke_bytes file,
                             kei_sidecar *out);
+
+/* Copies one out of its document's arena, which is much larger. */
+ke_status kei_sidecar_copy(kei_sidecar *out, kei_arena *arena, const kei_sidecar *sidecar,
+                           ke_error *err);
+
+/* Appends the text of a new one. */
+void kei_sidecar_write(kei_buffer *out, const char *name, ke_uuid uuid);
+
+/* From a source's path or name to its sidecar's, and back. */
+const char *kei_sidecar_path(const char *source, kei_path *out);
+const char *kei_sidecar_source(const char *sidecar, kei_path *out);
+
+/* A UUID as the key of a kei_table. */
+uint64_t kei_uuid_key(ke_uuid uuid);
 
 #endif

@@ -100,7 +100,9 @@ ke_status kei_unpack_pool(void *cache_folder, const char *archive, kei_arena *ar
     if (status != KE_OK)
         return status;
 
+    /* The lock's time is the pool's last use, for the cache's size limit. */
     kei_path path;
+    kei_file_touch(path_of(&path, pools.text, found.hash, ".lock"));
     if (kei_file_stat(path_of(&path, pools.text, found.hash, ""), NULL) != KEI_FILE_FOLDER)
         status = unpack_once(pools.text, archive, &found, path.text, err);
     *folder = kei_arena_string(arena, path.text);

@@ -1,0 +1,46 @@
+/* What the last import on this machine saw of each UUID. It is only evidence: without it, or with
+ * a damaged one, import has less to go on. It is a checksum and then the sightings, as they lie in
+ * memory, in a file that is named after the tree's real path. */
+#ifndef KE_PROJECT_IMPORT_RECORD_H
+#define KE_PROJECT_IMPORT_RECORD_H
+
+#include "base/buffer.h"
+#include "base/file.h"
+#include "base/table.h"
+
+typedef struct kei_sighting {
+    ke_uuid uuid;
+    ke_hash hash;
+    kei_stamp stamp; /* zero where the hash is not known */
+    ke_id name;
+    ke_id former_name; /* before its last move; or 0 */
+} kei_sighting;
+
+typedef struct kei_import_record {
+    kei_path path;
+    kei_path lock_path;
+    kei_file lock;
+    const kei_sighting *sightings;
+    kei_table by_uuid;
+    kei_table by_name;
+} kei_import_record;
+
+/* To write, it first waits for any other import of this tree. Fails where it could not be kept,
+ * and may still be used then. `cache` may be NULL. */
+ke_status kei_import_record_open(kei_import_record *record, kei_arena *arena, const char *cache,
+                                 const char *root, bool to_write, ke_error *err);
+
+/* Each gives NULL where there is none. */
+const kei_sighting *kei_import_record_of(const kei_import_record *record, ke_uuid uuid);
+const kei_sighting *kei_import_record_at(const kei_import_record *record, ke_id name);
+
+ke_status kei_import_record_save(const kei_import_record *record, const kei_buffer *sightings,
+                                 ke_error *err);
+
+void kei_import_record_close(kei_import_record *record);
+
+/* Whether this is the very file that was seen: `mv` keeps all that is compared, and a copy or a
+ * checkout does not. `seen` may be NULL. */
+bool kei_sighting_is_of(const kei_sighting *seen, const kei_stamp *stamp);
+
+#endif
