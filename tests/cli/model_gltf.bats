@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # What the glTF reader makes of each part of the format.
+# shellcheck disable=SC2154 # `run` sets stderr
 
 load common
 load model

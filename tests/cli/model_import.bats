@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # OBJ, FBX, DAE, PLY and STL.
+# shellcheck disable=SC2154 # `run` sets stderr
 
 load common
 load model
@@ -7,7 +8,7 @@ load model
 TRIANGLE='0,0,0 1,0,0 0,1,0'
 CORNERS_OBJ=$'v 0 0 0\nv 1 0 0\nv 0 1 0\n'
 
-# fbx SETTINGS MODEL: a triangle of 100 units in the XY plane, with more lines of each kind of property.
+# fbx SETTINGS PROPERTIES [OBJECTS CONNECTIONS]: a triangle of 100 units in the XY plane, and those lines.
 fbx() {
     cat <<EOT
 ; FBX 7.4.0 project file
@@ -36,8 +37,10 @@ Objects: {
 $2
         }
     }
+${3-}
 }
 Connections: {
+${4-}
     C: "OO",2,0
     C: "OO",1,2
 }
@@ -49,6 +52,9 @@ EOT
     run -0 --separate-stderr cook
     contains "$stderr" 'a.obj:1: warning: the material file "gone.mtl" is missing'
     same "$(drawn a.obj)" '0,0,0 2,1,0 1,1,0; 0,2,0 1,1,0 2,1,0'
+    touch src/gone.mtl
+    run -0 --separate-stderr cook
+    [[ $stderr != *warning* ]]
 }
 
 @test "an OBJ gives the same mesh in any encoding and with any line ends" {
@@ -114,6 +120,43 @@ P: "FrontAxisSign", "int", "Integer", "",-1'
     same "$(files 'show(Glb("plain.fbx").corners("POSITION"))')" '0 0 0; 0 1 0; 1 0 0'
 }
 
+@test "an FBX animation moves a node in metres, and drives a blend shape" {
+    curve() {
+        printf 'AnimationCurve: %d, "AnimCurve::", "" {\nKeyTime: *2 {\na: 0,46186158000\n}\n' "$1"
+        printf 'KeyValueFloat: *2 {\na: 0,%d\n}\n}\n' "$2"
+    }
+    fbx 'P: "TimeMode", "enum", "", "",11' '' 'Geometry: 3, "Geometry::Bent", "Shape" {
+Indexes: *1 {
+a: 2
+}
+Vertices: *3 {
+a: 0,0,100
+}
+Normals: *3 {
+a: 0,0,0
+}
+}
+Deformer: 4, "Deformer::", "BlendShape" {
+}
+Deformer: 5, "SubDeformer::Bent", "BlendShapeChannel" {
+DeformPercent: 0
+}
+AnimationStack: 6, "AnimStack::Go", "" {
+}
+AnimationLayer: 7, "AnimLayer::Base", "" {
+}
+AnimationCurveNode: 8, "AnimCurveNode::T", "" {
+}
+AnimationCurveNode: 9, "AnimCurveNode::DeformPercent", "" {
+}'"
+$(curve 10 400)
+$(curve 11 100)" "$(printf 'C: "OO",%s\n' 3,5 5,4 4,1 7,6 8,7 9,7
+        printf 'C: "OP",%s\n' '8,2, "Lcl Translation"' '9,5, "DeformPercent"' '10,8, "d|X"' '11,9, "d|DeformPercent"')" >src/a.fbx
+    cook
+    same "$(drawn a.fbx)" "$TRIANGLE"
+    same "$(drawn a.fbx Go 0.5)" '2,0,0 3,0,0 2,1,0.5'
+}
+
 @test "a DAE's own unit and axis, and the settings for a file that states none" {
     put src/a.dae '<?xml version="1.0"?><COLLADA xmlns="http://www.collada.org/2005/11/COLLADASchema" version="1.4.1">
 <asset><unit meter="0.01"/><up_axis>Z_UP</up_axis></asset>
@@ -162,6 +205,8 @@ write("src/text.stl", ("solid t\nfacet normal 0 0 1\nouter loop\n" + "".join("ve
 
 @test "a cut or wrong file is an error, never part of a model" {
     write_ply_and_stl
+    sed 's/float y/float why/' src/text.ply >src/axis.ply
+    sed 's/^1 0 0/one 0 0/' src/text.ply >src/word.ply
     truncate -s -3 src/text.ply src/binary.ply src/binary.stl
     truncate -s -12 src/text.stl
     fbx '' '' | head -c 330 >src/cut.fbx
@@ -175,6 +220,8 @@ write("src/text.stl", ("solid t\nfacet normal 0 0 1\nouter loop\n" + "".join("ve
     for name in {text,binary}.{ply,stl} {face,vertex,faceless}.obj; do
         refused "$name" 'cut short'
     done
+    refused axis.ply 'x, y and z'
+    refused word.ply 'text where a number belongs'
     refused cut.fbx 'not a valid .fbx file'
     refused index.obj 'index.obj:4: error: vertex index 4 is out of range: the file has 3'
     refused nan.obj 'is NaN or infinity'

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # A model's products: their labels, their textures, and when they are cooked again.
+# shellcheck disable=SC2154 # `run` sets stderr
 
 load common
 load model

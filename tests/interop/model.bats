@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Real models, against the Khronos validator, three.js and the reference MikkTSpace.
+# shellcheck disable=SC2154 # `run` sets stderr
 
 load ../cli/common
 

@@ -43,8 +43,8 @@ static void undo_delta(uint16_t *values, size_t count, size_t lanes)
         uint16_t previous = values[lane];
         uint16_t value = previous;
         for (size_t i = lanes + lane; i < count * lanes; i += lanes) {
-            const int low = (int8_t)(values[i] - previous);
-            const int high = (int8_t)((values[i] >> 8) - (previous >> 8));
+            const int low = ((values[i] - previous + 128) & 0xff) - 128;
+            const int high = (values[i] >> 8) - (previous >> 8);
             previous = values[i];
             value = (uint16_t)(value + high * 256 + low);
             values[i] = value;

@@ -251,7 +251,7 @@ static void read_targets(kei_gltf *gltf, const kei_json *json, kei_source_mesh *
     const kei_json *names = kei_json_member(kei_json_member(json, "extras"), "targetNames");
     const kei_json *name = names ? names->first : NULL;
     for (uint32_t i = 0; i < mesh->target_count; i++, name = name ? name->next : NULL)
-        mesh->target_names[i] = kei_json_string(name) ? name->text : "";
+        mesh->target_names[i] = name && name->kind == KEI_JSON_STRING ? name->text : "";
 }
 
 static kei_source_mesh read_mesh(kei_gltf *gltf, const kei_json *json, uint32_t index)

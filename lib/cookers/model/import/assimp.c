@@ -151,8 +151,9 @@ static const struct aiNode *const *add_nodes(kei_importer *importer)
     kei_model_source *model = importer->model;
     const struct aiNode **sources = kei_arena_grow(model->arena, NULL, 0, sizeof *sources);
     sources[0] = importer->scene->mRootNode;
-    if (sources[0])
-        add_node(importer, sources[0], KE_MODEL_NONE);
+    if (!sources[0])
+        return sources;
+    add_node(importer, sources[0], KE_MODEL_NONE);
     for (uint32_t parent = 0; parent < model->node_count; parent++) {
         for (unsigned i = 0; i < sources[parent]->mNumChildren; i++) {
             const struct aiNode *child = sources[parent]->mChildren[i];

@@ -58,8 +58,10 @@ static bool add_library(scanner *s, const char *path)
         return false;
     if (model->analysing)
         ke_job_absorb(model->job, name);
-    if (!s->input->materials_file)
+    if (!s->input->materials_file) {
         s->input->materials_file = name;
+        kei_buffer_text(&s->materials, "# assimp refuses a file that is very short\n");
+    }
     const ke_bytes text = tidy_text(model->arena, file);
     kei_buffer_append(&s->materials, text.data, text.size);
     kei_buffer_u8(&s->materials, '\n');
@@ -221,11 +223,11 @@ void kei_import_prepare_obj(kei_model_source *model, kei_import_input *input)
     scanner s = { .model = model, .input = input };
     input->source = tidy_text(model->arena, input->source);
     kei_buffer_text(&s.stand_in, "mtllib all.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
-    for (const char *line = (const char *)input->source.data; line && !model->failed;) {
+    for (const char *line = (const char *)input->source.data; *line && !model->failed;) {
         s.place.line++;
         scan_line(&s, line);
-        line = strchr(line, '\n');
-        line = line ? line + 1 : NULL;
+        line += strcspn(line, "\n");
+        line += *line == '\n';
     }
     check_totals(&s);
     if (strlen((const char *)input->source.data) < input->source.size)

@@ -70,6 +70,8 @@ typedef struct ply_body {
     bool text;
     bool big_endian;
     uint64_t item_count;
+    unsigned coordinates; /* a bit for each of x, y and z that the header lists */
+    bool garbled;
 } ply_body;
 
 static uint8_t ply_size(const char *type)
@@ -94,8 +96,10 @@ static uint64_t ply_value(ply_body *body, size_t size)
     do
         c = kei_read_u8(&body->in);
     while (c <= ' ' && !body->in.failed);
-    for (; c > ' '; c = body->in.left > 0 ? kei_read_u8(&body->in) : 0)
+    for (; c > ' '; c = body->in.left > 0 ? kei_read_u8(&body->in) : 0) {
         value = value * 10 + (uint8_t)(c - '0');
+        body->garbled |= c > '9' && !strchr("eEnNaAiIfF", c);
+    }
     return value;
 }
 
@@ -128,6 +132,8 @@ static void read_ply_line(char *line, ply_body *body, ply_element *element)
         body->item_count += KEI_MIN(element->count, UINT32_MAX);
     } else if (strcmp(words[0], "property") == 0 && element->property_count < PLY_PROPERTY_LIMIT) {
         const bool list = strcmp(words[1], "list") == 0;
+        const int coordinate = kei_word_index("x y z", words[2]);
+        body->coordinates |= coordinate < 0 ? 0 : 1u << coordinate;
         element->length_sizes[element->property_count] = list ? ply_size(words[2]) : 0;
         element->sizes[element->property_count++] = ply_size(words[list ? 3 : 1]);
     }
@@ -167,7 +173,11 @@ static void check_ply(kei_model_source *model, kei_import_input *input)
     /* Exporters list properties that they then leave off the lines, which assimp forgives. */
     const bool has_every_line =
         body.text && count_lines(file) - count_lines(header) >= body.item_count;
-    if (body.in.failed && !has_every_line)
+    if (body.coordinates != 7)
+        kei_model_error(model, NULL, "its header does not list the properties x, y and z");
+    else if (body.garbled)
+        kei_model_error(model, NULL, "it has text where a number belongs");
+    else if (body.in.failed && !has_every_line)
         kei_model_error(model, NULL, "the file is cut short: it has less than its header lists");
 }
 

@@ -161,7 +161,7 @@ static void pack_morph(const packer *p)
     float low;
     float high;
     find_range(p, -1, &low, &high);
-    const double reach = fmax(-low, high);
+    const double reach = fmaxf(-low, high);
     if (reach > INT16_MAX * step &&
         step * p->piece->metres_per_unit <= p->piece->settings->position_error)
         step *= 2;
