@@ -30,14 +30,14 @@ class Model:
         return len(self.lists[kind]) - 1
 
     def accessor(self, rows: Sequence[Vector], code: str = "f", target: int = 0,
-                 **more: Any) -> int:
+                 bounded: bool = False, **more: Any) -> int:
         # Binary fractions are the same on every machine, where the last bit of a sine is not.
         rows = [tuple(round(x * 65536) / 65536 if code == "f" else x for x in row) for row in rows]
         data = b"".join(struct.pack(f"<{len(row)}{code}", *row) for row in rows)
         view = self.append("bufferViews", buffer=0, byteOffset=len(self.binary),
                            byteLength=len(data), **({"target": target} if target else {}))
         self.binary += data + bytes(-len(data) % 4)
-        if more.pop("bounded", False):
+        if bounded:
             more.update(min=[min(c) for c in zip(*rows)], max=[max(c) for c in zip(*rows)])
         return self.append("accessors", bufferView=view, componentType=COMPONENT_TYPES[code],
                            count=len(rows), type=ELEMENT_TYPES[len(rows[0])], **more)
@@ -52,10 +52,11 @@ class Model:
 
     def add_mesh(self, name: str, mesh: Mesh, alpha_mode: str = "OPAQUE") -> None:
         """Its texture is the one of the same name."""
+        uvs = [(round(65535 * u), round(65535 * v)) for u, v in mesh.uvs]
         attributes = {
             "POSITION": self.accessor(mesh.positions, "f", VERTICES, bounded=True),
             "NORMAL": self.accessor(mesh.normals, "f", VERTICES),
-            "TEXCOORD_0": self.accessor(mesh.uvs, "f", VERTICES),
+            "TEXCOORD_0": self.accessor(uvs, "H", VERTICES, normalized=True),
         }
         if mesh.joints:
             attributes["JOINTS_0"] = self.accessor(mesh.joints, "B", VERTICES)

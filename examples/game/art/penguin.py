@@ -1,11 +1,10 @@
 """A penguin, one metre tall, in a scarf and a bobble hat. It can wave and dance."""
 
 import math
-from collections.abc import Callable
 
 import textures
 from gltf import Joint, Model, Track
-from shapes import Binding, Mesh, Vector, around, ease, ellipsoid, mix, shadow
+from shapes import Binding, Mesh, Surface, Vector, around, ease, ellipsoid, mix, shadow
 
 ROOT, BODY, HEAD, EYES, HAT, SCARF, LEFT_WING, RIGHT_WING, LEFT_FOOT, RIGHT_FOOT = range(10)
 JOINTS: list[Joint] = [
@@ -15,8 +14,8 @@ JOINTS: list[Joint] = [
     ("eyes", HEAD, (0, 0.77, 0.27)),
     ("hat", HEAD, (0, 1.02, 0)),
     ("scarf", BODY, (0.17, 0.56, 0.33)),
-    ("left wing", BODY, (0.33, 0.52, 0)),
-    ("right wing", BODY, (-0.33, 0.52, 0)),
+    ("left wing", BODY, (0.33, 0.52, 0.06)),
+    ("right wing", BODY, (-0.33, 0.52, 0.06)),
     ("left foot", ROOT, (0.16, 0.03, 0.05)),
     ("right foot", ROOT, (-0.16, 0.03, 0.05)),
 ]
@@ -38,7 +37,7 @@ def body(u: float, v: float) -> Vector:
     return around(u, radius, 0.52 + 0.49 * math.cos(math.pi * v))
 
 
-def ring(radius: float, thickness: float, y: float) -> Callable[[float, float], Vector]:
+def ring(radius: float, thickness: float, y: float) -> Surface:
     return lambda u, v: around(u, radius + thickness * math.sin(math.tau * v),
                                y + 1.25 * thickness * math.cos(math.tau * v))
 
@@ -61,7 +60,7 @@ def figure() -> Mesh:
     for side, wing, foot in ((1, LEFT_WING, LEFT_FOOT), (-1, RIGHT_WING, RIGHT_FOOT)):
         mesh.add(ellipsoid((0.115 * side, 0.78, 0.268), (0.036, 0.046, 0.025)), 10, 6,
                  textures.EYE, rigid(EYES))
-        mesh.add(ellipsoid((0.41 * side, 0.33, 0), (0.05, 0.23, 0.13), 0.07 * side), 8, 8,
+        mesh.add(ellipsoid((0.4 * side, 0.33, 0.06), (0.08, 0.23, 0.11), 0.07 * side), 8, 8,
                  textures.NAVY, bending(BODY, wing, 0.6, 0.48))
         mesh.add(ellipsoid((0.17 * side, 0.035, 0.2), (0.11, 0.04, 0.16)), 10, 4, textures.ORANGE,
                  rigid(foot))

@@ -9,7 +9,7 @@ from shapes import Mesh, Vector, lathe, shadow
 
 def floe() -> Model:
     disc = lathe([(0, 0), (1.9, 0), (2.2, 0), (2.32, -0.05), (2.33, -0.14), (2.26, -0.2),
-                  (2.3, -0.45)])
+                  (2.3, -0.38)])
 
     def ragged(u: float, v: float) -> Vector:
         x, y, z = disc(u, v)

@@ -20,7 +20,7 @@ WHITE: Region = (0.86, 0.82, 0.94, 0.93)
 NEEDLES: Region = (0, 0, 1, 0.78)
 BARK: Region = (0, 0.9, 1, 1)
 
-COAT, SNOW, WOOL, BEAK = "#2f3d63", "#f7f9ff", "#e5484d", "#ffa630"
+COAT, SNOW, WOOL, BEAK = "#3a4a78", "#f7f9ff", "#e5484d", "#ffa630"
 CANVAS = 2048  # painted large and then shrunk, for smooth edges
 
 

@@ -17,7 +17,8 @@ float stars(vec2 at)
     vec2 cell = floor(at * 11.0);
     vec2 star = (cell + 0.15 + 0.7 * vec2(random(cell), random(cell + 7.0))) / 11.0;
     float twinkle = 0.7 + 0.3 * sin(2.0 * seconds + 40.0 * star.x);
-    return twinkle * pow(random(cell + 3.0), 4.0) * (1.0 - smoothstep(0.0, 0.008, distance(at, star)));
+    float brightness = twinkle * pow(random(cell + 3.0), 4.0);
+    return brightness * (1.0 - smoothstep(0.0, 0.008, distance(at, star)));
 }
 
 // A curtain with a sharp hem, which fades upwards.
@@ -42,7 +43,8 @@ void main()
     vec3 light = sky(vec2(place.x, place.y - SEA_LEVEL));
     if (depth > 0.0) {
         float ripple = sin(14.0 / (depth + 0.12) + 2.0 * sin(3.0 * place.x) + seconds);
-        light = 0.35 * sky(vec2(place.x, depth * (1.3 + 0.08 * ripple)));
+        light = 0.3 * sky(vec2(place.x, depth * (1.3 + 0.12 * ripple)));
+        light += HORIZON * (0.14 + 0.03 * ripple);
     } else {
         light += stars(place);
     }

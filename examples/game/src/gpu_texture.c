@@ -1,0 +1,81 @@
+#include "gpu.h"
+
+#include <stdlib.h>
+
+static void upload_level(const ke_texture *texture, GLint index)
+{
+    const ke_texture_level *level = &texture->levels[index];
+    const uint8_t *pixels = texture->data + level->offset;
+    const GLsizei width = (GLsizei)level->width;
+    const GLsizei height = (GLsizei)level->height;
+    if (texture->block_width > 1) {
+        glCompressedTexImage2D(GL_TEXTURE_2D, index, texture->gl_internal_format, width, height, 0,
+                               (GLsizei)level->size, pixels);
+        return;
+    }
+    glPixelStorei(GL_UNPACK_ALIGNMENT, 1);
+    glTexImage2D(GL_TEXTURE_2D, index, (GLint)texture->gl_internal_format, width, height, 0,
+                 texture->format == KE_TEXTURE_R8 ? GL_RED : GL_RGBA, GL_UNSIGNED_BYTE, pixels);
+}
+
+static void set_sampler(const ke_texture *texture)
+{
+    static const GLint wraps[] = {
+        [KE_TEXTURE_REPEAT] = GL_REPEAT,
+        [KE_TEXTURE_CLAMP] = GL_CLAMP_TO_EDGE,
+        [KE_TEXTURE_MIRROR] = GL_MIRRORED_REPEAT,
+    };
+    const bool smooth = texture->sampler.mag_filter == KE_TEXTURE_LINEAR;
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, wraps[texture->sampler.wrap_u]);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_T, wraps[texture->sampler.wrap_v]);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, smooth ? GL_LINEAR : GL_NEAREST);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR_MIPMAP_LINEAR);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAX_LEVEL, (GLint)texture->level_count - 1);
+}
+
+static void destroy(void *user, ke_loading *asset)
+{
+    (void)user;
+    glDeleteTextures(1, asset->resource);
+    free(asset->resource);
+}
+
+static ke_status create(void *user, ke_loading *asset, ke_error *err)
+{
+    const ke_texture *texture = asset->view;
+    if (texture->block_width == 1 && texture->format != KE_TEXTURE_R8 &&
+        texture->format != KE_TEXTURE_RGBA8)
+        return gpu_fail(err, KE_ERR_UNSUPPORTED, "this game takes r8, rgba8 and block formats");
+    GLuint *name = malloc(sizeof *name);
+    if (!name)
+        return gpu_fail(err, KE_ERR_MEMORY, "out of memory");
+    asset->resource = name;
+    asset->drop_bytes = true; /* the GPU has its own copy */
+
+    glGenTextures(1, name);
+    glBindTexture(GL_TEXTURE_2D, *name);
+    set_sampler(texture);
+    for (GLint level = 0; level < (GLint)texture->level_count; level++)
+        upload_level(texture, level);
+    if (glGetError() == GL_NO_ERROR)
+        return KE_OK;
+    destroy(user, asset);
+    return gpu_fail(err, KE_ERR_UNSUPPORTED, "this GPU needs another texture.format");
+}
+
+ke_status gpu_add_texture_loader(ke_assets *assets, ke_error *err)
+{
+    const ke_loader loader = {
+        .struct_size = sizeof loader,
+        .type = KE_TYPE_TEXTURE,
+        .create = create,
+        .destroy = destroy,
+    };
+    return ke_assets_add_loader(assets, &loader, err);
+}
+
+void gpu_bind_texture(ke_assets *assets, ke_texture_handle texture)
+{
+    const GLuint *name = ke_texture_get_resource(assets, texture);
+    glBindTexture(GL_TEXTURE_2D, *name);
+}
