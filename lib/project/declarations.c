@@ -24,6 +24,7 @@ typedef struct line {
 
 typedef struct parser {
     const kei_declarations_reader *reader;
+    kei_declarations *out;
     kei_table by_file_name; /* the first file with each last part */
     kei_table repeated;     /* the second, where there is one */
     kei_table lines;        /* of each declared name */
@@ -113,14 +114,41 @@ static const char *last_part(const kei_tree *tree, const kei_tree_file *file)
     return kei_path_file_name(file->name + strlen(tree->config->roots[file->root].prefix));
 }
 
+/* The file of that name, or else the first of its locale variants, which stands in for it. */
+static const kei_tree_file *file_or_variant(const parser *p, const char *name)
+{
+    const kei_tree *tree = p->reader->tree;
+    const kei_locales *locales = &tree->config->locales;
+    const kei_tree_file *file = kei_tree_find(tree, name);
+    for (size_t i = 0; !file && i < locales->count; i++)
+        file = kei_locale_variant_in(tree, p->reader->arena, name, &locales->items[i]);
+    return file;
+}
+
+/* NULL for a file that is no locale variant. */
+static const char *plain_name_of(const parser *p, const char *name)
+{
+    const kei_locale *locale = kei_locale_of_name(&p->reader->tree->config->locales, name);
+    return locale ? kei_locale_base_name(p->reader->arena, locale, name) : NULL;
+}
+
+static void index_file_name(parser *p, const char *file_name, uint32_t index)
+{
+    if (file_name && kei_table_add(&p->by_file_name, kei_name_id(file_name), index) != KEI_ABSENT)
+        kei_table_add(&p->repeated, kei_name_id(file_name), index);
+}
+
 static void index_file_names(parser *p)
 {
     const kei_tree *tree = p->reader->tree;
     for (uint32_t i = 0; i < tree->file_count; i++) {
-        const ke_id key = kei_name_id(last_part(tree, &tree->files[i]));
-        if (tree->files[i].role <= KEI_ROLE_WORKING &&
-            kei_table_add(&p->by_file_name, key, i) != KEI_ABSENT)
-            kei_table_add(&p->repeated, key, i);
+        const kei_tree_file *file = &tree->files[i];
+        if (file->role > KEI_ROLE_WORKING)
+            continue;
+        index_file_name(p, last_part(tree, file), i);
+        const char *plain = plain_name_of(p, file->name);
+        if (plain && file_or_variant(p, plain) == file)
+            index_file_name(p, plain_name_of(p, last_part(tree, file)), i);
     }
 }
 
@@ -147,7 +175,7 @@ static ke_status find_file(parser *p, const char *text, const kei_tree_file **ou
         return fail(p, "\"%s\" is outside the source tree", text);
     const bool bare = !strpbrk(text, "/\\:");
     const uint32_t first = bare ? kei_table_get(&p->by_file_name, kei_name_id(name)) : KEI_ABSENT;
-    *out = first == KEI_ABSENT ? kei_tree_find(tree, name) : &tree->files[first];
+    *out = first == KEI_ABSENT ? file_or_variant(p, name) : &tree->files[first];
     if (!*out || (*out)->role > KEI_ROLE_WORKING)
         return no_such_file(p, text, name, bare);
 
@@ -196,6 +224,65 @@ static ke_status assign_arguments(parser *p, const line *parsed, const value *so
     return status;
 }
 
+static ke_status append(parser *p, const kei_declaration *declaration)
+{
+    kei_declarations *out = p->out;
+    kei_declaration *items =
+        kei_arena_grow(p->reader->arena, out->items, out->count, sizeof *items);
+    if (!items || !declaration->name || p->by_file_name.failed || p->repeated.failed ||
+        p->lines.failed)
+        return kei_fail_memory(&p->err);
+    out->items = items;
+    const uint32_t earlier =
+        kei_table_add(&p->lines, kei_name_id(declaration->name), declaration->line);
+    if (earlier != KEI_ABSENT)
+        return fail(p, "%s is already declared on line %u", declaration->name, earlier);
+    items[out->count++] = *declaration;
+    return KE_OK;
+}
+
+/* An argument that names the line's file names the variant instead. */
+static ke_status append_variant(parser *p, const kei_declaration *plain, const kei_locale *locale,
+                                const kei_tree_file *file)
+{
+    kei_arena *arena = p->reader->arena;
+    const char *tag = kei_name_fold(arena, locale->tag);
+    kei_declaration variant = *plain;
+    variant.name = tag ? kei_arena_format(arena, "%s.%s", plain->name, tag) : NULL;
+    variant.file = file;
+    variant.locale = locale;
+    variant.settings = (kei_assignments){ 0 };
+    for (size_t i = 0; i < plain->settings.count; i++) {
+        kei_assignment setting = plain->settings.items[i];
+        if (strcmp(setting.value, plain->file->name) == 0)
+            setting.value = file->name;
+        if (kei_assignments_add(arena, setting, &variant.settings, &p->err) != KE_OK)
+            return KE_ERR_MEMORY;
+    }
+    return append(p, &variant);
+}
+
+/* `written` is how the line spells its file. */
+static ke_status append_with_variants(parser *p, const kei_declaration *declaration,
+                                      const char *written)
+{
+    const kei_tree *tree = p->reader->tree;
+    const char *wanted = kei_name_join(p->reader->arena, "", written);
+    const bool stands_in = wanted && !kei_ends_with(declaration->file->name, wanted);
+    const char *plain =
+        stands_in ? plain_name_of(p, declaration->file->name) : declaration->file->name;
+    if (!wanted || !plain)
+        return kei_fail_memory(&p->err);
+    ke_status status = stands_in ? KE_OK : append(p, declaration);
+    for (size_t i = 0; status == KE_OK && i < tree->config->locales.count; i++) {
+        const kei_locale *locale = &tree->config->locales.items[i];
+        const kei_tree_file *file = kei_locale_variant_in(tree, p->reader->arena, plain, locale);
+        if (file)
+            status = append_variant(p, declaration, locale, file);
+    }
+    return status;
+}
+
 static ke_status declare(parser *p, const line *parsed, kei_declaration *out)
 {
     const kei_declarations_reader *reader = p->reader;
@@ -224,31 +311,20 @@ static ke_status declare(parser *p, const line *parsed, kei_declaration *out)
     out->name = kei_arena_format(reader->arena, "%s:%s", out->cooker->desc.name, parsed->name);
     if (!out->name)
         return kei_fail_memory(&p->err);
-    const uint32_t earlier = kei_table_add(&p->lines, kei_name_id(out->name), out->line);
-    if (earlier != KEI_ABSENT)
-        return fail(p, "%s is already declared on line %u", out->name, earlier);
-    return assign_arguments(p, parsed, source, out);
+    out->plain_name = out->name;
+    status = assign_arguments(p, parsed, source, out);
+    return status == KE_OK ? append_with_variants(p, out, source->text) : status;
 }
 
-static ke_status read_line(parser *p, char *text, uint32_t number, kei_declarations *out)
+static ke_status read_line(parser *p, char *text, uint32_t number)
 {
     cut_at(text, "//");
     if (!*trimmed(text))
         return KE_OK;
     line parsed = { 0 };
     kei_declaration declaration = { .line = number };
-    ke_status status = parse_line(p, text, &parsed);
-    if (status == KE_OK)
-        status = declare(p, &parsed, &declaration);
-    if (status != KE_OK)
-        return status;
-    kei_declaration *items =
-        kei_arena_grow(p->reader->arena, out->items, out->count, sizeof *items);
-    if (!items || p->by_file_name.failed || p->repeated.failed || p->lines.failed)
-        return kei_fail_memory(&p->err);
-    items[out->count++] = declaration;
-    out->items = items;
-    return KE_OK;
+    const ke_status status = parse_line(p, text, &parsed);
+    return status == KE_OK ? declare(p, &parsed, &declaration) : status;
 }
 
 /* The file as one string. */
@@ -267,7 +343,7 @@ void kei_declarations_parse(const kei_declarations_reader *reader, ke_bytes file
                             kei_declarations *out)
 {
     *out = (kei_declarations){ 0 };
-    parser p = { .reader = reader };
+    parser p = { .reader = reader, .out = out };
     char *text;
     if (decode(&p, file, &text) != KE_OK) {
         reader->on_error(reader->user, &p.err);
@@ -278,7 +354,7 @@ void kei_declarations_parse(const kei_declarations_reader *reader, ke_bytes file
         char *end = text + strcspn(text, "\r\n");
         char *next = end + (*end != '\0') + (end[0] == '\r' && end[1] == '\n');
         *end = '\0';
-        if (read_line(&p, text, number, out) != KE_OK) {
+        if (read_line(&p, text, number) != KE_OK) {
             p.err.line = number;
             reader->on_error(reader->user, &p.err);
         }

@@ -10,6 +10,9 @@ typedef struct kei_declaration {
     const kei_cooker *cooker;
     kei_assignments settings;
     uint32_t line;
+    /* Each locale variant of a line's file is declared too, as "font:main_menu.de". */
+    const kei_locale *locale; /* or NULL */
+    const char *plain_name; /* the line's own, which is no asset where its file has only variants */
 } kei_declaration;
 
 typedef struct kei_declarations {

@@ -1,7 +1,7 @@
 /* Asset ids that cost nothing at run time, and leave no name in a release build.
  *
  *     ke_texture_load(assets, KE_ID("textures/wood.png"));                              // C++14
- *     ke_texture_load(assets, KE_STATIC_ID("textures/wood.png", 0x0000000000000000));   // C
+ *     ke_texture_load(assets, KE_STATIC_ID("textures/wood.png", 0xb71e97dbfcd6c919));   // C
  *
  * `ke-assets cook --scan-code DIR` finds both, and fails on an unknown name or a wrong value. It
  * also tells the right value, so write 0 at first. Names are folded as by ke_id_of. */
@@ -10,7 +10,14 @@
 
 #include <ke/core.h>
 
+/* For generated code. */
 #ifdef __cplusplus
+#define KE_ENUM_VALUE(type, index) (type{ index })
+#else
+#define KE_ENUM_VALUE(type, index) ((type){ index })
+#endif
+
+#if defined(__cplusplus) && (__cplusplus >= 201402L || defined(_MSC_VER))
 
 namespace ke_detail
 {
@@ -102,7 +109,6 @@ template <ke_id id, ke_id written = id> constexpr ke_id constant()
 
 } // namespace ke_detail
 
-#define KE_ENUM_VALUE(type, index) (type{ index })
 #define KE_ID(name) (::ke_detail::constant<::ke_detail::id_hasher(name).result()>())
 #define KE_STATIC_ID(name, value) \
     (::ke_detail::constant<::ke_detail::id_hasher(name).result(), (value)>())
@@ -110,9 +116,6 @@ template <ke_id id, ke_id written = id> constexpr ke_id constant()
 #else
 
 #include <assert.h>
-
-/* For generated code. */
-#define KE_ENUM_VALUE(type, index) ((type){ index })
 
 /* Asserts that `value` is the id of `name`. With NDEBUG only the value is left. */
 #define KE_STATIC_ID(name, value) (assert(ke_id_of(name) == (ke_id)(value)), (ke_id)(value))
