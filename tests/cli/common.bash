@@ -5,6 +5,7 @@ bats_require_minimum_version 1.5.0
 REPO=$(cd "$BATS_TEST_DIRNAME/../.." && pwd)
 export REPO
 export PATH="$KE_BUILD:$KE_BUILD/tests/tools:$PATH"
+unset GITHUB_ACTIONS KE_ASSETS_CACHE_LIMIT MAKEFLAGS MAKELEVEL
 
 setup() {
     enter_scratch

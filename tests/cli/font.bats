@@ -115,7 +115,7 @@ laid_out() {
 
 @test "characters come from texts, which the font then depends on" {
     use a.ttf
-    put src/text/ru.json $'{\r\n"key": "\\u044f\\ud83d\\ude00\\n", // comment\r\n}'
+    put src/text/ru.json $'{\r\n"key": "\\u044f\\ud83d\\ude00\\n", "icon": {"$asset": "a.ttf"}, // comment\r\n}'
     printf '\xff\xfeA\0\r\0\n\0' >src/text/wide.txt
     run -0 cook --set font.size=20 --set 'font.text=text/*'
     [[ $output != *warning* ]]

@@ -179,17 +179,23 @@ static ke_status want_json(choice *set, ke_bytes text, ke_error *err)
 {
     kei_json_reader reader = { .text = text };
     char *unescaped = ke_job_alloc(set->face->job, text.size + 1, 1);
-    for (;;) {
+    for (bool is_reference = false;;) {
         kei_json_token token;
         const ke_status status = kei_json_next(&reader, &token, err);
         if (status != KE_OK || token.kind == KEI_JSON_END)
             return status;
         if (token.kind == KEI_JSON_NUMBER)
             want_text(set, (ke_bytes){ text.data + token.offset, token.size }, token.offset);
-        if (token.kind == KEI_JSON_STRING) {
+        if (token.kind == KEI_JSON_KEY) {
+            kei_json_unescape(text, &token, unescaped);
+            is_reference = strcmp(unescaped, "$asset") == 0;
+        }
+        /* The name of an asset is never shown. */
+        if (token.kind == KEI_JSON_STRING && !is_reference) {
             const size_t size = kei_json_unescape(text, &token, unescaped);
             want_text(set, (ke_bytes){ (const uint8_t *)unescaped, size }, token.offset + 1);
         }
+        is_reference &= token.kind == KEI_JSON_KEY;
     }
 }
 
