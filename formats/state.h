@@ -9,7 +9,7 @@
 #include "formats/stamp.h"
 
 #define KEI_STATE_FILE ".ke-state"
-#define KEI_STATE_MAGIC "KESTATE2"
+#define KEI_STATE_MAGIC "KESTATE3"
 #define KEI_SHELF_COUNT 256 /* the folders files/00 to files/ff */
 
 typedef struct kei_state_span {
@@ -56,7 +56,7 @@ typedef struct kei_state_shelf {
 
 typedef struct kei_state_header {
     char magic[8];
-    ke_hash checksum;  /* XXH3-128 of all that follows it */
+    ke_hash checksum;  /* of the bytes after the header, chained with the rest of the header */
     ke_hash inputs;    /* of the tool, the config and the command line */
     ke_hash signature; /* of the assets that were published */
     uint64_t names_key;

@@ -328,6 +328,12 @@ bool kei_file_map_padded(const kei_file *file, size_t size, ke_bytes *out)
     return false;
 }
 
+void kei_file_release_pages(ke_bytes mapping)
+{
+    if (mapping.data)
+        madvise((void *)mapping.data, mapping.size, MADV_DONTNEED);
+}
+
 void kei_file_unmap(ke_bytes *mapping)
 {
     if (mapping->data)

@@ -112,6 +112,9 @@ ke_status kei_file_map_open(const kei_file *file, ke_bytes *out, ke_error *err);
 /* Maps `size` bytes and KEI_FILE_PADDING zeros, for a process that can afford to fault. */
 bool kei_file_map_padded(const kei_file *file, size_t size, ke_bytes *out);
 
+/* Gives back a mapping's memory for now; what is touched again is read again. */
+void kei_file_release_pages(ke_bytes mapping);
+
 void kei_file_unmap(ke_bytes *mapping);
 
 /* Whether the file exists and holds exactly these bytes. */

@@ -276,6 +276,16 @@ static void set_running(kei_pipeline *pipeline, kei_build *build)
     pthread_mutex_unlock(&pipeline->build_lock);
 }
 
+static void recall_last_run(void *context, size_t half, unsigned thread)
+{
+    (void)thread;
+    kei_build *build = context;
+    if (half == 0)
+        kei_contents_restore(build);
+    else
+        kei_state_index(&build->state);
+}
+
 static void scan(kei_build *build)
 {
     ke_error err;
@@ -289,8 +299,7 @@ static void scan(kei_build *build)
         kei_build_abort_for_memory(build);
         return;
     }
-    kei_contents_restore(build);
-    kei_state_index(&build->state);
+    kei_parallel(build->pipeline->jobs, 2, recall_last_run, build);
     kei_store_trust(&build->store, build->survey.intact_shelves, build->pipeline->jobs);
     set_running(build->pipeline, build);
 }

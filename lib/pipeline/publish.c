@@ -74,6 +74,9 @@ static bool is_published(const kei_build *build, ke_hash signature)
 void kei_build_publish(kei_build *build)
 {
     ke_error err;
+    /* Such a run was only for a caller that wants the assets. */
+    if (build->survey.nothing_changed && !build->store.written && !build->unsettled)
+        return;
     const ke_hash tool = kei_registry_fingerprint(build->config->registry);
     const ke_hash assets = kei_cooked_signature(&build->cooked);
     const ke_hash signature = kei_hash_chain(tool, &assets, sizeof assets);

@@ -124,6 +124,11 @@ static const char *replay_job(const kei_job *job, kei_step **saved)
                      : NULL;
     if (question)
         return describe_difference(&job->lane->arena, question);
+
+    /* The same texts, but not in the state, most of whose pages are then never needed again. */
+    step->label = job->label;
+    step->type = job->cooker->desc.name;
+    step->extension = kei_job_untouched_extension(job);
     if (!products_are_there(&build->store, step))
         return "its cooked file is missing or was altered";
 

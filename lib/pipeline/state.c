@@ -31,6 +31,12 @@ static bool ranges_fit(const kei_state *state)
     return state->heap.size > 0 && state->heap.data[state->heap.size - 1] == '\0';
 }
 
+ke_hash kei_state_checksum(const kei_state_header *header, ke_hash body)
+{
+    const size_t covered = offsetof(kei_state_header, inputs);
+    return kei_hash_chain(body, (const char *)header + covered, sizeof *header - covered);
+}
+
 ke_status kei_state_read(kei_state *state, ke_bytes bytes)
 {
     *state = (kei_state){ 0 };
@@ -40,10 +46,9 @@ ke_status kei_state_read(kei_state *state, ke_bytes bytes)
     if (memcmp(header->magic, KEI_STATE_MAGIC, sizeof header->magic) != 0)
         return KE_ERR_FORMAT;
 
-    const size_t covered = offsetof(kei_state_header, inputs);
+    const ke_hash body = kei_hash_of(header + 1, bytes.size - sizeof *header);
     kei_state read = { .header = header };
-    if (!kei_hash_equal(kei_hash_of(bytes.data + covered, bytes.size - covered),
-                        header->checksum) ||
+    if (!kei_hash_equal(kei_state_checksum(header, body), header->checksum) ||
         !TAKE_SPAN(bytes, header->heap, read.heap.data, read.heap.size) ||
         !TAKE_SPAN(bytes, header->warnings, read.warnings.data, read.warnings.size) ||
         !TAKE_SPAN(bytes, header->folders, read.folders, read.folder_count) ||

@@ -27,6 +27,9 @@ ke_status kei_state_load(kei_state *state, const char *cooked_folder);
 ke_status kei_state_read(kei_state *state, ke_bytes bytes);
 void kei_state_free(kei_state *state);
 
+/* `body` is the hash of all that follows the header. */
+ke_hash kei_state_checksum(const kei_state_header *header, ke_hash body);
+
 /* Call before kei_state_find_task. */
 void kei_state_index(kei_state *state);
 const kei_state_task *kei_state_find_task(const kei_state *state, ke_id id);

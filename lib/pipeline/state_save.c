@@ -4,12 +4,40 @@
 #include "base/hash.h"
 #include "base/text.h"
 
+enum {
+    FLUSH_SIZE = 256 << 10
+};
+
 typedef struct writer {
     kei_build *build;
+    kei_draft draft;
+    kei_hasher body;
+    uint64_t flushed; /* the offset in the file at which `out` starts */
+    ke_status status;
+    ke_error *err;
     kei_buffer out;
     kei_buffer heap;
     kei_state_header header;
 } writer;
+
+static void write_out(writer *self, kei_buffer *bytes)
+{
+    if (self->status == KE_OK && bytes->failed)
+        self->status = kei_fail_memory(self->err);
+    if (self->status == KE_OK)
+        self->status = kei_file_write_at(&self->draft.file, self->flushed, bytes->data, bytes->size,
+                                         self->err);
+    kei_hasher_add(&self->body, bytes->data, bytes->size);
+    self->flushed += bytes->size;
+    bytes->size = 0;
+}
+
+static void put(writer *self, const void *data, size_t size)
+{
+    kei_buffer_append(&self->out, data, size);
+    if (self->out.size >= FLUSH_SIZE)
+        write_out(self, &self->out);
+}
 
 static uint64_t add_string(writer *self, const char *text)
 {
@@ -33,7 +61,7 @@ static void put_folders(writer *self)
         saved.subfolders = self->heap.size;
         kei_buffer_append(&self->heap, folder->subfolders.data, folder->subfolders.size);
         add_string(self, "");
-        KEI_PUSH(&self->out, saved);
+        put(self, &saved, sizeof saved);
     }
 }
 
@@ -49,7 +77,7 @@ static void put_files(writer *self)
                                  .stamp = file->stamp };
         if (content->known && content->settled)
             saved.hash = content->hash;
-        KEI_PUSH(&self->out, saved);
+        put(self, &saved, sizeof saved);
     }
 }
 
@@ -65,7 +93,7 @@ static void put_tasks(writer *self)
         saved.steps_size = (uint32_t)(self->heap.size - saved.steps);
         for (const kei_step *step = task->steps[KEI_PHASE_COOK]; step; step = step->next)
             saved.cook_time += step->record ? step->record->cook_time : 0;
-        KEI_PUSH(&self->out, saved);
+        put(self, &saved, sizeof saved);
     }
 }
 
@@ -76,7 +104,7 @@ static void put_outputs(writer *self)
         const kei_shelf *shelf = &self->build->store.shelves[i];
         const uint32_t count = (uint32_t)KEI_LENGTH(&shelf->outputs, kei_state_output);
         self->header.shelves[i] = (kei_state_shelf){ shelf->stamp, first, count };
-        kei_buffer_append(&self->out, shelf->outputs.data, shelf->outputs.size);
+        put(self, shelf->outputs.data, shelf->outputs.size);
         first += count;
     }
 }
@@ -93,17 +121,16 @@ static void put_warnings(writer *self)
 static void put_heap(writer *self)
 {
     add_string(self, "");
-    self->out.failed |= self->heap.failed;
-    kei_buffer_append(&self->out, self->heap.data, self->heap.size);
-    kei_buffer_free(&self->heap);
+    write_out(self, &self->out);
+    write_out(self, &self->heap);
 }
 
-static kei_state_span section(writer *self, void (*put)(writer *self))
+static kei_state_span section(writer *self, void (*put_section)(writer *self))
 {
-    kei_buffer_align(&self->out, 8);
-    const uint64_t offset = self->out.size;
-    put(self);
-    return (kei_state_span){ offset, self->out.size - offset };
+    kei_buffer_extend(&self->out, -(self->flushed + self->out.size) % 8);
+    const uint64_t offset = self->flushed + self->out.size;
+    put_section(self);
+    return (kei_state_span){ offset, self->flushed + self->out.size - offset };
 }
 
 static kei_state_header describe_run(const kei_build *build, ke_hash signature)
@@ -128,27 +155,37 @@ static kei_state_header describe_run(const kei_build *build, ke_hash signature)
     return header;
 }
 
+static void put_sections(writer *self)
+{
+    kei_hasher_start(&self->body);
+    self->flushed = sizeof self->header;
+    self->header.folders = section(self, put_folders);
+    self->header.files = section(self, put_files);
+    self->header.tasks = section(self, put_tasks);
+    self->header.outputs = section(self, put_outputs);
+    self->header.warnings = section(self, put_warnings);
+    self->header.heap = section(self, put_heap);
+    self->header.checksum = kei_state_checksum(&self->header, kei_hasher_result(&self->body));
+    kei_buffer_free(&self->out);
+    kei_buffer_free(&self->heap);
+}
+
 ke_status kei_state_save(kei_build *build, ke_hash signature, ke_error *err)
 {
-    writer self = { .build = build, .header = describe_run(build, signature) };
-    kei_buffer_reserve(&self.out, build->state.mapping.size);
-    kei_buffer_extend(&self.out, sizeof self.header);
-    self.header.folders = section(&self, put_folders);
-    self.header.files = section(&self, put_files);
-    self.header.tasks = section(&self, put_tasks);
-    self.header.outputs = section(&self, put_outputs);
-    self.header.warnings = section(&self, put_warnings);
-    self.header.heap = section(&self, put_heap);
+    writer self = { .build = build, .err = err, .header = describe_run(build, signature) };
+    if (kei_draft_start(&self.draft, build->cooked.folder, err) != KE_OK)
+        return KE_ERR_IO;
+    kei_path path;
+    self.draft.file.path = kei_path_join(&path, build->cooked.folder, KEI_STATE_FILE);
+    put_sections(&self);
 
-    ke_status status = self.out.failed ? kei_fail_memory(err) : KE_OK;
-    if (status == KE_OK) {
-        const size_t covered = offsetof(kei_state_header, inputs);
-        kei_state_header *header = memcpy(self.out.data, &self.header, sizeof self.header);
-        header->checksum = kei_hash_of(self.out.data + covered, self.out.size - covered);
-        kei_path path;
-        status = kei_file_save(kei_path_join(&path, build->cooked.folder, KEI_STATE_FILE),
-                               kei_buffer_bytes(&self.out), err);
-    }
-    kei_buffer_free(&self.out);
+    const kei_state_header *old = build->state.header;
+    const bool is_new = !old || !kei_hash_equal(old->checksum, self.header.checksum);
+    ke_status status = self.status;
+    if (status == KE_OK && is_new)
+        status = kei_file_write_at(&self.draft.file, 0, &self.header, sizeof self.header, err);
+    if (status == KE_OK && is_new)
+        status = kei_draft_publish(&self.draft, path.text, err);
+    kei_draft_discard(&self.draft);
     return status;
 }
