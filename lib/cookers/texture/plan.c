@@ -5,7 +5,8 @@
 
 enum {
     BC_SIDE = 4,
-    LARGEST_SWATCH = 16, /* a palette of colours for a model, which blocks would smear */
+    LARGEST_SWATCH = 16,      /* a palette of colours for a model, which blocks would smear */
+    LARGEST_PIXEL_SKIN = 128, /* pixel art on a model; larger flat art is seldom that */
     LARGE_AREA = 512 * 512,
 };
 
@@ -98,9 +99,9 @@ static void choose_format(const facts *f, kei_texture_plan *plan)
     const need wanted = need_of(f, usage);
     const bool has_alpha = kei_survey_has_alpha(f->survey);
     const bool is_float = f->header->type == KEI_RGBA16F;
-    const bool is_swatch = KEI_MAX(f->header->width, f->header->height) <= LARGEST_SWATCH ||
-                           (f->options->slot && f->survey->pixel_art &&
-                            f->header->width * f->header->height < LARGE_AREA);
+    const uint32_t side = KEI_MAX(f->header->width, f->header->height);
+    const bool is_swatch = side <= LARGEST_SWATCH ||
+                           (f->options->slot && f->survey->pixel_art && side <= LARGEST_PIXEL_SKIN);
 
     if (f->options->format == KE_TEXTURE_BC1 && has_alpha && kei_usage_is_colour(usage))
         pick(plan, KE_TEXTURE_BC1_ALPHA, "texture.format says so");
