@@ -9,7 +9,7 @@
 #include "formats/stamp.h"
 
 #define KEI_STATE_FILE ".ke-state"
-#define KEI_STATE_MAGIC "KESTATE3"
+#define KEI_STATE_MAGIC "KESTATE4"
 #define KEI_SHELF_COUNT 256 /* the folders files/00 to files/ff */
 
 typedef struct kei_state_span {
@@ -37,7 +37,9 @@ typedef struct kei_state_task {
     uint64_t id;
     uint64_t steps; /* the offset in `heap` */
     uint32_t steps_size;
-    uint32_t stale; /* the steps are the last good ones of a source that now fails */
+    uint16_t stale;             /* the steps are the last good ones of a source that now fails */
+    uint16_t has_plain_sidecar; /* one with no settings, and this UUID: */
+    ke_uuid uuid;
     uint64_t cook_time;
     uint64_t source_size;
 } kei_state_task;

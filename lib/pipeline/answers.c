@@ -91,11 +91,6 @@ static const char *nearest_name(const kei_tree *tree, const char *wanted)
 
 /* References ---------------------------------------------------------------------------------- */
 
-static uint64_t uuid_key(ke_uuid uuid)
-{
-    return XXH3_64bits(uuid.bytes, sizeof uuid.bytes);
-}
-
 /* A file answers to its sidecar's UUID, and to the one that follows from its name, which a
  * reference may have been given before `import` was first run. */
 static kei_task *task_with_uuid(kei_build *build, const char *text)
@@ -109,11 +104,11 @@ static kei_task *task_with_uuid(kei_build *build, const char *text)
             const kei_task *task = KEI_TASKS(build)[i];
             if (task->is_variant)
                 continue;
-            kei_table_set(&build->uuids, uuid_key(kei_task_uuid(task)), i);
-            kei_table_add(&build->uuids, uuid_key(kei_uuid_of_name(task->name)), i);
+            kei_table_set(&build->uuids, kei_uuid_key(kei_task_uuid(task)), i);
+            kei_table_add(&build->uuids, kei_uuid_key(kei_uuid_of_name(task->name)), i);
         }
     }
-    const uint32_t index = kei_table_get(&build->uuids, uuid_key(uuid));
+    const uint32_t index = kei_table_get(&build->uuids, kei_uuid_key(uuid));
     pthread_mutex_unlock(&build->uuids_lock);
     return index == KEI_ABSENT ? NULL : KEI_TASKS(build)[index];
 }

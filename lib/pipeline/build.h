@@ -7,6 +7,7 @@
 #include "pipeline/store.h"
 #include "pipeline/survey.h"
 #include "pipeline/workers.h"
+#include "project/declarations.h"
 #include "project/rules.h"
 #include "project/sidecar.h"
 
@@ -56,7 +57,7 @@ typedef struct kei_step {
 /* What few tasks have. */
 typedef struct kei_task_extras {
     const kei_sidecar *sidecar;
-    const kei_assignments *declared; /* its line of assets.ad */
+    const kei_declaration *declared; /* its line of assets.ad */
     kei_assignments given;           /* by the sources that use it */
     const char *use;                 /* the label of the use that it serves, or NULL */
     struct kei_task *next_variant;   /* the same file, for a further use */

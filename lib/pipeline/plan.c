@@ -1,10 +1,8 @@
 /* From the tree to tasks: who cooks each file, under which identity, and what it says of others. */
 #include "pipeline/job_run.h"
 
-#include "base/hash.h"
 #include "base/text.h"
 #include "pipeline/contents.h"
-#include "project/declarations.h"
 #include "project/name.h"
 
 enum {
@@ -12,15 +10,6 @@ enum {
 };
 
 /* Sidecars ------------------------------------------------------------------------------------ */
-
-static kei_tree_file *sidecar_of(const kei_tree *tree, const kei_tree_file *file)
-{
-    kei_path name;
-    if (strlen(file->name) + sizeof KEI_SIDECAR_SUFFIX > sizeof name.text)
-        return NULL;
-    memcpy(stpcpy(name.text, file->name), KEI_SIDECAR_SUFFIX, sizeof KEI_SIDECAR_SUFFIX);
-    return kei_tree_find(tree, name.text);
-}
 
 /* The text and its tree are dropped again, since a large project has very many. */
 static ke_status parse_sidecar(kei_lane *lane, kei_tree_file *file, const char *path,
@@ -33,21 +22,31 @@ static ke_status parse_sidecar(kei_lane *lane, kei_tree_file *file, const char *
     ke_status status = kei_contents_load(lane->build, file, &scratch, &text, err);
     if (status == KE_OK)
         status = kei_sidecar_parse(&document, lane->build->config->registry, text, &parsed);
-    *out = (kei_sidecar){ .has_uuid = parsed.has_uuid && !file->in_linked_folder,
-                          .uuid = parsed.uuid };
-    for (size_t i = 0; status == KE_OK && i < parsed.settings.count; i++) {
-        kei_assignment setting = parsed.settings.items[i];
-        setting.value = kei_arena_string(&lane->arena, setting.value);
-        status = setting.value ? kei_assignments_add(&lane->arena, setting, &out->settings, err)
-                               : kei_fail_memory(err);
-    }
+    parsed.name = NULL;
+    if (status == KE_OK)
+        status = kei_sidecar_copy(out, &lane->arena, &parsed, err);
+    out->has_uuid &= !file->in_linked_folder;
     kei_arena_free(&scratch);
     return status;
 }
 
+/* Most sidecars hold only a UUID, which the state keeps, so that an unchanged one is not read. */
+static bool recall_sidecar(kei_build *build, const kei_task *task, const kei_tree_file *file,
+                           kei_sidecar *out)
+{
+    const kei_state_task *saved = kei_state_find_task(&build->state, task->file->id);
+    if (!saved || !saved->has_plain_sidecar || file->in_linked_folder ||
+        !kei_content_of(build, file)->known)
+        return false;
+    *out = (kei_sidecar){ .has_uuid = true, .uuid = saved->uuid };
+    return true;
+}
+
 static void read_sidecar(kei_lane *lane, kei_task *task)
 {
-    kei_tree_file *file = sidecar_of(&lane->build->tree, task->file);
+    kei_path path;
+    kei_tree_file *file =
+        kei_tree_find(&lane->build->tree, kei_sidecar_path(task->file->name, &path));
     if (!file)
         return;
     kei_task_extras *extras = kei_task_edit(lane, task);
@@ -56,7 +55,10 @@ static void read_sidecar(kei_lane *lane, kei_task *task)
         kei_build_abort_for_memory(lane->build);
         return;
     }
-    kei_path path;
+    if (recall_sidecar(lane->build, task, file, sidecar)) {
+        extras->sidecar = sidecar;
+        return;
+    }
     ke_error err;
     kei_tree_shown_path(&lane->build->tree, file, &path);
     const ke_status status = parse_sidecar(lane, file, path.text, sidecar, &err);
@@ -73,9 +75,7 @@ static void read_sidecar(kei_lane *lane, kei_task *task)
 static void check_for_source(kei_build *build, const kei_tree_file *sidecar)
 {
     kei_path name;
-    kei_path_join(&name, sidecar->name, "");
-    name.text[strlen(name.text) - strlen(KEI_SIDECAR_SUFFIX)] = '\0';
-    if (kei_tree_find(&build->tree, name.text))
+    if (kei_tree_find(&build->tree, kei_sidecar_source(sidecar->name, &name)))
         return;
     const ke_message warning = {
         .severity = KE_SEVERITY_WARNING,
@@ -88,8 +88,7 @@ static void check_for_source(kei_build *build, const kei_tree_file *sidecar)
 static void check_uuid(kei_build *build, kei_table *seen, uint32_t index)
 {
     kei_task *task = &build->file_tasks[index];
-    const ke_uuid uuid = kei_task_uuid(task);
-    const uint32_t earlier = kei_table_add(seen, XXH3_64bits(&uuid, sizeof uuid), index);
+    const uint32_t earlier = kei_table_add(seen, kei_uuid_key(kei_task_uuid(task)), index);
     if (earlier == KEI_ABSENT || task->file->clashes)
         return;
     kei_task *other = &build->file_tasks[earlier];
@@ -200,7 +199,7 @@ static void add_declared(kei_build *build, const kei_declaration *declaration)
     kei_task *task = kei_task_add(build, &model);
     if (!task || !kei_task_edit(build->lanes, task))
         return;
-    task->extras->declared = &declaration->settings;
+    task->extras->declared = declaration;
     task->extras->sidecar = kei_task_extras_of(source)->sidecar;
     choose_cooker(build, task);
     task->cooker = declaration->cooker;

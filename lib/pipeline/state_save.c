@@ -88,6 +88,10 @@ static void put_tasks(writer *self)
         kei_state_task saved = { .id = kei_task_id(task),
                                  .steps = self->heap.size,
                                  .stale = task->outcome == KEI_OUTCOME_FAILED };
+        const kei_sidecar *sidecar = kei_task_extras_of(task)->sidecar;
+        saved.has_plain_sidecar = sidecar && sidecar->has_uuid && sidecar->settings.count == 0;
+        if (saved.has_plain_sidecar)
+            saved.uuid = sidecar->uuid;
         saved.source_size = task->file->stamp.size;
         kei_task_put_steps(task, &self->heap);
         saved.steps_size = (uint32_t)(self->heap.size - saved.steps);

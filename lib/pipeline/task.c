@@ -47,14 +47,19 @@ kei_task *kei_task_making(const kei_build *build, const char *name)
 kei_task *kei_task_standing_in(const kei_build *build, const char *name)
 {
     const kei_locales *locales = &build->config->locales;
-    const char *extension = kei_path_extension(name);
+    /* The tag goes before a file's extension, and at the end of a declared name, which has none. */
+    const char *dot = strchrnul(kei_path_file_name(name), '.');
+    if (*dot)
+        dot = strrchr(dot, '.');
     kei_arena arena = { 0 };
     kei_task *task = NULL;
-    for (size_t i = 0; *extension && !task && i < locales->count; i++) {
-        const char *spelt = kei_arena_format(&arena, "%.*s%s.%s", (int)(extension - name), name,
-                                             locales->items[i].tag, extension);
+    for (size_t i = 0; !task && i < locales->count; i++) {
+        const char *spelt = kei_arena_format(&arena, "%.*s.%s%s", (int)(dot - name), name,
+                                             locales->items[i].tag, dot);
         const char *variant = spelt ? kei_name_fold(&arena, spelt) : NULL;
         task = variant ? kei_task_named(build, variant) : NULL;
+        if (task && !*dot && !kei_task_extras_of(task)->declared)
+            task = NULL;
     }
     kei_arena_free(&arena);
     return task;
@@ -113,7 +118,7 @@ kei_subject kei_task_subject(const kei_build *build, const kei_task *task)
         .product = task->name != task->file->name ? task->name : NULL,
         .given = &extras->given,
         .sidecar = extras->sidecar ? &extras->sidecar->settings : NULL,
-        .declared = extras->declared,
+        .declared = extras->declared ? &extras->declared->settings : NULL,
     };
 }
 
@@ -195,7 +200,7 @@ static void add_asset(const kei_build *build, const kei_task *task, const char *
                       kei_asset asset, kei_arena *arena, kei_buffer *out)
 {
     const char *base = kei_task_base_name(task);
-    const bool declared = kei_task_extras_of(task)->declared != NULL;
+    const kei_declaration *declared = kei_task_extras_of(task)->declared;
     asset.name = label ? kei_name_labelled(arena, base, label) : NULL;
     out->failed |= !asset.name;
     if (!asset.name)
@@ -209,9 +214,11 @@ static void add_asset(const kei_build *build, const kei_task *task, const char *
     asset.stale = task->stale;
     asset.declared = declared && !*label;
 
-    const kei_locale *locale = declared ? NULL : kei_locale_of_name(&build->config->locales, base);
+    const kei_locale *locale =
+        declared ? declared->locale : kei_locale_of_name(&build->config->locales, base);
     if (locale) {
-        const char *plain = kei_locale_base_name(arena, locale, base);
+        const char *plain =
+            declared ? declared->plain_name : kei_locale_base_name(arena, locale, base);
         plain = plain ? kei_name_labelled(arena, plain, label) : NULL;
         out->failed |= !plain;
         asset.locale = locale->tag;

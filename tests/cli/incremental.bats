@@ -238,3 +238,16 @@ some_sources() {
 @test "random edits, moves, deletions and setting changes equal a clean build" {
     "$PYTHON" "$REPO/tests/tools/random_edits.py" --seed 1 --rounds 25
 }
+
+@test "an unchanged sidecar is not read again, and a changed one is" {
+    local uuid=0f8fad5b-d9cb-469f-a165-70867728950
+    put src/a.dat.kemeta "{\"uuid\": \"${uuid}a\"}"
+    put src/a.dat 1
+    cook
+    put src/a.dat 2
+    ASAN_OPTIONS=detect_leaks=0 strace -f -o trace -e trace=openat test-assets cook src -o out
+    same "$(asset a.dat .uuid) $(grep -c kemeta trace)" "${uuid}a 0"
+    put src/a.dat.kemeta "{\"uuid\": \"${uuid}b\"}"
+    cook
+    same "$(asset a.dat .uuid)" "${uuid}b"
+}
