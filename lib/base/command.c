@@ -114,6 +114,17 @@ static void collect_messages(pid_t child, int source, kei_buffer *messages)
     }
 }
 
+static void end_when_told(pid_t child, const atomic_bool *stop)
+{
+    while (!has_ended(child)) {
+        if (*stop) {
+            kill(child, SIGTERM);
+            return;
+        }
+        poll(NULL, 0, EXIT_POLL_MILLISECONDS);
+    }
+}
+
 static ke_status await(pid_t child, const char *program, ke_error *err)
 {
     int status;
@@ -144,6 +155,8 @@ static ke_status run_with_input(const kei_command *command, int input, ke_error 
             collect_messages(child, ends[0], command->messages);
         close(ends[0]);
     }
+    if (status == KE_OK && command->stop)
+        end_when_told(child, command->stop);
     return status == KE_OK ? await(child, command->arguments[0], err) : status;
 }
 

@@ -5,6 +5,8 @@
 #include "base/buffer.h"
 #include "base/file.h"
 
+#include <stdatomic.h>
+
 #define KEI_COMMAND_MESSAGE_LIMIT 8192
 
 typedef struct kei_command {
@@ -17,6 +19,7 @@ typedef struct kei_command {
                                        its standard error and so never reaches ours */
     kei_buffer *messages;           /* optional: takes the last KEI_COMMAND_MESSAGE_LIMIT bytes of
                                        its standard error, which otherwise is ours */
+    const atomic_bool *stop; /* optional, without `messages`: once set, the program gets SIGTERM */
 } kei_command;
 
 /* Runs the program to its end. It shares our process group and limits, but no other open file,

@@ -1,0 +1,292 @@
+#include "watch/watch.h"
+
+#include "base/json.h"
+#include "base/system.h"
+#include "base/text.h"
+#include "cooking.h"
+#include "findings.h"
+#include "watch_exec.h"
+
+#include <signal.h>
+#include <stdlib.h>
+
+#define CONFIG_POLL_INTERVAL (100 * KEI_MILLISECOND)
+
+enum {
+    START_OVER = -1, /* in place of an exit status */
+    DEFAULT_DEBOUNCE = 100,
+    DEBOUNCE_LIMIT = 60000,
+};
+
+static const cli_option options[] = {
+    { "exec", "COMMAND", "run it after each successful cook; changed names are its input", 0 },
+    { "exec-on", "GLOB", "only where such an asset has changed; may be repeated", 0 },
+    { "exec-on-code", NULL, "only where the generated code has changed", 0 },
+    { "debounce", "MS", "the pause that ends a burst of changes (default 100)", 0 },
+    { "poll", NULL, "look for changes, where the kernel would not report them", 0 },
+    { "listen", "[HOST:]PORT", "also take games over TCP; the token is $KE_ASSETS_TOKEN", 0 },
+    { 0 },
+};
+
+typedef struct watching {
+    cli_cooking cooking; /* first, because it is the `user` of its own listener */
+    cli_exec exec;
+    kei_watch *watch;
+} watching;
+
+/* Output -------------------------------------------------------------------------------------- */
+
+static kei_buffer event_line(const char *event)
+{
+    kei_buffer line = { 0 };
+    kei_buffer_format(&line, "{\"event\": \"%s\"", event);
+    return line;
+}
+
+static void add_member(kei_buffer *line, const char *key, const char *text)
+{
+    kei_buffer_format(line, ", \"%s\": ", key);
+    kei_buffer_json_string(line, text);
+}
+
+static void print_event(kei_buffer *line)
+{
+    kei_buffer_text(line, "}\n");
+    cli_flush(line);
+}
+
+/* Of the first cook there is only the summary, and --explain has its own line for a source. */
+static void print_change(cli_cooking *cooking, const char *verb, const char *name)
+{
+    if (!cooking->published || cooking->explain)
+        return;
+    kei_buffer line = { 0 };
+    kei_buffer_format(&line, "%s ", verb);
+    kei_buffer_printable(&line, name);
+    kei_buffer_text(&line, "\n");
+    cli_cooking_clear_bar(cooking);
+    cli_flush(&line);
+}
+
+static void on_cooked(void *user, const kei_asset *asset)
+{
+    watching *self = user;
+    cli_exec_note_change(&self->exec, asset->name);
+    if (!self->cooking.arguments->json) {
+        print_change(&self->cooking, "cooked", asset->name);
+        return;
+    }
+    kei_buffer line = event_line("cooked");
+    add_member(&line, "name", asset->name);
+    add_member(&line, "path", kei_product_path_of(asset->hash, asset->extension).text);
+    add_member(&line, "type", asset->type);
+    print_event(&line);
+}
+
+static void on_removed(void *user, const char *name)
+{
+    watching *self = user;
+    cli_exec_note_change(&self->exec, name);
+    if (!self->cooking.arguments->json) {
+        print_change(&self->cooking, "removed", name);
+        return;
+    }
+    kei_buffer line = event_line("removed");
+    add_member(&line, "name", name);
+    print_event(&line);
+}
+
+static void on_message(void *user, const ke_message *message)
+{
+    cli_cooking *cooking = user;
+    cli_cooking_on_message(cooking, message);
+    if (!cooking->arguments->json)
+        return;
+    kei_buffer line = event_line("message");
+    kei_buffer_text(&line, ", ");
+    cli_message_json(&line, message);
+    print_event(&line);
+}
+
+static void on_critical_ready(void *user)
+{
+    kei_buffer line = event_line("criticalReady");
+    if (((const watching *)user)->cooking.arguments->json)
+        print_event(&line);
+    kei_buffer_free(&line);
+}
+
+static void announce_address(const watching *self)
+{
+    const char *address = kei_watch_address(self->watch);
+    const char *token = getenv("KE_ASSETS_TOKEN") ? NULL : kei_watch_token(self->watch);
+    kei_buffer line = { 0 };
+    if (self->cooking.arguments->json) {
+        line = event_line("listening");
+        kei_buffer_format(&line, ", \"address\": \"tcp://%s\"", address);
+        add_member(&line, "token", token);
+        print_event(&line);
+    } else {
+        kei_buffer_format(&line, "listening on tcp://%s with the token %s\n", address,
+                          token ? token : "in KE_ASSETS_TOKEN");
+        cli_flush(&line);
+    }
+}
+
+/* Rounds -------------------------------------------------------------------------------------- */
+
+static void on_round(void *user)
+{
+    cli_cooking *cooking = &((watching *)user)->cooking;
+    cooking->started = kei_now();
+    cooking->progress_shown = 0;
+}
+
+static ke_status on_reconfigured(void *user, ke_error *err)
+{
+    return cli_cooking_configure(&((watching *)user)->cooking, err);
+}
+
+static void on_finished(void *user, const kei_watch_result *result)
+{
+    watching *self = user;
+    cli_cooking *cooking = &self->cooking;
+    if (result->status != KE_OK && result->status != KE_ERR_ASSET) {
+        cli_exec_after_cook(&self->exec, false, false);
+        return;
+    }
+    cooking->summary = result->summary;
+    int status = cli_cooking_finish(cooking, result->status, &result->error);
+    if (result->config_is_broken)
+        status = CLI_USAGE;
+    cli_cooking_summarise(cooking, status, "\"event\": \"published\"");
+    cli_exec_after_cook(&self->exec, status == CLI_SUCCESS, cooking->emit.changed);
+}
+
+/* Signals ------------------------------------------------------------------------------------- */
+
+static _Atomic(kei_watch *) interruptible;
+
+static void on_signal(int number)
+{
+    (void)number;
+    kei_watch *watch = interruptible;
+    if (watch)
+        kei_watch_interrupt(watch);
+}
+
+/* A second signal of a kind ends the process at once, which the cooked folder survives too. */
+static void catch_signals(kei_watch *watch)
+{
+    const struct sigaction action = { .sa_handler = watch ? on_signal : SIG_DFL,
+                                      .sa_flags = (int)(SA_RESTART | SA_RESETHAND) };
+    interruptible = watch;
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+}
+
+/* Starting ------------------------------------------------------------------------------------ */
+
+static int make_watch(watching *self)
+{
+    const cli_arguments *arguments = self->cooking.arguments;
+    const char *text = cli_value(arguments, "debounce");
+    double debounce = DEFAULT_DEBOUNCE;
+    if (text && (!kei_parse_number(text, &debounce) || debounce < 0 || debounce > DEBOUNCE_LIMIT))
+        return cli_usage_error(arguments, "--debounce takes 0 to %d milliseconds, not \"%s\"",
+                               DEBOUNCE_LIMIT, text);
+    const kei_watch_options wishes = {
+        .debounce = (int64_t)(debounce * KEI_MILLISECOND),
+        .poll = cli_value(arguments, "poll") != NULL,
+        .listen = cli_value(arguments, "listen"),
+        .token = getenv("KE_ASSETS_TOKEN"),
+        .passed_over = { cli_value(arguments, "trace"), cli_value(arguments, "depfile") },
+        .listener = { on_round, on_reconfigured, on_cooked, on_removed, on_critical_ready,
+                      on_finished, self },
+    };
+    self->cooking.options.listener.message = on_message;
+    self->watch = kei_watch_new(&wishes, &self->cooking.options);
+    return self->watch ? CLI_SUCCESS : cli_fail_memory(arguments);
+}
+
+/* After a failure to open, which has been reported. Where a config file is to blame, waits until
+ * it has been saved again. */
+static bool await_mended_config(cli_cooking *cooking)
+{
+    ke_error err = { 0 };
+    if (cooking->pipeline)
+        cli_cooking_configure(cooking, &err);
+    else if (kei_pipeline_open(&cooking->options, &cooking->pipeline, &err) == KE_OK)
+        return true;
+    const char *path;
+    cli_split_error(&err, &path);
+    kei_stamp broken;
+    if (!path || !kei_ends_with(path, KEI_CONFIG_FILE) ||
+        kei_file_stat(path, &broken) != KEI_FILE_REGULAR)
+        return false;
+    cli_diagnose("note", path, 0, 0, "waiting for it to be mended");
+    while (kei_file_has_stamp(path, "", &broken))
+        kei_sleep(CONFIG_POLL_INTERVAL);
+    kei_sleep(CONFIG_POLL_INTERVAL);
+    return true;
+}
+
+static int keep_watch(watching *self)
+{
+    const cli_arguments *arguments = self->cooking.arguments;
+    kei_pipeline *pipeline = self->cooking.pipeline;
+    ke_error err;
+    if (kei_watch_start(self->watch, pipeline, &err) != KE_OK)
+        return cli_fail(arguments, &err);
+    const int status = cli_exec_start(&self->exec, arguments, kei_pipeline_output(pipeline));
+    if (status != CLI_SUCCESS)
+        return status;
+    if (cli_value(arguments, "listen"))
+        announce_address(self);
+
+    catch_signals(self->watch);
+    const ke_status result = kei_watch_run(self->watch, &err);
+    catch_signals(NULL);
+    cli_cooking_clear_bar(&self->cooking);
+    if (result != KE_ERR_STALE)
+        return result == KE_OK ? CLI_SUCCESS : cli_fail(arguments, &err);
+    cli_diagnose("note", kei_pipeline_output(pipeline), 0, 0, "it has been deleted; starting over");
+    return START_OVER;
+}
+
+static int open_and_watch(watching *self)
+{
+    const int status = cli_cooking_open(&self->cooking);
+    if (status == CLI_SUCCESS)
+        return keep_watch(self);
+    return status == CLI_USAGE && await_mended_config(&self->cooking) ? START_OVER : status;
+}
+
+static int run(const cli_arguments *arguments)
+{
+    int status = START_OVER;
+    while (status == START_OVER) {
+        watching self = { 0 };
+        status = cli_cooking_prepare(&self.cooking, arguments);
+        if (status == CLI_SUCCESS)
+            status = cli_exec_prepare(&self.exec, arguments);
+        if (status == CLI_SUCCESS)
+            status = make_watch(&self);
+        if (status == CLI_SUCCESS)
+            status = open_and_watch(&self);
+        kei_watch_stop(self.watch);
+        cli_exec_close(&self.exec);
+        cli_cooking_close(&self.cooking);
+        kei_watch_free(self.watch);
+    }
+    return status;
+}
+
+const cli_command cli_watch = {
+    .name = "watch",
+    .operands = "[SRC] [OPTION]...",
+    .summary = "Cook, then cook whatever is saved, and reload it in running games.",
+    .options = options,
+    .shared_options = cli_cooking_options,
+    .run = run,
+};

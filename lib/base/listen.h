@@ -1,0 +1,25 @@
+/* The listening side of the sockets in runtime/link/socket.h. */
+#ifndef KE_BASE_LISTEN_H
+#define KE_BASE_LISTEN_H
+
+#include "base/file.h"
+#include "runtime/link/socket.h"
+
+/* A Unix socket can be opened only by its owner. `shown` names the endpoint in a message. */
+ke_status kei_socket_listen(kei_socket *out, const kei_endpoint *endpoint, const char *shown,
+                            ke_error *err);
+
+/* False where nobody is waiting. */
+bool kei_socket_accept(const kei_socket *listener, kei_socket *out);
+
+/* "127.0.0.1:7340" */
+typedef struct kei_address_text {
+    char text[80];
+} kei_address_text;
+
+kei_address_text kei_socket_address(const kei_socket *tcp_listener);
+
+/* As kei_file_create, for its owner's eyes only. */
+ke_status kei_file_create_secret(kei_file *file, const char *path, ke_error *err);
+
+#endif

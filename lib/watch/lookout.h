@@ -1,0 +1,60 @@
+/* The two ways to learn of changes: from the kernel, or by comparing stamps. */
+#ifndef KE_WATCH_LOOKOUT_H
+#define KE_WATCH_LOOKOUT_H
+
+#include "watch/changes.h"
+#include "watch/scope.h"
+
+/* Set `user`, `on_write` and what the first two ask for, and zero the rest. */
+typedef struct kei_lookout {
+    kei_scope scope;
+    kei_changes changes;
+    void (*on_write)(void *user, const char *path);
+    void *user;
+
+    kei_file notifier;  /* closed while polling */
+    kei_buffer folders; /* that it watches */
+    kei_table by_watch;
+    uint32_t survey;
+    bool lost;      /* the folders are no longer those that it watches */
+    bool homeless;  /* a root is missing */
+    ke_error fault; /* why it has to poll */
+
+    kei_buffer stamps; /* of the last poll */
+    kei_buffer paths;
+    kei_table by_path;
+    int64_t next_look_at;
+} kei_lookout;
+
+/* lookout.c ----------------------------------------------------------------------------------- */
+
+/* Changes from here on will be seen. */
+void kei_lookout_start(kei_lookout *lookout, bool poll);
+void kei_lookout_free(kei_lookout *lookout);
+
+/* After the scope's config has been replaced. */
+void kei_lookout_resurvey(kei_lookout *lookout);
+
+/* Brings `changes` up to date, and gives the time by which to call it again. Also call it when
+ * `notifier` is ready. */
+int64_t kei_lookout_update(kei_lookout *lookout);
+
+/* As kei_changes_in_flux, as of this moment. Sets `learnt` if an update is now due. */
+bool kei_lookout_in_flux(kei_lookout *lookout, const char *path, bool *learnt);
+
+/* For the two below. */
+void kei_lookout_note(kei_lookout *lookout, const char *path, kei_notice_kind kind);
+
+/* notices.c. Both set `fault` where the system has no more watches. --------------------------- */
+
+void kei_notices_survey(kei_lookout *lookout);
+bool kei_notices_drain(kei_lookout *lookout);
+void kei_notices_free(kei_lookout *lookout);
+
+/* polling.c ----------------------------------------------------------------------------------- */
+
+void kei_polling_look(kei_lookout *lookout, bool compare);
+bool kei_polling_check_file(kei_lookout *lookout, const char *path);
+void kei_polling_free(kei_lookout *lookout);
+
+#endif

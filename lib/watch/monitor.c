@@ -1,0 +1,165 @@
+#include "watch/monitor.h"
+
+#include "base/system.h"
+#include "base/wait.h"
+#include "runtime/bytes.h"
+#include "runtime/error.h"
+
+/* Acts on what is due, under the lock, and gives the time of the next thing. */
+static int64_t act(kei_monitor *monitor)
+{
+    int64_t next = kei_lookout_update(&monitor->lookout);
+    const int64_t ripe_at = kei_changes_ripe_at(&monitor->lookout.changes);
+    const int64_t now = kei_now();
+    if (ripe_at == KEI_NEVER)
+        return next;
+    if (now >= ripe_at)
+        pthread_cond_signal(&monitor->due);
+    else
+        next = KEI_MIN(next, ripe_at);
+    if (now < monitor->cancel_at)
+        return KEI_MIN(next, monitor->cancel_at);
+    monitor->overtook = true;
+    kei_pipeline_cancel(monitor->pipeline, true);
+    return next;
+}
+
+static void *run(void *context)
+{
+    kei_monitor *monitor = context;
+    pthread_mutex_lock(&monitor->lock);
+    while (!monitor->interrupted) {
+        const int64_t deadline = act(monitor);
+        const kei_file *notifier = &monitor->lookout.notifier;
+        kei_awaited items[] = {
+            { .descriptor = monitor->bell.descriptor, .to_read = true },
+            { .descriptor = notifier->path ? notifier->descriptor : -1, .to_read = true },
+        };
+        pthread_mutex_unlock(&monitor->lock);
+        kei_wait_for_any(items, KEI_COUNT(items), deadline);
+        kei_bell_mute(&monitor->bell);
+        pthread_mutex_lock(&monitor->lock);
+    }
+    pthread_cond_signal(&monitor->due);
+    pthread_mutex_unlock(&monitor->lock);
+    return NULL;
+}
+
+static void outdate(void *pipeline, const char *path)
+{
+    kei_pipeline_outdate(pipeline, path);
+}
+
+ke_status kei_monitor_start(kei_monitor *monitor, const kei_monitor_desc *desc, ke_error *err)
+{
+    *monitor = (kei_monitor){
+        .pipeline = desc->pipeline,
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+        .due = PTHREAD_COND_INITIALIZER,
+        .cancel_at = KEI_NEVER,
+        .lookout = {
+            .scope = desc->scope,
+            .changes.debounce = desc->debounce,
+            .on_write = outdate,
+            .user = desc->pipeline,
+        },
+    };
+    const ke_status status = kei_bell_open(&monitor->bell, err);
+    if (status != KE_OK)
+        return status;
+    kei_lookout_start(&monitor->lookout, desc->poll);
+    monitor->started = pthread_create(&monitor->thread, NULL, run, monitor) == 0;
+    return monitor->started ? KE_OK : kei_fail(err, KE_ERR_LIMIT, "cannot start a thread");
+}
+
+void kei_monitor_interrupt(kei_monitor *monitor)
+{
+    monitor->interrupted = true;
+    kei_pipeline_cancel(monitor->pipeline, true);
+    kei_bell_ring(&monitor->bell);
+}
+
+void kei_monitor_stop(kei_monitor *monitor)
+{
+    if (monitor->started) {
+        kei_monitor_interrupt(monitor);
+        pthread_join(monitor->thread, NULL);
+    }
+    kei_lookout_free(&monitor->lookout);
+    kei_file_close(&monitor->bell, NULL);
+}
+
+bool kei_monitor_await(kei_monitor *monitor, kei_batch *out)
+{
+    kei_changes *changes = &monitor->lookout.changes;
+    pthread_mutex_lock(&monitor->lock);
+    while (!monitor->interrupted && kei_now() < kei_changes_ripe_at(changes))
+        pthread_cond_wait(&monitor->due, &monitor->lock);
+    const bool goes_on = !monitor->interrupted;
+    if (goes_on)
+        *out = kei_changes_take(changes);
+    pthread_mutex_unlock(&monitor->lock);
+    return goes_on;
+}
+
+ke_status kei_monitor_reload(kei_monitor *monitor, ke_error *err)
+{
+    pthread_mutex_lock(&monitor->lock);
+    const ke_status status = kei_pipeline_reload(monitor->pipeline, err);
+    if (status == KE_OK) {
+        monitor->lookout.scope.config = kei_pipeline_config(monitor->pipeline);
+        kei_lookout_resurvey(&monitor->lookout);
+    }
+    pthread_mutex_unlock(&monitor->lock);
+    kei_bell_ring(&monitor->bell);
+    return status;
+}
+
+static void set_cancel_time(kei_monitor *monitor, int64_t time)
+{
+    pthread_mutex_lock(&monitor->lock);
+    monitor->cancel_at = time;
+    monitor->overtook = false;
+    /* In this order, an interruption cannot be lost. */
+    kei_pipeline_cancel(monitor->pipeline, false);
+    if (monitor->interrupted)
+        kei_pipeline_cancel(monitor->pipeline, true);
+    pthread_mutex_unlock(&monitor->lock);
+    kei_bell_ring(&monitor->bell);
+}
+
+ke_status kei_monitor_run(kei_monitor *monitor, int64_t grace, ke_cook_summary *summary,
+                          ke_error *err)
+{
+    set_cancel_time(monitor, kei_now() + grace);
+    const ke_status status = kei_pipeline_run(monitor->pipeline, summary, err);
+    pthread_mutex_lock(&monitor->lock);
+    /* The change that cancelled it may have turned into a write that takes long. */
+    if (status == KE_ERR_CANCELLED && monitor->overtook)
+        monitor->lookout.changes.overtaken = true;
+    pthread_mutex_unlock(&monitor->lock);
+    set_cancel_time(monitor, KEI_NEVER);
+    return status;
+}
+
+bool kei_monitor_in_flux(kei_monitor *monitor, const char *real_path)
+{
+    bool learnt;
+    pthread_mutex_lock(&monitor->lock);
+    const bool in_flux = kei_lookout_in_flux(&monitor->lookout, real_path, &learnt);
+    pthread_mutex_unlock(&monitor->lock);
+    if (learnt)
+        kei_bell_ring(&monitor->bell);
+    return in_flux;
+}
+
+bool kei_monitor_fault(kei_monitor *monitor, ke_error *out)
+{
+    pthread_mutex_lock(&monitor->lock);
+    const bool is_news = monitor->lookout.fault.status != KE_OK && !monitor->fault_told;
+    if (is_news)
+        *out = monitor->lookout.fault;
+    monitor->fault_told |= is_news;
+    pthread_mutex_unlock(&monitor->lock);
+    return is_news;
+}

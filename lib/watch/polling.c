@@ -1,0 +1,81 @@
+/* Following the files by their stamps. One whose stamp has changed counts as being written, until
+ * a later look finds it the same. */
+#include "watch/lookout.h"
+
+#include <fcntl.h>
+#include <string.h>
+
+typedef struct polled_file {
+    kei_stamp stamp;
+    size_t path; /* where it starts in `paths` */
+    bool met;    /* by the look in progress */
+} polled_file;
+
+typedef struct look {
+    kei_lookout *lookout;
+    bool compare;
+    kei_buffer stamps;
+    kei_buffer paths;
+    kei_table by_path;
+} look;
+
+static polled_file *find(const kei_lookout *lookout, const char *path)
+{
+    const uint32_t index = kei_table_get(&lookout->by_path, kei_path_key(path));
+    return index == KEI_ABSENT ? NULL : &KEI_ITEMS(&lookout->stamps, polled_file)[index];
+}
+
+static void visit_file(void *context, const char *path, int folder, const char *entry)
+{
+    look *self = context;
+    polled_file file = { .path = self->paths.size };
+    const uint32_t index = (uint32_t)KEI_LENGTH(&self->stamps, polled_file);
+    if (kei_file_stat_at(folder, entry, &file.stamp) == KEI_FILE_MISSING ||
+        !kei_buffer_reserve(&self->stamps, sizeof file) ||
+        !kei_buffer_reserve(&self->paths, strlen(path) + 1) ||
+        kei_table_add(&self->by_path, kei_path_key(path), index) != KEI_ABSENT)
+        return;
+    KEI_PUSH(&self->stamps, file);
+    kei_buffer_append(&self->paths, path, strlen(path) + 1);
+
+    polled_file *before = find(self->lookout, path);
+    if (before)
+        before->met = true;
+    if (self->compare && (!before || !kei_stamp_equal(&before->stamp, &file.stamp)))
+        kei_lookout_note(self->lookout, path, before ? KEI_NOTICE_WRITTEN : KEI_NOTICE_CREATED);
+}
+
+void kei_polling_look(kei_lookout *lookout, bool compare)
+{
+    look self = { .lookout = lookout, .compare = compare };
+    kei_scope_walk(&lookout->scope, &(kei_scope_visitor){ .file = visit_file, .context = &self });
+    for (size_t i = 0; i < KEI_LENGTH(&lookout->stamps, polled_file); i++) {
+        const polled_file *file = &KEI_ITEMS(&lookout->stamps, polled_file)[i];
+        if (!file->met)
+            kei_lookout_note(lookout, (char *)lookout->paths.data + file->path, KEI_NOTICE_DELETED);
+    }
+    kei_polling_free(lookout);
+    lookout->stamps = self.stamps;
+    lookout->paths = self.paths;
+    lookout->by_path = self.by_path;
+}
+
+/* True where the file has changed since the last look. */
+bool kei_polling_check_file(kei_lookout *lookout, const char *path)
+{
+    const polled_file *before = find(lookout, path);
+    kei_stamp stamp = { 0 };
+    kei_file_stat_at(AT_FDCWD, path, &stamp);
+    const bool changed = before ? !kei_stamp_equal(&before->stamp, &stamp)
+                                : kei_file_writers(path) == KEI_WRITERS_SOME;
+    if (changed)
+        kei_lookout_note(lookout, path, KEI_NOTICE_WRITTEN);
+    return changed;
+}
+
+void kei_polling_free(kei_lookout *lookout)
+{
+    kei_buffer_free(&lookout->stamps);
+    kei_buffer_free(&lookout->paths);
+    kei_table_free(&lookout->by_path);
+}

@@ -1,0 +1,320 @@
+#include "watch/watch.h"
+
+#include "base/system.h"
+#include "base/text.h"
+#include "pipeline/marker.h"
+#include "runtime/bytes.h"
+#include "runtime/error.h"
+#include "watch/monitor.h"
+#include "watch/relay.h"
+#include "watch/token.h"
+
+#include <stdlib.h>
+
+/* Each run that is cancelled in a row gets this much longer, so that endless saves cannot keep the
+ * manifest from ever being published. */
+#define GRACE_STEP (100 * KEI_MILLISECOND)
+
+enum {
+    CANCELS_WITHOUT_GRACE = 3,
+    PREVIEW_LIMIT = 64, /* files; more are not one person's save */
+};
+
+struct kei_watch {
+    kei_watch_options options;
+    kei_pipeline *pipeline;
+    kei_monitor monitor;
+    kei_server server;
+    kei_relay relay;
+    kei_address_text address;
+    kei_hash_text made_token;
+    unsigned cancels;     /* since the last run that ended by itself */
+    bool plan_holds;      /* since the last run that published, files have only been saved */
+    bool config_is_stale; /* it has changed, and has not been read since without an error */
+    bool critical_ready;
+};
+
+/* The pipeline's listener --------------------------------------------------------------------- */
+
+static void on_message(void *user, const ke_message *message)
+{
+    kei_relay_message(&((kei_watch *)user)->relay, message);
+}
+
+static void on_source(void *user, const kei_source_report *report)
+{
+    kei_relay_source(&((kei_watch *)user)->relay, report);
+}
+
+static void on_unchanged(void *user, const kei_asset *assets, size_t count)
+{
+    kei_news_unchanged(&((kei_watch *)user)->relay.news, assets, count);
+}
+
+static void on_skipped(void *user, const char *path, const char *reason)
+{
+    const kei_watch *watch = user;
+    if (!kei_pipeline_cooked(watch->pipeline))
+        watch->relay.next.skipped(watch->relay.next.user, path, reason);
+}
+
+static void on_stage(void *user, const char *name, int64_t started, int64_t ended)
+{
+    const kei_listener *next = &((const kei_watch *)user)->relay.next;
+    next->stage(next->user, name, started, ended);
+}
+
+static void on_critical_ready(void *user)
+{
+    kei_watch *watch = user;
+    if (watch->critical_ready)
+        return;
+    watch->critical_ready = true;
+    kei_news_state(&watch->relay.news, KEL_STATE_CRITICAL_READY, 0);
+    watch->options.listener.critical_ready(watch->options.listener.user);
+}
+
+static bool is_being_written(void *user, const char *real_path)
+{
+    return kei_monitor_in_flux(&((kei_watch *)user)->monitor, real_path);
+}
+
+static void on_want(void *pipeline, ke_id id, const char *name)
+{
+    kei_pipeline_promote(pipeline, id, name);
+}
+
+/* Starting and stopping ----------------------------------------------------------------------- */
+
+kei_watch *kei_watch_new(const kei_watch_options *options, kei_pipeline_options *cooking)
+{
+    kei_watch *watch = calloc(1, sizeof *watch);
+    if (!watch)
+        return NULL;
+    const kei_watch_listener *listener = &options->listener;
+    watch->options = *options;
+    watch->relay.next = cooking->listener;
+    watch->relay.news = (kei_news){
+        .server = &watch->server,
+        .cooked = listener->cooked,
+        .removed = listener->removed,
+        .user = listener->user,
+    };
+    cooking->want_assets = true;
+    cooking->keep_stale = true;
+    cooking->listener = (kei_listener){
+        .message = on_message,
+        .source = on_source,
+        .unchanged = on_unchanged,
+        .skipped = watch->relay.next.skipped ? on_skipped : NULL,
+        .stage = watch->relay.next.stage ? on_stage : NULL,
+        .critical_ready = on_critical_ready,
+        .is_being_written = is_being_written,
+        .user = watch,
+    };
+    return watch;
+}
+
+static void warn(kei_watch *watch, ke_severity severity, const char *cause, const char *outcome)
+{
+    kei_buffer text = { 0 };
+    kei_buffer_format(&text, "%s; %s", cause, outcome);
+    on_message(watch, &(ke_message){ .severity = severity, .text = kei_buffer_string(&text) });
+    kei_buffer_free(&text);
+}
+
+static ke_status start_server(kei_watch *watch, ke_error *err)
+{
+    kei_watch_options *options = &watch->options;
+    const char *folder = kei_pipeline_output(watch->pipeline);
+    ke_status status = KE_OK;
+    if (options->listen && !options->token) {
+        status = kei_token_of_folder(folder, &watch->made_token, err);
+        options->token = watch->made_token.text;
+    }
+    const kei_server_desc desc = { folder, options->listen, options->token, on_want,
+                                   watch->pipeline };
+    if (status == KE_OK)
+        status = kei_server_start(&watch->server, &desc, err);
+    if (status != KE_OK)
+        return status;
+    if (options->listen)
+        watch->address = kei_socket_address(&watch->server.tcp);
+    else if (!watch->server.local.open)
+        warn(watch, KE_SEVERITY_WARNING, watch->server.local_fault.message,
+             "games can connect only with --listen");
+    kei_news_locales(&watch->relay.news, &kei_pipeline_config(watch->pipeline)->locales);
+    return KE_OK;
+}
+
+/* The file need not exist yet. */
+static uint64_t key_of_file(const char *given)
+{
+    kei_path above;
+    kei_path real;
+    if (!given || kei_path_resolve(&real, kei_path_parent(&above, given), NULL) != KE_OK)
+        return 0;
+    kei_path path;
+    return kei_path_key(kei_path_join(&path, real.text, kei_path_file_name(given)));
+}
+
+ke_status kei_watch_start(kei_watch *watch, kei_pipeline *pipeline, ke_error *err)
+{
+    watch->pipeline = pipeline;
+    const kei_monitor_desc desc = {
+        .pipeline = pipeline,
+        .debounce = watch->options.debounce,
+        .poll = watch->options.poll,
+        .scope.config = kei_pipeline_config(pipeline),
+        .scope.passed_over = { key_of_file(watch->options.passed_over[0]),
+                               key_of_file(watch->options.passed_over[1]) },
+    };
+    ke_status status = start_server(watch, err);
+    if (status == KE_OK)
+        status = kei_monitor_start(&watch->monitor, &desc, err);
+    /* The config was read before it was followed, and maybe before a long wait for the lock. */
+    watch->config_is_stale = true;
+    return status;
+}
+
+const char *kei_watch_address(const kei_watch *watch)
+{
+    return watch->address.text;
+}
+
+const char *kei_watch_token(const kei_watch *watch)
+{
+    return watch->options.token;
+}
+
+void kei_watch_interrupt(kei_watch *watch)
+{
+    kei_monitor_interrupt(&watch->monitor);
+}
+
+void kei_watch_stop(kei_watch *watch)
+{
+    if (!watch)
+        return;
+    kei_monitor_stop(&watch->monitor);
+    kei_server_stop(&watch->server);
+}
+
+void kei_watch_free(kei_watch *watch)
+{
+    if (watch)
+        kei_relay_free(&watch->relay);
+    free(watch);
+}
+
+/* Rounds -------------------------------------------------------------------------------------- */
+
+/* For an error that no source is to blame for. Most start with a path. */
+static void tell_error(kei_watch *watch, ke_error err)
+{
+    ke_message message = { KE_SEVERITY_ERROR, NULL, err.line, err.column, err.message };
+    char *end_of_path = strstr(err.message, ": ");
+    if (end_of_path) {
+        *end_of_path = '\0';
+        message.path = err.message;
+        message.text = end_of_path + 2;
+    }
+    on_message(watch, &message);
+    kei_relay_pass_on_errors(&watch->relay, NULL);
+}
+
+/* A broken config is tried again in each round, and the last good one serves meanwhile. */
+static void reconfigure(kei_watch *watch)
+{
+    const kei_watch_listener *listener = &watch->options.listener;
+    ke_error err;
+    ke_status status = kei_monitor_reload(&watch->monitor, &err);
+    if (status == KE_OK) {
+        watch->plan_holds = false;
+        kei_news_locales(&watch->relay.news, &kei_pipeline_config(watch->pipeline)->locales);
+        status = listener->reconfigured(listener->user, &err);
+    }
+    watch->config_is_stale = status != KE_OK;
+    if (status != KE_OK)
+        tell_error(watch, err);
+}
+
+/* Cooks saved files ahead of the run where the last plan allows that, and else first in it. */
+static void hurry(kei_watch *watch, const char *const *paths, size_t count)
+{
+    const kei_tree *known = kei_pipeline_tree(watch->pipeline);
+    const kei_tree roots = { .config = kei_pipeline_config(watch->pipeline) };
+    kei_arena arena = { 0 };
+    const char *names[PREVIEW_LIMIT];
+    for (size_t i = 0; i < count; i++) {
+        names[i] = kei_tree_name_at(&roots, &arena, paths[i]);
+        const kei_tree_file *file = known && names[i] ? kei_tree_find(known, names[i]) : NULL;
+        watch->plan_holds &= file && file->role <= KEI_ROLE_WORKING;
+    }
+    if (watch->plan_holds)
+        kei_pipeline_preview(watch->pipeline, paths, count);
+    for (size_t i = 0; !watch->plan_holds && i < count; i++) {
+        if (names[i])
+            kei_pipeline_promote(watch->pipeline, ke_id_of(names[i]), names[i]);
+    }
+    kei_arena_free(&arena);
+}
+
+static void run_pipeline(kei_watch *watch)
+{
+    const unsigned earned = watch->cancels - KEI_MIN(watch->cancels, CANCELS_WITHOUT_GRACE);
+    kei_watch_result result = { .config_is_broken = watch->config_is_stale };
+    kei_news_state(&watch->relay.news, KEL_STATE_COOKING, 0);
+    result.status =
+        kei_monitor_run(&watch->monitor, earned * GRACE_STEP, &result.summary, &result.error);
+    if (result.status == KE_ERR_CANCELLED) {
+        watch->cancels++;
+        return;
+    }
+    watch->cancels = 0;
+    watch->plan_holds = result.status == KE_OK || result.status == KE_ERR_ASSET;
+    if (watch->plan_holds) {
+        kei_relay_publish(&watch->relay, watch->pipeline, &result.summary);
+    } else {
+        tell_error(watch, result.error);
+        kei_news_state(&watch->relay.news, 0, KEL_STATE_COOKING);
+    }
+    watch->options.listener.finished(watch->options.listener.user, &result);
+}
+
+static ke_status do_round(kei_watch *watch, const kei_batch *batch, ke_error *err)
+{
+    const char *folder = kei_pipeline_output(watch->pipeline);
+    if (!kei_is_marked(folder))
+        return kei_fail(err, KE_ERR_STALE, "%s: the cooked folder has been deleted", folder);
+    watch->options.listener.round(watch->options.listener.user);
+    kei_relay_begin_round(&watch->relay);
+    if (watch->config_is_stale || batch->reconfigured)
+        reconfigure(watch);
+    ke_error fault;
+    if (kei_monitor_fault(&watch->monitor, &fault))
+        warn(watch, KE_SEVERITY_NOTE, fault.message, "polling instead");
+    /* A run would take a missing root for an empty one. */
+    if (!kei_roots_exist(kei_pipeline_config(watch->pipeline))) {
+        kei_news_state(&watch->relay.news, 0, KEL_STATE_COOKING);
+        return KE_OK;
+    }
+
+    const size_t count = KEI_LENGTH(&batch->saved, char *);
+    watch->plan_holds &= !batch->reshaped && count <= PREVIEW_LIMIT;
+    if (count > 0 && count <= PREVIEW_LIMIT)
+        hurry(watch, KEI_ITEMS(&batch->saved, const char *), count);
+    run_pipeline(watch);
+    return watch->server.journal.failed ? kei_fail_memory(err) : KE_OK;
+}
+
+ke_status kei_watch_run(kei_watch *watch, ke_error *err)
+{
+    kei_batch batch = { 0 };
+    ke_status status = do_round(watch, &batch, err);
+    while (status == KE_OK && kei_monitor_await(&watch->monitor, &batch)) {
+        status = do_round(watch, &batch, err);
+        kei_batch_free(&batch);
+    }
+    return status;
+}
