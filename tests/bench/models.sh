@@ -29,10 +29,10 @@ cold() {
     echo $((($(date +%s%N) - start) / 1000000))
 }
 
-# side_by_side LABEL [ARGUMENT]...: the best of three runs of each, taken in turns.
+# side_by_side LABEL [ARGUMENT]...: the best of five runs of each, taken in turns.
 side_by_side() {
     local our_time=999999 their_time=999999 elapsed mesh
-    for _ in 1 2 3; do
+    for _ in 1 2 3 4 5; do
         elapsed=$(cold gltfpack -cc -i src/ball.glb -o packed.glb)
         their_time=$((elapsed < their_time ? elapsed : their_time))
         elapsed=$(cold ours "${@:2}")
