@@ -7,12 +7,12 @@
 #include <zstd.h>
 
 enum {
-    EDITION = 3, /* goes up whenever the same chunk would be stored otherwise */
+    EDITION = 4, /* goes up whenever the same chunk would be stored otherwise */
     QUICKEST_LEVEL = 1,
     /* A chunk that saves less than this part of itself is not worth decompressing. */
     LEAST_SAVING = 40,
     /* Fewer bytes than this do not pay for the time that their own tables take to read. */
-    LEAST_ZSTD_BLOCK = 4096,
+    LEAST_ZSTD_BLOCK = 12 << 10,
     ROOM = ZSTD_COMPRESSBOUND(3 * KEI_CUT_LIMIT),
 };
 

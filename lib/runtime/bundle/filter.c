@@ -27,11 +27,11 @@ static bool undo_pcm16(uint32_t channels, const uint8_t *filtered, uint8_t *dst,
 /* One block ----------------------------------------------------------------------------------- */
 
 /* A table of heads lies a field at a time, so `next` then moves on by one byte for each. */
-typedef struct table {
+typedef struct block_table {
     uint8_t *next;
     uint32_t left;
     uint32_t count;
-} table;
+} block_table;
 
 typedef struct block_bits {
     uint64_t low;
@@ -60,7 +60,8 @@ KEI_SPECIALISED void put_bits(block_bits *block, unsigned at, unsigned width, ui
 
 /* Gives where the endpoints end. `middles` are those of the last block, scaled to 8 bits. */
 KEI_SPECIALISED unsigned put_endpoints(block_bits *block, const keb_block_layout *layout,
-                                       const table *heads, unsigned *middles, unsigned spreads[2])
+                                       const block_table *heads, unsigned *middles,
+                                       unsigned spreads[2])
 {
     const unsigned subsets = layout->subsets;
     unsigned at = layout->mode_bits + layout->variant_bits;
@@ -102,10 +103,11 @@ KEI_SPECIALISED uint64_t load_indices(const keb_block_layout *layout, unsigned w
 }
 
 /* `tables` are those of its slot. */
-KEI_SPECIALISED bool rebuild(unsigned layout_number, table *tables, unsigned *middles, uint8_t *dst)
+KEI_SPECIALISED bool rebuild(unsigned layout_number, block_table *tables, unsigned *middles,
+                             uint8_t *dst)
 {
     const keb_block_layout *layout = &keb_block_layouts[layout_number];
-    const table heads = tables[0];
+    const block_table heads = tables[0];
     if (heads.left == 0)
         return false;
     tables[0].next++;
@@ -126,7 +128,8 @@ KEI_SPECIALISED bool rebuild(unsigned layout_number, table *tables, unsigned *mi
     KEI_UNROLLED
     for (unsigned set = 0; set < set_count; set++) {
         const unsigned width = layout->index_widths[set];
-        table *indices = &tables[1 + set * KEB_CLASS_COUNT + keb_class_of_spread(spreads[set])];
+        block_table *indices =
+            &tables[1 + set * KEB_CLASS_COUNT + keb_class_of_spread(spreads[set])];
         if (indices->left == 0)
             return false;
         put_bits(&block, at, keb_index_bits(layout, set),
@@ -141,12 +144,12 @@ KEI_SPECIALISED bool rebuild(unsigned layout_number, table *tables, unsigned *mi
     return true;
 }
 
-static table *slot_tables(table *tables, unsigned slot)
+static block_table *slot_tables(block_table *tables, unsigned slot)
 {
     return tables + KEB_TABLE_FIRST_SLOT + (size_t)slot * KEB_TABLES_PER_SLOT;
 }
 
-static const uint8_t *take_record(table *from, size_t size)
+static const uint8_t *take_record(block_table *from, size_t size)
 {
     if (from->left == 0)
         return NULL;
@@ -155,7 +158,7 @@ static const uint8_t *take_record(table *from, size_t size)
     return from->next - size;
 }
 
-static bool rebuild_bc7(unsigned token, table *tables, unsigned *middles, uint8_t *dst)
+static bool rebuild_bc7(unsigned token, block_table *tables, unsigned *middles, uint8_t *dst)
 {
     switch (token) {
     case 0:
@@ -182,7 +185,7 @@ static bool rebuild_bc7(unsigned token, table *tables, unsigned *middles, uint8_
 }
 
 /* An alpha half keeps its middle apart from a colour half's, and from the other alpha half's. */
-static bool rebuild_halves(unsigned filter, table *tables, unsigned *middles, uint8_t *dst)
+static bool rebuild_halves(unsigned filter, block_table *tables, unsigned *middles, uint8_t *dst)
 {
     if (filter != KEB_FILTER_BC1 &&
         !rebuild(KEB_LAYOUT_ALPHA, slot_tables(tables, 0), middles + 3, dst))
@@ -209,13 +212,13 @@ static void add_bytes(uint8_t *to, const uint8_t *from, size_t size)
         to[at] = (uint8_t)(to[at] + from[at]);
 }
 
-static void restore_green(unsigned filter, const keb_blocks_header *header, table *tables)
+static void restore_green(unsigned filter, const keb_blocks_header *header, block_table *tables)
 {
     for (unsigned slot = 0; slot < KEB_SLOT_COUNT; slot++) {
         const unsigned layout = keb_layout_of_slot(filter, slot);
         if (layout == KEB_NO_LAYOUT || layout == KEB_LAYOUT_ALPHA)
             continue;
-        const table *heads = slot_tables(tables, slot);
+        const block_table *heads = slot_tables(tables, slot);
         const size_t size = (size_t)2 * keb_block_layouts[layout].subsets * heads->count;
         for (unsigned channel = 0; channel <= 2; channel += 2) {
             if (header->follow_green[slot] >> channel & 1)
@@ -225,7 +228,7 @@ static void restore_green(unsigned filter, const keb_blocks_header *header, tabl
 }
 
 /* The tables must fill `filtered` exactly. */
-static bool find_tables(unsigned filter, uint8_t *filtered, size_t size, table *tables)
+static bool find_tables(unsigned filter, uint8_t *filtered, size_t size, block_table *tables)
 {
     const keb_blocks_header *header = (const keb_blocks_header *)filtered;
     size_t at = sizeof *header;
@@ -241,7 +244,7 @@ static bool find_tables(unsigned filter, uint8_t *filtered, size_t size, table *
 }
 
 /* In blocks; 0 where there is none. */
-static size_t distance_of(unsigned token, uint32_t row, table *distances)
+static size_t distance_of(unsigned token, uint32_t row, block_table *distances)
 {
     if (token != KEB_TOKEN_FAR)
         return token == KEB_TOKEN_LEFT ? 1 : token == KEB_TOKEN_ABOVE ? row : 0;
@@ -258,6 +261,19 @@ static size_t count_agains(const uint8_t *tokens, size_t limit)
     while (count < limit && tokens[count] == KEB_TOKEN_AGAIN)
         count++;
     return count;
+}
+
+/* Repeats the last 8 or 16 bytes from registers, which spares reading what was just written. */
+static void fill(uint8_t *dst, size_t distance, size_t size)
+{
+    uint8_t pattern[16];
+    memcpy(pattern, dst - distance, 8);
+    memcpy(pattern + 8, dst - 8, 8);
+    size_t at = 0;
+    for (; at + sizeof pattern <= size; at += sizeof pattern)
+        memcpy(dst + at, pattern, sizeof pattern);
+    if (at < size)
+        memcpy(dst + at, pattern, 8);
 }
 
 /* Copies from `distance` bytes back. What a long run has written is its source next, so that each
@@ -282,7 +298,7 @@ static bool undo_blocks(unsigned filter, uint32_t row, uint8_t *filtered, size_t
 {
     const size_t block_size = keb_block_size(filter);
     const size_t count = size / block_size;
-    table tables[KEB_TABLE_COUNT];
+    block_table tables[KEB_TABLE_COUNT];
     if (size % block_size != 0 || !find_tables(filter, filtered, filtered_size, tables) ||
         tables[KEB_TABLE_TOKENS].count != count)
         return false;
@@ -304,7 +320,10 @@ static bool undo_blocks(unsigned filter, uint32_t row, uint8_t *filtered, size_t
         if (distance == 0 || distance > i)
             return false;
         const size_t run = 1 + count_agains(tokens + i + 1, count - i - 1);
-        repeat(dst + i * block_size, distance * block_size, run * block_size);
+        if (distance * block_size <= 16)
+            fill(dst + i * block_size, distance * block_size, run * block_size);
+        else
+            repeat(dst + i * block_size, distance * block_size, run * block_size);
         i += run;
     }
     return true;
