@@ -1,6 +1,7 @@
 #include "project/sidecar.h"
 
 #include "base/hash.h"
+#include "base/text.h"
 #include "project/name.h"
 
 #include <string.h>
@@ -12,7 +13,8 @@ ke_status kei_sidecar_parse(kei_document *document, const kei_registry *registry
     if (kei_document_parse(document, file) != KE_OK)
         return KE_ERR_CONFIG;
     const kei_json *version = kei_json_member(document->root, "version");
-    if (version && (version->kind != KEI_JSON_NUMBER || strcmp(version->text, "1") != 0))
+    double number = 0;
+    if (version && !(version->text && kei_parse_number(version->text, &number) && number == 1))
         return kei_document_fail(document, version, "this ke-assets reads only version 1 sidecars");
 
     const kei_json *uuid = kei_json_member(document->root, "uuid");

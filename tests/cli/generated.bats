@@ -184,6 +184,18 @@ END
     same "${#lines[@]}" 2
 }
 
+@test "what the code names is shipped, though no root reaches it" {
+    put src/boot.dat 1
+    put src/named.dat 2
+    put src/unused.dat 3
+    put src/ke-assets.json '{"bundles": {"boot": {"roots": ["boot.dat"]}}, "emit": {"scan_code": "../a.c"}}'
+    put a.c 'KE_ID("named.dat")'
+    ke-assets bundle src -o out
+    same "$(read_bundle names out/boot.keb) $(read_bundle names out/shared.keb)" 'boot.dat named.dat'
+    run -0 ke-assets stats out
+    contains "$output" 'Unused: 1 asset'
+}
+
 # cooks TOOL: "yes" if the build tool runs the cook.
 cooks() {
     rm -f ran

@@ -34,6 +34,15 @@ UUID=0f8fad5b-d9cb-469f-a165-70867728950e
     same "$(counts)" '0 0 0 2'
 }
 
+@test "a sidecar's version is 1 however it is spelt, and a later one is refused" {
+    put src/a.dat 1
+    put src/a.dat.kemeta '{"version": 1.0}'
+    cook
+    put src/a.dat.kemeta '{"version": 2}'
+    run -1 cook
+    contains "$output" 'reads only version 1 sidecars'
+}
+
 @test "a broken sidecar fails its source alone, and an orphan is a warning" {
     put src/a.dat 1
     put src/b.dat 2
@@ -77,6 +86,21 @@ UUID=0f8fad5b-d9cb-469f-a165-70867728950e
     contains "$output" 'assets.ad:8: error: "../x.dat" is outside'
     contains "$output" 'assets.ad:9: error: "f" names no file'
     contains "$(names)" raw:good
+}
+
+@test "a declared name follows the locale, even where there is no plain file" {
+    for name in ui/title ui/title.de ui/title.pt_BR voice/hello.de voice/hello.en; do
+        put "src/$name.dat" "$name"
+    done
+    put src/ke-assets.json '{"locales": ["en", "de", "pt-BR"]}'
+    put src/assets.ad $'title: title.dat\nhello: hello.dat'
+    cook --emit assets.h
+    for expected in 'title de-AT ui/title.de' 'title pt-BR ui/title.pt_BR' 'title en ui/title' \
+        'hello de voice/hello.de' 'hello pt-BR voice/hello.en'; do
+        read -r name locale text <<<"$expected"
+        same "$(read_bundle cat out "raw:$name" "$locale")" "$text"
+    done
+    same "$(grep -o '^#define ASSET_RAW_[A-Z_]*' assets.h | cut -c19- | xargs)" 'HELLO TITLE'
 }
 
 @test "a pool has its own names, rules and root" {

@@ -1,1 +1,1 @@
-test_PACKAGES += git libarchive-tools ninja-build
+test_PACKAGES += git libarchive-tools ninja-build zstd

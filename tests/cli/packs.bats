@@ -33,6 +33,9 @@ refused() {
         same "$(jq -c '[.unpacked, .added]' result.json)" '[1,1]'
         cmp pack/Art/é.dat "src/from/$pack/Art/é.dat"
     done
+    archive pack.rar 'rar\a.dat=1'
+    import --from pack.rar
+    same "$(cat src/rar/a.dat)" 1
     same "$(find src -name '.*' -o -name '__*')" ''
 }
 
@@ -97,6 +100,16 @@ refused() {
     bsdtar -caf secret.zip --options zip:encryption=zipcrypt --passphrase x cut.zip
     refused secret.zip 'is encrypted'
     refused nothing.zip 'nothing.zip: error: cannot open it'
+}
+
+@test "a changed bit in a compressed tar is noticed" {
+    "$PYTHON" -c 'import random; open("noise", "wb").write(random.Random(1).randbytes(300000))'
+    tar -cf pack.tar noise
+    for tool in gzip zstd; do
+        $tool -c pack.tar >pack
+        printf damage | dd of=pack bs=1 seek=150000 conv=notrunc status=none
+        refused pack 'pack: error: '
+    done
 }
 
 @test "nothing is overwritten unasked, and a new version keeps its identities" {

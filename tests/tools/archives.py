@@ -1,4 +1,4 @@
-"""archives.py FILE [ENTRY]...: writes a ZIP or a tar, by FILE's extension, with any entries.
+"""archives.py FILE [ENTRY]...: writes a ZIP, a tar or a RAR, by FILE's extension, with any entries.
 
 An entry is NAME=TEXT, NAME->TARGET for a symbolic link, NAME=>TARGET for a hard one, or NAME*SIZE
 for zeros. With NAMES=ENCODING in the environment, a ZIP's names are in that encoding, unmarked.
@@ -6,9 +6,11 @@ for zeros. With NAMES=ENCODING in the environment, a ZIP's names are in that enc
 import io
 import os
 import re
+import struct
 import sys
 import tarfile
 import zipfile
+import zlib
 
 ENCODING = os.environ.get("NAMES")
 
@@ -45,4 +47,20 @@ def write_tar(path):
             archive.addfile(info, io.BytesIO(data))
 
 
-(write_zip if sys.argv[1].endswith(".zip") else write_tar)(sys.argv[1])
+def rar_block(kind, flags, fields):
+    block = struct.pack("<BHH", kind, flags, 7 + len(fields)) + fields
+    return struct.pack("<H", zlib.crc32(block) & 0xFFFF) + block
+
+
+def write_rar(path):
+    """Version 4, stored."""
+    with open(path, "wb") as archive:
+        archive.write(b"Rar!\x1a\x07\x00" + rar_block(0x73, 0, bytes(6)))
+        for name, _, data in entries():
+            fields = struct.pack("<IIBIIBBHI", len(data), len(data), 2, zlib.crc32(data), 0x210000,
+                                 20, 0x30, len(name), 0x20)
+            archive.write(rar_block(0x74, 0x8000, fields + name.encode()) + data)
+        archive.write(rar_block(0x7B, 0, b""))
+
+
+{".zip": write_zip, ".rar": write_rar}.get(sys.argv[1][-4:], write_tar)(sys.argv[1])

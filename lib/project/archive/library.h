@@ -16,6 +16,7 @@
 #define KEI_EACH_ARCHIVE_FUNCTION(X)     \
     X(version_string)                    \
     X(error_string)                      \
+    X(filter_code)                       \
     X(entry_new)                         \
     X(entry_free)                        \
     X(entry_filetype)                    \
@@ -33,10 +34,12 @@
     X(read_support_format_7zip)          \
     X(read_support_format_rar)           \
     X(read_support_format_rar5)          \
+    X(read_support_format_raw)           \
     X(read_support_format_tar)           \
     X(read_support_format_zip_seekable)  \
     X(read_set_format_option)            \
     X(read_open_fd)                      \
+    X(read_open_filename)                \
     X(read_next_header)                  \
     X(read_data)                         \
     X(write_new)                         \

@@ -1,4 +1,4 @@
-#include "project/archive/library.h"
+#include "project/archive/checksum.h"
 #include "project/archive/sink.h"
 #include "runtime/error.h"
 
@@ -11,7 +11,8 @@
 #include <string.h>
 
 enum {
-    PIECE_SIZE = 128 << 10
+    PIECE_SIZE = 128 << 10,
+    HEADERS_OF_AN_ENTRY = 1 << 20, /* at most, with attributes and padding */
 };
 
 typedef struct reader {
@@ -136,6 +137,10 @@ ke_status kei_read_archive(kei_sink *sink, const kei_file *archive)
     status = self.archive ? open_archive(&self, archive) : kei_fail_memory(sink->err);
     if (status == KE_OK)
         status = read_entries(&self);
+    const uint64_t stream_limit = sink->size + (sink->entry_count + 1) * HEADERS_OF_AN_ENTRY;
+    if (status == KE_OK)
+        status = kei_check_compression(&self.library, self.archive, archive->path, stream_limit,
+                                       sink->err);
     self.library.read_free(self.archive);
     kei_libarchive_close(&self.library);
     return status;

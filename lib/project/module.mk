@@ -1,0 +1,2 @@
+PACKAGES  += zlib1g-dev
+COOK_LIBS += -lz
