@@ -18,25 +18,116 @@
 
 #define LEDGER_FILE "sizes"
 #define DEFAULT_LIMIT (UINT64_C(20) << 30)
-#define DAY (KEI_SECOND * 24 * 60 * 60)
 
 enum {
     BLOCK_SIZE = 4096,
     KEY_DIGITS = 32,
     NAME_SIZE = 48,
     JOB_SHELVES = 256,
+    POOL_DAYS = 7,
 };
 
 /* A shelf is a folder of entries, each named by a key and a suffix. */
 typedef struct shelf_kind {
     const char *folder;
     const char *suffix;
-    kei_file_kind entries;
+    /* Gives the bytes and the last use of an entry, or false where it is not ours. */
+    bool (*examine)(const char *path, uint64_t *bytes, int64_t *used);
+    /* False where it stays. `used` is what `examine` gave. */
+    bool (*evict)(const char *path, int64_t used);
 } shelf_kind;
 
-static const shelf_kind job_shelf = { "jobs", "", KEI_FILE_REGULAR };
+static int64_t days_ago(int days)
+{
+    return (time(NULL) - days * 24 * 60 * 60) * KEI_SECOND;
+}
+
+static uint64_t in_blocks(uint64_t size)
+{
+    return (size + BLOCK_SIZE - 1) / BLOCK_SIZE * BLOCK_SIZE;
+}
+
+/* Jobs and chunks: files whose own time is their last use ------------------------------------- */
+
+static bool examine_file(const char *path, uint64_t *bytes, int64_t *used)
+{
+    kei_stamp stamp;
+    const bool regular = kei_file_stat(path, &stamp) == KEI_FILE_REGULAR;
+    *bytes = in_blocks(stamp.size);
+    *used = stamp.modified;
+    return regular;
+}
+
+/* Whoever has the file open keeps it, and whoever comes too late cooks it again. */
+static bool evict_file(const char *path, int64_t used)
+{
+    kei_stamp stamp;
+    kei_file_stat(path, &stamp);
+    return stamp.modified <= used && kei_file_remove(path, NULL) == KE_OK;
+}
+
+/* Unpacked pools: a folder, and a lock file whose time is its last use ------------------------ */
+
+typedef struct tally {
+    const char *folder;
+    uint64_t bytes;
+} tally;
+
+static void add_up(void *context, const char *name, kei_file_kind listed)
+{
+    tally *sum = context;
+    kei_path path;
+    kei_stamp stamp;
+    tally below = { kei_path_join(&path, sum->folder, name), 0 };
+    if (listed == KEI_FILE_LINK)
+        return;
+    if (kei_file_stat(path.text, &stamp) == KEI_FILE_FOLDER)
+        kei_folder_list(path.text, add_up, &below, NULL);
+    sum->bytes += in_blocks(stamp.size) + below.bytes;
+}
+
+static const char *with_suffix(kei_path *out, const char *path, const char *suffix)
+{
+    snprintf(out->text, sizeof out->text, "%s%s", path, suffix);
+    return out->text;
+}
+
+static bool examine_pool(const char *path, uint64_t *bytes, int64_t *used)
+{
+    kei_path lock;
+    tally sum = { path, 0 };
+    const bool ours = examine_file(with_suffix(&lock, path, ".lock"), bytes, used) &&
+                      kei_folder_list(path, add_up, &sum, NULL) == KE_OK;
+    *bytes = sum.bytes;
+    return ours;
+}
+
+/* A cook reads a pool in place, so one goes only when it has long been unused. It first takes its
+ * draft's name, so that nobody finds half of it. */
+static bool evict_pool(const char *path, int64_t used)
+{
+    (void)used;
+    kei_path lock_path;
+    kei_file lock;
+    int holder;
+    if (kei_lock_take(&lock, with_suffix(&lock_path, path, ".lock"), false, &holder, NULL) != KE_OK)
+        return false;
+    kei_stamp stamp;
+    kei_path draft;
+    const bool gone = kei_file_stamp(&lock, &stamp, NULL) == KE_OK &&
+                      stamp.modified < days_ago(POOL_DAYS) &&
+                      kei_file_rename(path, with_suffix(&draft, path, ".draft"), NULL) == KE_OK &&
+                      kei_folder_remove_tree(draft.text, NULL) == KE_OK;
+    kei_file_close(&lock, NULL);
+    return gone;
+}
+
+/* Shelves ------------------------------------------------------------------------------------- */
+
+static const shelf_kind job_shelf = { "jobs", "", examine_file, evict_file };
 static const shelf_kind other_shelves[] = {
-    { "chunks", ".pack", KEI_FILE_REGULAR },
+    { "chunks", ".pack", examine_file, evict_file },
+    { ".pools", "", examine_pool, evict_pool },
 };
 
 #define SHELF_COUNT (JOB_SHELVES + KEI_COUNT(other_shelves))
@@ -61,7 +152,6 @@ typedef struct entry {
 
 typedef struct survey {
     kei_file root;
-    int64_t yesterday;
     ledger ledger;
     kei_buffer *entries; /* where set, every shelf is listed into it */
 } survey;
@@ -90,7 +180,7 @@ static const char *path_of(const survey *self, size_t shelf, kei_path *out)
 typedef struct listing {
     survey *survey;
     uint32_t shelf;
-    kei_file folder;
+    const char *folder;
     shelf_record record;
 } listing;
 
@@ -101,33 +191,24 @@ static bool is_entry_name(const char *name, const shelf_kind *kind)
 }
 
 /* A draft that nobody has written to for a day was left by a process that was killed. */
-static void take_draft(listing *self, const char *name, const kei_stamp *stamp)
+static void take_draft(listing *self, const char *path)
 {
-    kei_path path;
-    if (stamp->modified < self->survey->yesterday)
-        kei_file_remove(kei_path_join(&path, self->folder.path, name), NULL);
+    evict_file(path, days_ago(1));
     self->record.stamp = (kei_stamp){ 0 };
 }
 
 static void take_name(void *context, const char *name, kei_file_kind listed)
 {
-    (void)listed;
     listing *self = context;
     const shelf_kind *kind = kind_of(self->shelf);
-    const bool is_draft = kei_starts_with(name, KEI_DRAFT_PREFIX);
-    kei_stamp stamp;
-    if ((!is_draft && !is_entry_name(name, kind)) ||
-        kei_file_stat_at(self->folder.descriptor, name, &stamp) != kind->entries)
+    kei_path path;
+    kei_path_join(&path, self->folder, name);
+    if (kei_starts_with(name, KEI_DRAFT_PREFIX))
+        take_draft(self, path.text);
+    entry found = { .shelf = self->shelf };
+    if (listed == KEI_FILE_LINK || !is_entry_name(name, kind) ||
+        !kind->examine(path.text, &found.bytes, &found.used))
         return;
-    if (is_draft) {
-        take_draft(self, name, &stamp);
-        return;
-    }
-    entry found = {
-        .used = stamp.modified,
-        .bytes = (stamp.size + BLOCK_SIZE - 1) / BLOCK_SIZE * BLOCK_SIZE,
-        .shelf = self->shelf,
-    };
     snprintf(found.name, sizeof found.name, "%s", name);
     self->record.bytes += found.bytes;
     if (self->survey->entries)
@@ -146,14 +227,12 @@ static void measure_shelf(survey *self, uint32_t shelf)
     if (!self->entries && kei_stamp_equal(&stamp, &record->stamp))
         return;
 
-    listing list = { .survey = self, .shelf = shelf };
+    kei_path path;
+    listing list = { .survey = self, .shelf = shelf, .folder = path_of(self, shelf, &path) };
     if (kei_stamp_settle(&stamp))
         list.record.stamp = stamp;
-    kei_path path;
-    if (kei_folder_open(&list.folder, path_of(self, shelf, &path), NULL) != KE_OK ||
-        kei_folder_list_open(&list.folder, take_name, &list, NULL) != KE_OK)
+    if (kei_folder_list(list.folder, take_name, &list, NULL) != KE_OK)
         list.record.stamp = (kei_stamp){ 0 };
-    kei_file_close(&list.folder, NULL);
     *record = list.record;
 }
 
@@ -200,15 +279,11 @@ static int compare_uses(const void *first, const void *second)
                               : strcmp(a->name, b->name);
 }
 
-/* Whoever has the file open keeps it, and whoever comes too late cooks it again. */
 static bool evict(const survey *self, const entry *victim)
 {
     kei_path path;
     kei_path_join(&path, path_of(self, victim->shelf, &path), victim->name);
-    kei_stamp stamp;
-    kei_file_stat(path.text, &stamp);
-    const bool used_since = stamp.modified > victim->used;
-    return !used_since && kei_file_remove(path.text, NULL) == KE_OK;
+    return kind_of(victim->shelf)->evict(path.text, victim->used);
 }
 
 static void shrink(survey *self, uint64_t goal)
@@ -251,7 +326,7 @@ ke_status kei_cache_trim(const char *folder, ke_error *err)
                         "KE_ASSETS_CACHE_LIMIT takes a size such as 20G, or 0 for no limit, not "
                         "\"%.100s\"",
                         text);
-    survey self = { .yesterday = time(NULL) * KEI_SECOND - DAY };
+    survey self = { 0 };
     if (limit == 0 || kei_folder_open(&self.root, folder, NULL) != KE_OK)
         return KE_OK;
     kei_path path;
