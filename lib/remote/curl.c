@@ -4,6 +4,7 @@
 #include "runtime/error.h"
 
 #include <dlfcn.h>
+#include <signal.h>
 
 #define FUNCTION(name)                          \
     {                                           \
@@ -36,4 +37,19 @@ ke_status kei_curl_load(kei_curl *curl, ke_error *err)
     if (code != CURLE_OK)
         return kei_fail(err, KE_ERR_IO, "cannot start libcurl: %s", curl->easy_strerror(code));
     return KE_OK;
+}
+
+/* Left to itself, libcurl would change the signal's handler, which all threads share. */
+CURLcode kei_curl_perform(const kei_curl *curl, CURL *handle)
+{
+    sigset_t broken_pipe;
+    sigset_t before;
+    sigemptyset(&broken_pipe);
+    sigaddset(&broken_pipe, SIGPIPE);
+    pthread_sigmask(SIG_BLOCK, &broken_pipe, &before);
+    curl->easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
+    const CURLcode code = curl->easy_perform(handle);
+    sigtimedwait(&broken_pipe, NULL, &(struct timespec){ 0 });
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return code;
 }

@@ -21,4 +21,7 @@ typedef struct kei_curl {
 /* Also initialises it. It is never unloaded, since the TLS libraries under it cannot be. */
 ke_status kei_curl_load(kei_curl *curl, ke_error *err);
 
+/* easy_perform, without the SIGPIPE that some TLS libraries raise where a server hangs up. */
+CURLcode kei_curl_perform(const kei_curl *curl, CURL *handle);
+
 #endif

@@ -209,7 +209,6 @@ static CURLcode perform(exchange *self, const char *url, bool with_credentials)
     self->curl->easy_reset(self->handle);
     SET(self, URL, url);
     SET(self, USERAGENT, "ke-assets");
-    SET(self, NOSIGNAL, 1L);
 #if LIBCURL_VERSION_NUM >= 0x075700
     SET(self, QUICK_EXIT, 1L); /* giving up does not wait for a name server */
 #endif
@@ -227,7 +226,7 @@ static CURLcode perform(exchange *self, const char *url, bool with_credentials)
     if (with_credentials)
         set_credentials(self);
     SET(self, HTTPHEADER, self->headers);
-    return self->arena->failed ? CURLE_OUT_OF_MEMORY : self->curl->easy_perform(self->handle);
+    return self->arena->failed ? CURLE_OUT_OF_MEMORY : kei_curl_perform(self->curl, self->handle);
 }
 
 /* Answers ------------------------------------------------------------------------------------- */

@@ -14,6 +14,18 @@ held = [socket.create_server(("127.0.0.1", 0)) for _ in range(int(sys.argv[1]))]
 print(*(each.getsockname()[1] for each in held))' "$1"
 }
 
+# nginx_frame DIRECTIVES: the configuration of a single process that stays within this folder.
+nginx_frame() {
+    echo "daemon off; master_process off; pid nginx.pid; events {} http { access_log off;"
+    printf '%s_temp_path spool;\n' client_body proxy fastcgi uwsgi scgi
+    echo "$1 }"
+}
+
+make_certificate() {
+    openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key.pem \
+        -out certificate.pem -subj /CN=test -addext subjectAltName=IP:127.0.0.1 2>/dev/null
+}
+
 # serve [DIRECTIVES [OTHER_DIRECTIVES]]: serves store/ by WebDAV at $URL, and at $OTHER_URL as
 # another host would. Requests are logged in requests.log and other.log.
 serve() {
@@ -23,23 +35,14 @@ serve() {
     export URL=http://127.0.0.1:$PORT/team OTHER_URL=http://127.0.0.1:$OTHER_PORT/team
     mkdir -p store
     rm -f requests.log other.log nginx.pid
-    cat >nginx.conf <<END
-daemon off;
-master_process off;
-pid nginx.pid;
-events {}
-http {
-    client_body_temp_path spool;
-    proxy_temp_path spool;
-    fastcgi_temp_path spool;
-    uwsgi_temp_path spool;
-    scgi_temp_path spool;
+    nginx_frame 'include site.conf;' >nginx.conf
+    cat >site.conf <<END
     log_format json escape=json '{"method": "\$request_method", "uri": "\$request_uri", '
         '"status": \$status, "connection": \$connection, "time": \$msec, "host": "\$http_host", '
         '"authorization": "\$http_authorization", "x-amz-date": "\$http_x_amz_date", '
         '"x-amz-content-sha256": "\$http_x_amz_content_sha256", '
         '"x-amz-security-token": "\$http_x_amz_security_token"}';
-    limit_req_zone \$server_port zone=pace:1m rate=${RATE:-2r/s};
+    limit_req_zone \$server_port zone=pace:1m rate=20r/s;
     root store;
     dav_methods PUT;
     create_full_put_path on;
@@ -55,7 +58,6 @@ http {
         access_log other.log json;
         ${2-}
     }
-}
 END
     nginx -p "$PWD" -c nginx.conf -e nginx.log 3>&- &
     SERVER=$!

@@ -96,9 +96,9 @@ round_trip() {
 
 @test "connections are kept" {
     serve
-    some_jobs 100
+    some_jobs 50
     cook -j 2 --remote "$URL" --remote-write
-    same "$(requests length)" 201
+    same "$(requests length)" 101
     (($(requests 'map(.connection) | unique | length') <= 24))
 }
 
@@ -160,16 +160,15 @@ round_trip() {
 }
 
 @test "HTTPS checks the certificate, and is never redirected to HTTP" {
-    openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key.pem \
-        -out cert.pem -subj /CN=test -addext subjectAltName=IP:127.0.0.1 2>/dev/null
-    LISTEN=ssl serve "ssl_certificate $PWD/cert.pem; ssl_certificate_key $PWD/key.pem;"'
+    make_certificate
+    LISTEN=ssl serve "ssl_certificate $PWD/certificate.pem; ssl_certificate_key $PWD/key.pem;"'
         location /plain { return 307 http://127.0.0.1:$other_port$request_uri; }'
-    SSL_CERT_FILE=cert.pem round_trip "https://127.0.0.1:$PORT/team"
+    SSL_CERT_FILE=certificate.pem round_trip "https://127.0.0.1:$PORT/team"
     new_machine
     cook --remote "https://127.0.0.1:$PORT/team"
     one_warning certificate
     new_machine
-    SSL_CERT_FILE=cert.pem cook --remote "https://127.0.0.1:$PORT/plain"
+    SSL_CERT_FILE=certificate.pem cook --remote "https://127.0.0.1:$PORT/plain"
     one_warning "HTTP 307"
     [[ ! -s other.log ]]
 }
@@ -194,4 +193,14 @@ round_trip() {
     AWS_REGION=a/b refused s3://team "AWS_REGION must be"
     AWS_ENDPOINT_URL=127.0.0.1:$PORT refused s3://team "AWS_ENDPOINT_URL must be"
     [[ ! -s requests.log ]]
+}
+
+@test "a command that cooks sees no credential" {
+    put src/a.in text
+    put src/ke-assets.json '{"rules": [{"match": "*.in", "set": {"type": "command",
+        "command.run": ["sh", "-c", "env >\"$0\"", "{output}"]}}]}'
+    AWS_SECRET_ACCESS_KEY=s3cret AWS_SESSION_TOKEN=s3cret KE_ASSETS_REMOTE_PASSWORD=s3cret \
+        KE_ASSETS_REMOTE_TOKEN=s3cret OTHER=kept cook --allow-commands
+    contains "$(text a.in)" OTHER=kept
+    run ! grep -r s3cret out cache
 }

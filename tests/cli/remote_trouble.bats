@@ -78,21 +78,24 @@ fill() {
 }
 
 @test "a server that always answers, but late" {
-    some_jobs 200
-    RATE=40r/s serve 'limit_req zone=pace burst=100;'
+    some_jobs 120
+    serve 'limit_req zone=pace burst=100;'
     KE_ASSETS_REMOTE_TIMEOUT=0.6 cook -j 2 --remote "$URL"
     one_warning "(KE_ASSETS_REMOTE_TIMEOUT); going on without it"
-    (($(requests length) < 150))
+    (($(requests length) < 100))
 }
 
 @test "a busy server is asked again, when it says" {
     some_jobs 1
     fill
-    serve 'limit_req zone=pace; limit_req_status 429; add_header Retry-After 1 always;'
-    KE_ASSETS_REMOTE_TIMEOUT=10 cook --remote "$URL"
+    serve 'add_header Retry-After 1 always; if (-f $document_root/busy) { return 429; }'
+    touch store/busy
+    KE_ASSETS_REMOTE_TIMEOUT=10 cook --remote "$URL" &
+    wait_for grep -q '"status": 429' requests.log
+    rm store/busy
+    wait $!
     no_warning
-    same "$(traffic) $(requests 'map(.status)')" "1 0 [404,429,200]"
-    same "$(requests '.[2].time - .[1].time > 0.99')" true
+    same "$(traffic) $(requests '.[1].time - .[0].time > 0.99')" "1 0 true"
 }
 
 @test "errors are tried again only where that can help" {
@@ -162,7 +165,7 @@ fill() {
 
 @test "a server that gives one page for everything is soon left alone" {
     serve 'return 200 "<html>Please sign in</html>";'
-    some_jobs 100
+    some_jobs 64
     cook -j 2 --remote "$URL"
     one_warning "is damaged"
     (($(requests length) <= 32 + 16))

@@ -1,4 +1,5 @@
 # cook --shard, from separate machines to one bundle.
+# shellcheck disable=SC2016 # $asset is JSON
 
 load common
 load jobs
