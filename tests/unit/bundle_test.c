@@ -279,6 +279,8 @@ static void wrong_arguments_are_refused(void **state)
     assert_int_equal(err.status, KE_ERR_ARGUMENT);
     assert_null(ke_bundle_open(packed_path(*state, "absent.keb"), NULL, &err));
     assert_int_equal(err.status, KE_ERR_NOT_FOUND);
+    assert_null(ke_bundle_open(packed_path(*state, "files"), NULL, &err));
+    assert_non_null(strstr(err.message, "files: not a cooked folder"));
     assert_null(ke_bundle_open(packed_path(*state, ".ke-bundles"), NULL, &err));
     assert_int_equal(err.status, KE_ERR_FORMAT);
 

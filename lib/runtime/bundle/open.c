@@ -46,6 +46,12 @@ static ke_status open_file(ke_bundle *bundle, char *path, bool map, ke_error *er
         catalog += end[-1] == '/';
         memcpy(end, catalog, strlen(catalog) + 1);
         status = kei_os_open(&bundle->file, path, err);
+        if (status == KE_ERR_NOT_FOUND) {
+            *end = '\0';
+            return kei_fail(err, status,
+                            "not a cooked folder, as it has no " KEB_CATALOG_FILE
+                            "; give the folder that `ke-assets cook` wrote");
+        }
     }
     if (status != KE_OK)
         return status;
