@@ -302,7 +302,7 @@ target() {
     put src/b.dat 2
     local before
     before=$(snapshot)
-    run -1 bash -c 'ulimit -f 0; ke-assets import src --fix-refs 2>&1 | cat; exit "${PIPESTATUS[0]}"'
+    run -1 bash -o pipefail -c '(ulimit -f 0; ke-assets import src --fix-refs 2>&1) | cat'
     contains "$output" 'src/level.json: error: cannot write it'
     same "$(snapshot)" "$before"
 
@@ -311,4 +311,21 @@ target() {
     import --fix-refs
     same "$(changes)" 'added:b.dat fixed:level.json'
     [[ ! -e src/.ke-draft-0123 ]]
+}
+
+@test "a saved UUID finds its asset in a bundle after a rename" {
+    put src/sword.dat 1
+    import
+    local saved
+    saved=$(uuid sword.dat)
+    mkdir src/weapons
+    mv src/sword.dat src/weapons/blade.dat
+    import
+    ke-assets bundle src -o out
+    same "$(find_uuid out/assets.keb "$saved") $(find_uuid out "$saved")" \
+        'weapons/blade.dat weapons/blade.dat'
+}
+
+@test "through random moves, copies, edits and deletions, each file keeps its own UUID" {
+    "$PYTHON" -S "$REPO/tests/tools/random_moves.py" src 1 40
 }

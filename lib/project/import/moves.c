@@ -39,15 +39,18 @@ typedef struct search {
 
 /* Suspects ------------------------------------------------------------------------------------ */
 
+static uint64_t file_key(const kei_stamp *stamp, ke_hash hash)
+{
+    const uint64_t identity[] = { stamp->inode, (uint64_t)stamp->modified };
+    return stamp->inode ? kei_hash_key(kei_hash_chain(hash, identity, sizeof identity)) : 0;
+}
+
 /* All empty files are alike, so theirs is no content to go by. */
 static void add_suspect(lineup *line, suspect added, const char *name, const kei_stamp *stamp,
                         ke_hash hash)
 {
     added.keys[SAME_NAME] = kei_name_id(kei_path_file_name(name));
-    if (stamp->inode != 0) {
-        const uint64_t identity[] = { stamp->inode, (uint64_t)stamp->modified };
-        added.keys[SAME_FILE] = kei_hash_key(kei_hash_chain(hash, identity, sizeof identity));
-    }
+    added.keys[SAME_FILE] = file_key(stamp, hash);
     if (stamp->size > 0) {
         added.keys[SAME_CONTENT] = kei_hash_key(hash);
         added.keys[SAME_CONTENT_AND_NAME] = kei_hash_key(hash) ^ added.keys[SAME_NAME];
@@ -126,32 +129,40 @@ static suspect *look_up(const lineup *line, const kei_table *table, uint64_t key
 
 /* Verdicts ------------------------------------------------------------------------------------ */
 
-static void reunite(kei_importer *importer, kei_import_sidecar *sidecar, kei_import_source *source)
+/* Gives the source that the sidecar has left, or NULL. */
+static kei_import_source *reunite(kei_importer *importer, kei_import_sidecar *sidecar,
+                                  kei_import_source *source)
 {
-    if (sidecar->source)
-        sidecar->source->sidecar = NULL;
+    kei_import_source *left = sidecar->source;
+    if (left)
+        left->sidecar = NULL;
     sidecar->source = source;
     sidecar->moves = true;
     source->sidecar = sidecar;
     KEI_PUSH(&importer->moves, sidecar);
+    return left;
 }
 
-static bool match_by(search *self, clue by)
+static suspect *only_one_with(const lineup *line, uint64_t key)
+{
+    return look_up(line, &line->second, key) ? NULL : look_up(line, &line->first, key);
+}
+
+/* A sidecar that leaves a file makes room for the next, as when frames are renumbered. */
+static void match_by(search *self, clue by)
 {
     index_by(self, &self->sidecars, by);
     index_by(self, &self->sources, by);
-    bool matched = false;
-    for (size_t i = 0; i < SUSPECT_COUNT(&self->sidecars); i++) {
-        const suspect *one = &SUSPECTS(&self->sidecars)[i];
-        const uint64_t key = one->keys[by];
-        const suspect *other = look_up(&self->sources, &self->sources.first, key);
-        if (other && is_free(one, by) && !look_up(&self->sources, &self->sources.second, key) &&
-            !look_up(&self->sidecars, &self->sidecars.second, key)) {
-            reunite(self->importer, one->sidecar, other->source);
-            matched = true;
-        }
+    for (size_t i = 0; i < SUSPECT_COUNT(&self->sources); i++) {
+        const suspect *one = &SUSPECTS(&self->sources)[i];
+        if (only_one_with(&self->sources, one->keys[by]) != one)
+            continue;
+        kei_import_source *source = one->source;
+        const suspect *owner = only_one_with(&self->sidecars, one->keys[by]);
+        while (owner && is_free(owner, by) &&
+               (source = reunite(self->importer, owner->sidecar, source)))
+            owner = only_one_with(&self->sidecars, file_key(&source->stamp, source->hash));
     }
-    return matched;
 }
 
 static const char *shown(const search *self, const suspect *one, kei_path *out)
@@ -220,9 +231,7 @@ void kei_import_find_moves(kei_importer *self)
 {
     search all = { .importer = self };
     line_up(&all);
-    /* A sidecar that leaves makes room for the next, as when frames are renumbered. */
-    while (match_by(&all, SAME_FILE))
-        continue;
+    match_by(&all, SAME_FILE);
     match_by(&all, SAME_CONTENT_AND_NAME);
     match_by(&all, SAME_CONTENT);
     dispute_by(&all, SAME_CONTENT);
