@@ -111,6 +111,31 @@ static void leaks_are_listed_at_shutdown(void **state)
     assert_non_null(strstr(self->destroyed, "a part fallback"));
 }
 
+static ke_status take_part(void *user, ke_loading *asset, ke_error *err)
+{
+    (void)err;
+    *(ke_handle *)user = ware_load(asset->assets, ke_id_of("part")).any;
+    return ke_assets_wait(asset->assets, asset->handle, NULL) == KE_ERR_BUSY ? KE_OK : KE_ERR_ASSET;
+}
+
+static void release_part(void *user, ke_loading *asset)
+{
+    ke_assets_release(asset->assets, *(ke_handle *)user);
+}
+
+static void a_loader_may_hold_references_of_its_own(void **state)
+{
+    shop *self = open_shop(state, (ke_assets_desc){ NO_THREADS });
+    shop_stock(self, "part", "", "");
+    ke_handle part;
+    const ke_loader loader = { sizeof loader, SHOP_TYPE, .user = &part, .create = take_part,
+                               .destroy = release_part };
+    const ke_handle whole = ke_assets_add_resource(self->assets, "whole", &loader, NULL);
+    assert_string_equal(shop_update(self), "ready:whole ready:part");
+    assert_ok(ke_assets_release(self->assets, whole));
+    assert_int_equal(shop_close(self), 0);
+}
+
 static ke_status create_target(void *user, ke_loading *asset, ke_error *err)
 {
     (void)err;
@@ -271,6 +296,7 @@ int main(void)
         shop_test(the_game_unloads_one_the_unused_or_all),
         shop_test(destroying_can_wait_for_frames_in_flight),
         shop_test(leaks_are_listed_at_shutdown),
+        shop_test(a_loader_may_hold_references_of_its_own),
         shop_test(a_resource_needs_no_file),
         shop_test(a_fallback_can_be_replaced),
         shop_test(every_built_in_type_has_a_fallback),

@@ -6,7 +6,7 @@
 enum {
     THREAD_COUNT = 8,
     WARE_COUNT = 40,
-    STEPS = 400,
+    STEPS = 2000,
 };
 
 typedef struct model {
@@ -212,7 +212,7 @@ static void stress(void **state, ke_assets_desc desc)
 {
     shop *shared = *state = malloc(sizeof *shared);
     const unsigned long first = number_from("SEED", 1);
-    for (unsigned long seed = first; seed < first + number_from("ROUNDS", 6); seed++) {
+    for (unsigned long seed = first; seed < first + number_from("ROUNDS", 3); seed++) {
         assert_true(shop_open(shared, desc, -1));
         model graph = { .shop = shared };
         uint64_t random = seed;

@@ -395,6 +395,42 @@ KE_API ke_status ke_stream_read_at(void *stream, uint64_t offset, void *dst, siz
 
 /* Typed handles ------------------------------------------------------------------------------- */
 
+#ifdef __GNUC__
+#define KE_INLINE static inline __attribute__((unused))
+#else
+#define KE_INLINE static inline
+#endif
+
+/* Not for games: what the typed `get` reads, so that it makes no call for a loaded asset. A manager
+ * starts with a pointer to its cells, and the key of the first of those is their number. */
+typedef struct ke_cell {
+    const void *view;
+    void *resource;
+    uint32_t key;
+    uint32_t internal[3];
+} ke_cell;
+
+KE_API const void *ke_cell_miss(const ke_assets *assets, ke_type type, uint32_t index,
+                                uint32_t generation, bool resource);
+
+KE_INLINE const void *ke_cell_get(const ke_assets *assets, ke_type type, ke_handle handle,
+                                  bool resource)
+{
+#ifdef __GNUC__
+    const ke_cell *cells =
+        __atomic_load_n((const ke_cell *const *)(const void *)assets, __ATOMIC_ACQUIRE);
+    if (__builtin_expect(handle.index < cells->key, 1)) {
+        const ke_cell *cell = cells + handle.index;
+        const void *value = resource ? __atomic_load_n(&cell->resource, __ATOMIC_ACQUIRE)
+                                     : __atomic_load_n(&cell->view, __ATOMIC_ACQUIRE);
+        const uint32_t key = __atomic_load_n(&cell->key, __ATOMIC_RELAXED);
+        if (__builtin_expect(key == handle.generation + type && value, 1))
+            return value;
+    }
+#endif
+    return ke_cell_miss(assets, type, handle.index, handle.generation, resource);
+}
+
 /* Declares `prefix_handle` and its functions, so that the compiler catches a wrong type. Its `any`
  * is for the functions above. For a type of your own:
  *
@@ -421,22 +457,16 @@ KE_API ke_status ke_stream_read_at(void *stream, uint64_t offset, void *dst, siz
     }                                                                                        \
     KE_INLINE const view *prefix##_get(const ke_assets *assets, prefix##_handle handle)      \
     {                                                                                        \
-        return (const view *)ke_assets_get(assets, (type), handle.any);                      \
+        return (const view *)ke_cell_get(assets, (type), handle.any, false);                 \
     }                                                                                        \
     KE_INLINE void *prefix##_get_resource(const ke_assets *assets, prefix##_handle handle)   \
     {                                                                                        \
-        return ke_assets_get_resource(assets, (type), handle.any);                           \
+        return (void *)ke_cell_get(assets, (type), handle.any, true);                        \
     }                                                                                        \
     KE_INLINE ke_status prefix##_release(ke_assets *assets, prefix##_handle handle)          \
     {                                                                                        \
         return ke_assets_release(assets, handle.any);                                        \
     }
-
-#ifdef __GNUC__
-#define KE_INLINE static inline __attribute__((unused))
-#else
-#define KE_INLINE static inline
-#endif
 
 /* ke_texture_handle, ke_texture_load, ke_texture_get, and so on for each built-in type. */
 #define KE_BUILT_IN_HANDLE(name, constant, number, view) \

@@ -64,7 +64,7 @@ void kei_load_advance(ke_assets *assets, kei_load *load, kei_stage stage)
             kei_node_unlist(&load->node);
     }
     /* A waiting thread may be the only one that can take the next step. */
-    if (stage == KEI_QUEUED || stage == KEI_DECODED)
+    if (stage == KEI_COOKING || stage == KEI_QUEUED || stage == KEI_DECODED)
         kei_condition_broadcast(&assets->progress);
 }
 

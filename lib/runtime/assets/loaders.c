@@ -114,7 +114,7 @@ static ke_status load_fallback(ke_assets *assets, const ke_loader *loader, ke_er
     return status;
 }
 
-static void let_stand_in_go(ke_assets *assets, ke_type type)
+void kei_drop_stand_in(ke_assets *assets, ke_type type)
 {
     uint32_t index = atomic_exchange(&assets->types[type].stand_in, 0);
     if (index-- == 0)
@@ -136,7 +136,7 @@ ke_status ke_assets_set_fallback(ke_assets *assets, ke_type type, ke_handle hand
     else if (slot && slot->type != type)
         status = KE_ERR_TYPE;
     else
-        let_stand_in_go(assets, type);
+        kei_drop_stand_in(assets, type);
     if (status == KE_OK && slot) {
         slot->is_fallback = true;
         atomic_store(&assets->types[type].stand_in, handle.index);

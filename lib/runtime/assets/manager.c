@@ -144,20 +144,32 @@ void ke_assets_update(ke_assets *assets, uint32_t microseconds)
     kei_assets_unlock(assets);
 }
 
-static void unload_everything(ke_assets *assets)
+/* A loader's `destroy` may release references of its own, and so leave more unused. */
+static void free_all_unused(ke_assets *assets)
+{
+    for (bool freed = true; freed;) {
+        kei_cache_remove_unused(assets);
+        kei_events_discard(assets);
+        freed = !kei_list_is_empty(&assets->retired);
+        free_retired(assets, 0);
+    }
+}
+
+/* Gives how many assets the game still held. */
+static size_t unload_everything(ke_assets *assets)
 {
     for (ke_type type = 0; type < KE_TYPE_LIMIT; type++)
-        atomic_store(&assets->types[type].stand_in, 0);
+        kei_drop_stand_in(assets, type);
+    free_all_unused(assets);
+    const size_t leaks = kei_events_report_leaks(assets);
     uint32_t index = 0;
-    for (kei_slot *slot; (slot = kei_slot_next(assets, &index));) {
+    for (kei_slot *slot; (slot = kei_slot_next(assets, &index));)
         slot->holds = 0;
-        slot->is_fallback = false;
-    }
-    kei_cache_remove_unused(assets);
+    free_all_unused(assets);
     for (ke_type type = 0; type < KE_TYPE_LIMIT; type++)
         kei_load_retire(assets, &assets->types[type].fallback);
-    kei_events_discard(assets);
     free_retired(assets, 0);
+    return leaks;
 }
 
 size_t ke_assets_destroy(ke_assets *assets)
@@ -167,8 +179,7 @@ size_t ke_assets_destroy(ke_assets *assets)
     kei_assets_lock(assets);
     assets->updating = true;
     kei_assets_stop_workers(assets);
-    const size_t leaks = kei_events_report_leaks(assets);
-    unload_everything(assets);
+    const size_t leaks = unload_everything(assets);
     kei_mounts_close_all(assets);
     kei_events_discard(assets);
     kei_assets_unlock(assets);

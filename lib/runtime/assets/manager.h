@@ -186,8 +186,8 @@ typedef struct kei_type_state {
 } kei_type_state;
 
 struct ke_assets {
-    _Atomic(struct kei_cells *) cells;
-    kei_slot **buckets; /* as many as cells */
+    _Atomic(struct kei_cell *) cells; /* first, for ke_cell_get */
+    kei_slot **buckets;               /* as many as cells */
     uint32_t free_cell;
 
     ke_assets_desc desc;
@@ -410,6 +410,9 @@ void kei_events_discard(ke_assets *assets);
 
 kei_recipe kei_recipe_for(const ke_assets *assets, const kei_found *found);
 void kei_loaders_free(ke_assets *assets);
+
+/* Brings back the default fallback of a type. */
+void kei_drop_stand_in(ke_assets *assets, ke_type type);
 
 /* KE_TYPE_ANY for a name that is no built-in type's. */
 ke_type kei_built_in_type(const char *name);

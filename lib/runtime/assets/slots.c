@@ -10,29 +10,32 @@ enum {
     CELL_LIMIT = 1 << 25,
 };
 
+/* A ke_cell from the inside. The first of an array stands for no asset: its key is their number, a
+ * power of two, and it keeps the array that this one outgrew, in which a reader may still be. */
 typedef struct kei_cell {
     _Atomic(const void *) view; /* NULL unless it is loaded */
     _Atomic(void *) resource;
     atomic_uint key;
     uint32_t next_free;
-    kei_slot *slot;
+    union {
+        kei_slot *slot;
+        struct kei_cell *outgrown;
+        uint64_t same_size_everywhere;
+    };
 } kei_cell;
 
-/* An array that was outgrown is kept to the end, since a reader may still be in it. */
-typedef struct kei_cells {
-    uint32_t count; /* a power of two; cell 0 is never used */
-    struct kei_cells *outgrown;
-    kei_cell at[];
-} kei_cells;
+_Static_assert(sizeof(kei_cell) == sizeof(ke_cell), "layout");
+_Static_assert(offsetof(kei_cell, key) == offsetof(ke_cell, key), "layout");
+_Static_assert(offsetof(ke_assets, cells) == 0, "layout");
 
-static size_t cells_size(uint32_t count)
-{
-    return sizeof(kei_cells) + count * sizeof(kei_cell);
-}
-
-static kei_cells *cells_of(const ke_assets *assets)
+static kei_cell *cells_of(const ke_assets *assets)
 {
     return atomic_load_explicit(&assets->cells, memory_order_acquire);
+}
+
+static uint32_t cell_count(const kei_cell *cells)
+{
+    return cells ? atomic_load_explicit(&cells->key, memory_order_relaxed) : 0;
 }
 
 /* Without the lock ---------------------------------------------------------------------------- */
@@ -48,24 +51,22 @@ static const void *cell_value(const kei_cell *cell, bool resource)
 static const void *value_if_key(const ke_assets *assets, uint32_t index, uint32_t key,
                                 uint32_t key_bits, bool resource)
 {
-    const kei_cells *cells = cells_of(assets);
-    if (index >= cells->count)
+    const kei_cell *cells = cells_of(assets);
+    if (index >= cell_count(cells))
         return NULL;
-    const void *value = cell_value(&cells->at[index], resource);
-    const uint32_t found = atomic_load_explicit(&cells->at[index].key, memory_order_relaxed);
+    const void *value = cell_value(&cells[index], resource);
+    const uint32_t found = atomic_load_explicit(&cells[index].key, memory_order_relaxed);
     return (found & key_bits) == key ? value : NULL;
 }
 
-static const void *value_or_fallback(const ke_assets *assets, ke_type type, ke_handle handle,
-                                     bool resource)
+const void *ke_cell_miss(const ke_assets *assets, ke_type type, uint32_t index, uint32_t generation,
+                         bool resource)
 {
     if (type == KE_TYPE_ANY)
-        return value_if_key(assets, handle.index, handle.generation, ~(uint32_t)TYPE_BITS,
-                            resource);
+        return value_if_key(assets, index, generation, ~(uint32_t)TYPE_BITS, resource);
     if (type >= KE_TYPE_LIMIT)
         return NULL;
-    const void *value =
-        value_if_key(assets, handle.index, handle.generation + type, UINT32_MAX, resource);
+    const void *value = value_if_key(assets, index, generation + type, UINT32_MAX, resource);
     if (value)
         return value;
     const kei_type_state *state = &assets->types[type];
@@ -77,19 +78,19 @@ static const void *value_or_fallback(const ke_assets *assets, ke_type type, ke_h
 
 const void *ke_assets_get(const ke_assets *assets, ke_type type, ke_handle handle)
 {
-    return value_or_fallback(assets, type, handle, false);
+    return ke_cell_get(assets, type, handle, false);
 }
 
 void *ke_assets_get_resource(const ke_assets *assets, ke_type type, ke_handle handle)
 {
-    return (void *)value_or_fallback(assets, type, handle, true);
+    return (void *)ke_cell_get(assets, type, handle, true);
 }
 
 /* Growing ------------------------------------------------------------------------------------- */
 
 static kei_slot **bucket_of(const ke_assets *assets, ke_id id)
 {
-    return &assets->buckets[id & (cells_of(assets)->count - 1)];
+    return &assets->buckets[id & (cell_count(cells_of(assets)) - 1)];
 }
 
 static void add_to_bucket(ke_assets *assets, kei_slot *slot)
@@ -104,26 +105,26 @@ static void add_to_bucket(ke_assets *assets, kei_slot *slot)
 /* For when no cell is free. */
 static bool grow_table(ke_assets *assets)
 {
-    kei_cells *old = cells_of(assets);
-    const uint32_t old_count = old ? old->count : 0;
+    kei_cell *old = cells_of(assets);
+    const uint32_t old_count = cell_count(old);
     const uint32_t count = old ? old_count * 2 : FIRST_CELL_COUNT;
     if (count > CELL_LIMIT)
         return false;
-    kei_cells *cells = kei_allocate_zeroed(&assets->allocator, cells_size(count));
+    kei_cell *cells = kei_allocate_zeroed(&assets->allocator, count * sizeof *cells);
     kei_slot **buckets = kei_allocate_zeroed(&assets->allocator, count * sizeof *buckets);
     if (!cells || !buckets) {
-        kei_release(&assets->allocator, cells, cells_size(count));
+        kei_release(&assets->allocator, cells, count * sizeof *cells);
         kei_release(&assets->allocator, buckets, count * sizeof *buckets);
         return false;
     }
-    cells->count = count;
-    cells->outgrown = old;
     if (old)
-        memcpy(cells->at, old->at, old_count * sizeof(kei_cell));
+        memcpy(cells, old, old_count * sizeof(kei_cell));
     for (uint32_t i = old_count; i < count; i++) {
-        atomic_init(&cells->at[i].key, GENERATION_STEP | VACANT);
-        cells->at[i].next_free = (i + 1) % count;
+        atomic_init(&cells[i].key, GENERATION_STEP | VACANT);
+        cells[i].next_free = (i + 1) % count;
     }
+    atomic_init(&cells->key, count);
+    cells->outgrown = old;
     assets->free_cell = KEI_MAX(old_count, 1);
     atomic_store_explicit(&assets->cells, cells, memory_order_release);
 
@@ -142,12 +143,12 @@ ke_status kei_slots_init(ke_assets *assets, ke_error *err)
 
 void kei_slots_free(ke_assets *assets)
 {
-    kei_cells *cells = cells_of(assets);
+    kei_cell *cells = cells_of(assets);
     if (cells)
-        kei_release(&assets->allocator, assets->buckets, cells->count * sizeof(kei_slot *));
+        kei_release(&assets->allocator, assets->buckets, cell_count(cells) * sizeof(kei_slot *));
     while (cells) {
-        kei_cells *outgrown = cells->outgrown;
-        kei_release(&assets->allocator, cells, cells_size(cells->count));
+        kei_cell *outgrown = cells->outgrown;
+        kei_release(&assets->allocator, cells, cell_count(cells) * sizeof *cells);
         cells = outgrown;
     }
 }
@@ -156,17 +157,19 @@ void kei_slots_free(ke_assets *assets)
 
 kei_slot *kei_slot_of(const ke_assets *assets, ke_handle handle)
 {
-    const kei_cells *cells = cells_of(assets);
-    kei_slot *slot = handle.index < cells->count ? cells->at[handle.index].slot : NULL;
+    const kei_cell *cells = cells_of(assets);
+    if (handle.index == 0 || handle.index >= cell_count(cells))
+        return NULL;
+    kei_slot *slot = cells[handle.index].slot;
     return slot && slot->handle.generation == handle.generation ? slot : NULL;
 }
 
 kei_slot *kei_slot_next(const ke_assets *assets, uint32_t *index)
 {
-    const kei_cells *cells = cells_of(assets);
-    while (cells && ++*index < cells->count) {
-        if (cells->at[*index].slot)
-            return cells->at[*index].slot;
+    const kei_cell *cells = cells_of(assets);
+    while (++*index < cell_count(cells)) {
+        if (cells[*index].slot)
+            return cells[*index].slot;
     }
     return NULL;
 }
@@ -195,7 +198,7 @@ static kei_slot *add_slot(ke_assets *assets, ke_id id)
     kei_slot *slot = kei_allocate_zeroed(&assets->allocator, sizeof *slot);
     if (!slot)
         return NULL;
-    kei_cell *cell = &cells_of(assets)->at[assets->free_cell];
+    kei_cell *cell = &cells_of(assets)[assets->free_cell];
     slot->handle = (ke_handle){ assets->free_cell, atomic_load(&cell->key) - VACANT };
     slot->id = id;
     slot->texture_size = assets->desc.texture_size;
@@ -238,7 +241,7 @@ void kei_slot_remove(ke_assets *assets, kei_slot *slot)
             place = &(*place)->next_with_hash;
         *place = slot->next_with_hash;
     }
-    kei_cell *cell = &cells_of(assets)->at[slot->handle.index];
+    kei_cell *cell = &cells_of(assets)[slot->handle.index];
     const uint32_t generation = slot->handle.generation + GENERATION_STEP;
     atomic_store(&cell->key, generation | VACANT);
     cell->slot = NULL;
@@ -282,7 +285,7 @@ static void count_slot(ke_assets *assets, const kei_tally *tally, int sign)
 void kei_slot_sync(ke_assets *assets, kei_slot *slot)
 {
     const ke_loading *loaded = slot->current ? &slot->current->loading : NULL;
-    kei_cell *cell = &cells_of(assets)->at[slot->handle.index];
+    kei_cell *cell = &cells_of(assets)[slot->handle.index];
     atomic_store_explicit(&cell->key, slot->handle.generation + slot->type, memory_order_release);
     atomic_store_explicit(&cell->view, loaded ? loaded->view : NULL, memory_order_release);
     atomic_store_explicit(&cell->resource, loaded ? loaded->resource : NULL, memory_order_release);

@@ -125,6 +125,13 @@ static void add_keys(kei_zip_index *index, const kei_zip_file *file, const char 
     }
 }
 
+static const char *declared_data_type(const char *name)
+{
+    if (strncmp(name, "scene:", 6) == 0)
+        return "scene";
+    return strncmp(name, "prefab:", 7) == 0 ? "prefab" : "data";
+}
+
 /* "wood.png.ktx2" is the product of "wood.png", but "wood.png.json" is only a file beside it. */
 static void classify_file(kei_zip_file *file, char *name)
 {
@@ -134,10 +141,12 @@ static void classify_file(kei_zip_file *file, char *name)
     const char *type = type_of_extension(file->extension, strlen(file->extension));
     file->type = type ? type : "raw";
     const size_t inner_dot = last_dot(file->path, dot);
-    if (!type || (inner_dot == dot && !memchr(file->path, ':', dot)))
+    if (!type || (inner_dot == dot && !strpbrk(file->path, "#:")))
         return;
-    if (strcmp(type, "data") == 0 && inner_dot < dot) {
-        const char *inner = type_of_extension(file->path + inner_dot + 1, dot - inner_dot - 1);
+    if (strcmp(type, "data") == 0) {
+        const char *inner = inner_dot < dot
+                                ? type_of_extension(file->path + inner_dot + 1, dot - inner_dot - 1)
+                                : declared_data_type(file->path);
         if (!inner || !strstr("data prefab scene", inner))
             return;
         file->type = inner;

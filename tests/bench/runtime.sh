@@ -1,0 +1,40 @@
+#!/usr/bin/env bash
+# The asset manager's speed and the runtime's size. man/runtime.md gives the method.
+set -euo pipefail
+
+game=${1:-$KE_CORPUS/game}
+header=$(dirname "$0")/../../lib/include/ke/assets.h
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+
+report_size() {
+    size -A "$work/runtime.o" | awk -v what="$1" '
+        /^\.text/ { code += $2 }
+        /^\.(rodata|data)/ { constants += $2 }
+        END { printf "  %s: %.1f KB of code, %.1f of constants\n", what, code / 1e3, constants / 1e3 }'
+}
+
+# What the linker takes from the library for every function of the manager but the ZIP mount.
+linked_size() {
+    local wanted
+    mapfile -t wanted < <(grep -oP '^KE_API .*?\K\w+(?=\()' "$header" | grep -v zip)
+    ld -r -o "$work/runtime.o" "${wanted[@]/#/-u}" "$KE_BUILD/libke-runtime.a"
+    report_size "the manager, the reader and every view"
+}
+
+dist_size() {
+    "${CC:-cc}" -std=c11 "$1" -DKE_NO_LINK -c "$KE_BUILD/dist/ke_assets.c" -o "$work/runtime.o"
+    report_size "all of ke_assets.c at $1, without the live link"
+}
+
+echo "runtime"
+if [[ -d $game ]]; then
+    "$KE_BUILD/ke-assets" bundle "$game" -o "$work/out" --cache "$KE_BUILD/bench-cache" \
+        2>"$work/log" || { cat "$work/log" >&2 && exit 1; }
+    "$KE_BUILD/tests/bench/runtime" "$work/out/assets.keb"
+else
+    echo "  times skipped, because there is no folder $game; name one with DIR="
+fi
+linked_size
+dist_size -O2
+dist_size -Os

@@ -1,0 +1,149 @@
+#!/usr/bin/env bats
+# The one-file runtime on ARM64, on Windows and as WebAssembly, and under the sanitizers.
+
+load ../cli/common
+load ../cli/runtime
+
+SOURCES=$KE_BUILD/debian-sources
+
+setup_file() {
+    BATS_TEST_TMPDIR=$BATS_FILE_TMPDIR enter_scratch
+    write_dist
+    bundle_every_type
+    cp -r out old
+    put src/title.txt patched
+    ke-assets bundle src -o out --patch-from old
+    mv out/assets.keb out/Ünï.keb
+}
+
+setup() {
+    enter_scratch
+    GAME=$BATS_FILE_TMPDIR
+    INCLUDES=(-I"$GAME/dist")
+    LIBRARIES=()
+    RUN=()
+}
+
+need_programs() {
+    for program in "$@"; do
+        command -v "$program" >/dev/null || skip "no $program; run make deps interop"
+    done
+}
+
+# Debian builds zstd, xxHash and cmocka for none of these targets, so their source is unpacked once,
+# from this system's own release. apt keeps its lists for that beside them, and needs no root.
+need_sources() {
+    [[ -d $SOURCES ]] && return
+    need_programs apt-get dpkg-source
+    local site release
+    # shellcheck disable=SC2016
+    read -r site release < <(apt-get indextargets --format '$(REPO_URI) $(RELEASE)' \
+        "Codename: $(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)")
+    mkdir -p fetched/lists/partial
+    echo "deb-src $site $release main" >fetched/sources.list
+    local apt=(apt-get -qq -o Dir::Etc::SourceList="$PWD/fetched/sources.list"
+        -o Dir::Etc::SourceParts=/dev/null -o Dir::State::Lists="$PWD/fetched/lists"
+        -o Dir::Cache="$PWD/fetched")
+    (cd fetched && "${apt[@]}" update && "${apt[@]}" source libzstd xxhash cmocka)
+    mv fetched "$SOURCES"
+}
+
+# compile_libraries [cmocka]: for the target of COMPILE, which keeps them for the next run.
+compile_libraries() {
+    need_sources
+    local zstd=("$SOURCES"/libzstd-*/lib) xxhash=("$SOURCES"/xxhash-*/) cmocka=("$SOURCES"/cmocka-*/)
+    local built=$SOURCES/${COMPILE[0]}
+    INCLUDES+=(-isystem "${zstd[0]}" -isystem "${xxhash[0]}" -isystem "${cmocka[0]}/include")
+    if [[ ! -d $built ]]; then
+        mkdir objects
+        (cd objects && "${COMPILE[@]}" -w -c -DZSTD_DISABLE_ASM -DZSTD_NO_TRACE "${INCLUDES[@]}" \
+            -DHAVE_SIGNAL_H -DHAVE_INTTYPES_H -DHAVE_STRINGS_H "${xxhash[0]}/xxhash.c" \
+            "${zstd[0]}"/{common,decompress}/*.c ${1:+"${cmocka[0]}/src/cmocka.c"})
+        mv objects "$built"
+    fi
+    LIBRARIES+=("$built"/*.o)
+}
+
+compile_runtime() {
+    "${COMPILE[@]}" -std=c11 -Wall -Wextra -Werror "${INCLUDES[@]}" -c "$GAME/dist/ke_assets.c" \
+        -o runtime.o "$@"
+}
+
+# build PROGRAM ARGUMENT...
+build() {
+    "${COMPILE[@]}" -std=c11 -D_GNU_SOURCE -I"$REPO/lib/include" -I"$REPO/lib" "${INCLUDES[@]}" \
+        -o "$@" runtime.o "${LIBRARIES[@]}" -lm
+}
+
+# same_as_here PROGRAM ARGUMENT...: it prints what this machine's load_assets does.
+same_as_here() {
+    (cd "$GAME" && load_assets "${@:2}") >expected
+    (cd "$GAME" && "${RUN[@]}" "$BATS_TEST_TMPDIR/$1" "${@:2}") >got
+    diff --strip-trailing-cr expected got
+}
+
+# check_loading PROGRAM [FLAG]...
+check_loading() {
+    build "$@" -DWITHOUT_ZIP "$REPO/tests/tools/load_assets.c"
+    same_as_here "$1" out/Ünï.keb
+    same_as_here "$1" --locale de --texture-size 16 out
+    same_as_here "$1" old/assets.keb out/assets.patch.keb
+    (cd "$GAME" && "${RUN[@]}" "$BATS_TEST_TMPDIR/$1" --faults old/assets.keb -- ui.keatlas title.txt)
+}
+
+check_manager() {
+    for subject in loading memory stress; do
+        build test.exe "$REPO/tests/support/shop.c" "$REPO/tests/unit/assets_${subject}_test.c"
+        "${RUN[@]}" ./test.exe
+    done
+}
+
+# under_sanitizers NAMES
+under_sanitizers() {
+    COMPILE=("${CC:-cc}" -O1 -g -fsanitize="$1" -fno-sanitize-recover=all)
+    LIBRARIES=(-lcmocka -lzstd -lxxhash -lpthread)
+    # ThreadSanitizer cannot start under the widest address randomisation.
+    RUN=(setarch -R)
+    compile_runtime
+    check_loading load_assets
+    check_manager
+}
+
+@test "ThreadSanitizer finds no race" {
+    under_sanitizers thread
+}
+
+@test "AddressSanitizer finds no fault and no leak" {
+    under_sanitizers address,undefined
+}
+
+@test "ARM64, under qemu" {
+    need_programs aarch64-linux-gnu-gcc qemu-aarch64
+    COMPILE=(aarch64-linux-gnu-gcc -O1 -static)
+    RUN=(qemu-aarch64)
+    compile_libraries cmocka
+    compile_runtime
+    check_loading load_assets
+    check_manager
+}
+
+@test "Windows, under Wine" {
+    need_programs x86_64-w64-mingw32-gcc wine
+    export WINEPREFIX=$KE_BUILD/wine WINEDEBUG=-all LC_ALL=C.UTF-8
+    COMPILE=(x86_64-w64-mingw32-gcc -O1)
+    RUN=(wine)
+    compile_libraries cmocka
+    LIBRARIES+=(-lws2_32)
+    compile_runtime
+    check_loading load_assets.exe
+    check_manager
+}
+
+@test "WebAssembly, under Node" {
+    need_programs emcc node
+    COMPILE=(emcc -O1)
+    RUN=(node --no-experimental-fetch)
+    compile_libraries
+    compile_runtime -DKE_NO_LINK
+    check_loading load_assets.js -sNODERAWFS -sALLOW_MEMORY_GROWTH -sEXIT_RUNTIME
+}
