@@ -1,0 +1,2 @@
+#!/usr/bin/env bash
+exec "$PYTHON" "$(dirname "$0")/watch.py"
