@@ -11,12 +11,13 @@ static int64_t act(kei_monitor *monitor)
     int64_t next = kei_lookout_update(&monitor->lookout);
     const int64_t ripe_at = kei_changes_ripe_at(&monitor->lookout.changes);
     const int64_t now = kei_now();
-    if (ripe_at == KEI_NEVER)
-        return next;
-    if (now >= ripe_at)
+    const int64_t due_at = KEI_MIN(ripe_at, monitor->wake_at);
+    if (now >= due_at)
         pthread_cond_signal(&monitor->due);
     else
-        next = KEI_MIN(next, ripe_at);
+        next = KEI_MIN(next, due_at);
+    if (ripe_at == KEI_NEVER)
+        return next;
     if (now < monitor->cancel_at)
         return KEI_MIN(next, monitor->cancel_at);
     monitor->overtook = true;
@@ -56,6 +57,7 @@ ke_status kei_monitor_start(kei_monitor *monitor, const kei_monitor_desc *desc, 
         .pipeline = desc->pipeline,
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .due = PTHREAD_COND_INITIALIZER,
+        .wake_at = KEI_NEVER,
         .cancel_at = KEI_NEVER,
         .lookout = {
             .scope = desc->scope,
@@ -89,17 +91,22 @@ void kei_monitor_stop(kei_monitor *monitor)
     kei_file_close(&monitor->bell, NULL);
 }
 
-bool kei_monitor_await(kei_monitor *monitor, kei_batch *out)
+ke_status kei_monitor_await(kei_monitor *monitor, int64_t deadline, kei_batch *out)
 {
     kei_changes *changes = &monitor->lookout.changes;
     pthread_mutex_lock(&monitor->lock);
-    while (!monitor->interrupted && kei_now() < kei_changes_ripe_at(changes))
+    monitor->wake_at = deadline;
+    kei_bell_ring(&monitor->bell);
+    while (!monitor->interrupted && kei_now() < KEI_MIN(kei_changes_ripe_at(changes), deadline))
         pthread_cond_wait(&monitor->due, &monitor->lock);
-    const bool goes_on = !monitor->interrupted;
-    if (goes_on)
+    monitor->wake_at = KEI_NEVER;
+    ke_status status = monitor->interrupted ? KE_ERR_CANCELLED : KE_OK;
+    if (status == KE_OK && kei_now() < kei_changes_ripe_at(changes))
+        status = KE_ERR_BUSY;
+    if (status == KE_OK)
         *out = kei_changes_take(changes);
     pthread_mutex_unlock(&monitor->lock);
-    return goes_on;
+    return status;
 }
 
 ke_status kei_monitor_reload(kei_monitor *monitor, ke_error *err)

@@ -18,8 +18,9 @@ typedef struct kei_monitor_desc {
 
 typedef struct kei_monitor {
     kei_pipeline *pipeline;
-    pthread_mutex_t lock; /* over the next four */
+    pthread_mutex_t lock; /* over the next five */
     kei_lookout lookout;
+    int64_t wake_at; /* the deadline of kei_monitor_await */
     int64_t cancel_at; /* from when a change cancels the run; KEI_NEVER between runs */
     bool overtook;     /* one has */
     bool fault_told;
@@ -37,8 +38,9 @@ void kei_monitor_stop(kei_monitor *monitor);
 /* Ends the run and the waiting, for good. Safe in a signal handler. */
 void kei_monitor_interrupt(kei_monitor *monitor);
 
-/* Waits for the next batch. False once interrupted. */
-bool kei_monitor_await(kei_monitor *monitor, kei_batch *out);
+/* Waits for the next batch. KE_ERR_BUSY where none is ripe by `deadline`, and KE_ERR_CANCELLED once
+ * interrupted. */
+ke_status kei_monitor_await(kei_monitor *monitor, int64_t deadline, kei_batch *out);
 
 /* kei_pipeline_reload, after which the new roots are followed. */
 ke_status kei_monitor_reload(kei_monitor *monitor, ke_error *err);

@@ -2,6 +2,7 @@
 
 #include "base/system.h"
 #include "base/text.h"
+#include "base/wait.h"
 #include "pipeline/marker.h"
 #include "runtime/bytes.h"
 #include "runtime/error.h"
@@ -14,6 +15,8 @@
 /* Each run that is cancelled in a row gets this much longer, so that endless saves cannot keep the
  * manifest from ever being published. */
 #define GRACE_STEP (100 * KEI_MILLISECOND)
+
+#define TRIM_AFTER_IDLE (30 * KEI_SECOND)
 
 enum {
     CANCELS_WITHOUT_GRACE = 3,
@@ -311,10 +314,17 @@ static ke_status do_round(kei_watch *watch, const kei_batch *batch, ke_error *er
 ke_status kei_watch_run(kei_watch *watch, ke_error *err)
 {
     kei_batch batch = { 0 };
-    ke_status status = do_round(watch, &batch, err);
-    while (status == KE_OK && kei_monitor_await(&watch->monitor, &batch)) {
+    ke_status status = KE_OK;
+    while (status == KE_OK) {
         status = do_round(watch, &batch, err);
         kei_batch_free(&batch);
+        if (status != KE_OK)
+            return status;
+        status = kei_monitor_await(&watch->monitor, kei_now() + TRIM_AFTER_IDLE, &batch);
+        if (status == KE_ERR_BUSY) {
+            kei_pipeline_trim_cache(watch->pipeline);
+            status = kei_monitor_await(&watch->monitor, KEI_NEVER, &batch);
+        }
     }
-    return status;
+    return KE_OK;
 }

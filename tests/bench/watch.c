@@ -3,7 +3,7 @@
  *     watch latency OUT FILE PAUSE VERSION...   milliseconds from each save to its reloaded event
  *     watch edits OUT FILE FIRST LAST           saves each number, and waits for its reload
  *
- * The next save follows a reload by PAUSE milliseconds; with -1, it follows the manifest. */
+ * Save N + 1 follows a reload by N * PAUSE milliseconds; with -1, it follows the manifest. */
 #include <ke/link.h>
 
 #include "base/file.h"
@@ -54,7 +54,7 @@ static int64_t save_and_await(game *self, ke_bytes bytes)
 
 static void measure_latency(game *self, long pause, char **versions)
 {
-    for (; *versions; versions++) {
+    for (long number = 1; *versions; versions++, number++) {
         kei_arena arena = { 0 };
         ke_bytes bytes;
         kei_path path;
@@ -69,7 +69,7 @@ static void measure_latency(game *self, long pause, char **versions)
             require(kei_now() - reloaded < PATIENCE, "no manifest came");
             kei_sleep(KEI_MILLISECOND);
         }
-        kei_sleep(pause < 0 ? kei_now() - reloaded : pause * KEI_MILLISECOND);
+        kei_sleep(pause < 0 ? kei_now() - reloaded : number * pause * KEI_MILLISECOND);
     }
 }
 

@@ -81,7 +81,7 @@ def save_in_tree(count):
     shutil.copy(version(2 * SAVES), texture)
     with watching(source, out):
         idle = play("latency", out, texture, -1, *map(version, range(SAVES)))
-        busy = play("latency", out, texture, 150, *map(version, range(SAVES, 2 * SAVES)))
+        busy = play("latency", out, texture, 60, *map(version, range(SAVES, 2 * SAVES)))
     return idle, busy
 
 
@@ -94,7 +94,7 @@ def latency():
         idle, busy = save_in_tree(count)
         medians.append(statistics.median(idle))
         judge(f"{count:>6} files, save to reload: {medians[-1]:.0f} ms (worst {max(idle):.0f})", medians[-1] <= goal)
-        judge(f"{count:>6} files, 150 ms after the last: {statistics.median(busy):.0f} ms (worst {max(busy):.0f})",
+        judge(f"{count:>6} files, 60 to 360 ms after the last: {statistics.median(busy):.0f} ms (worst {max(busy):.0f})",
               statistics.median(busy) <= goal)
     judge(f"large tree / small tree: {medians[1] / medians[0]:.2f}", medians[1] <= 1.15 * medians[0])
 
