@@ -200,7 +200,8 @@ static int make_watch(watching *self)
         .poll = cli_value(arguments, "poll") != NULL,
         .listen = cli_value(arguments, "listen"),
         .token = getenv("KE_ASSETS_TOKEN"),
-        .passed_over = { cli_value(arguments, "trace"), cli_value(arguments, "depfile") },
+        .passed_over = { cli_value(arguments, "trace"), cli_value(arguments, "depfile"),
+                         "/dev/stdout", "/dev/stderr" },
         .listener = { on_round, on_reconfigured, on_cooked, on_removed, on_critical_ready,
                       on_finished, self },
     };

@@ -114,5 +114,12 @@ bool kei_lookout_in_flux(kei_lookout *lookout, const char *path, bool *learnt)
 {
     *learnt =
         is_polling(lookout) ? kei_polling_check_file(lookout, path) : kei_notices_drain(lookout);
+    /* A writer that came before the lookout did may not have shown itself yet. */
+    if (!lookout->wary_until)
+        lookout->wary_until = kei_now() + KEI_SECOND;
+    if (kei_now() < lookout->wary_until && kei_file_writers(path) == KEI_WRITERS_SOME) {
+        kei_lookout_note(lookout, path, KEI_NOTICE_WRITTEN);
+        *learnt = true;
+    }
     return kei_changes_in_flux(&lookout->changes, path);
 }

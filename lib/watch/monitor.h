@@ -20,7 +20,7 @@ typedef struct kei_monitor {
     kei_pipeline *pipeline;
     pthread_mutex_t lock; /* over the next five */
     kei_lookout lookout;
-    int64_t wake_at; /* the deadline of kei_monitor_await */
+    int64_t wake_at;   /* the deadline of kei_monitor_await */
     int64_t cancel_at; /* from when a change cancels the run; KEI_NEVER between runs */
     bool overtook;     /* one has */
     bool fault_told;

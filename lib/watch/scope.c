@@ -58,9 +58,8 @@ bool kei_scope_holds(const kei_scope *scope, const char *folder, const char *pat
     if (is_named(scope, path))
         return true;
     const kei_root *root = deepest_root(scope->config, path);
-    const uint64_t key = kei_path_key(path);
-    if (!root || kei_is_litter(kei_path_file_name(path)) || key == scope->passed_over[0] ||
-        key == scope->passed_over[1])
+    if (!root || kei_is_litter(kei_path_file_name(path)) ||
+        kei_table_get(&scope->passed_over, kei_path_key(path)) != KEI_ABSENT)
         return false;
     return is_named(scope, folder) || !is_ignored(root, path, is_folder);
 }

@@ -10,8 +10,8 @@
 /* Set the first two, and zero the rest. */
 typedef struct kei_scope {
     const kei_config *config;
-    uint64_t passed_over[2]; /* optional: the keys of files that each run may write anew */
-    kei_table named;         /* what a link or the config names, be it hidden or ignored */
+    kei_table passed_over; /* the keys of files that each run may write anew; not its own */
+    kei_table named;       /* what a link or the config names, be it hidden or ignored */
 } kei_scope;
 
 typedef struct kei_scope_visitor {

@@ -6,6 +6,7 @@
 #include "pipeline/marker.h"
 #include "runtime/bytes.h"
 #include "runtime/error.h"
+#include "runtime/link/message.h"
 #include "watch/monitor.h"
 #include "watch/relay.h"
 #include "watch/token.h"
@@ -20,7 +21,8 @@
 
 enum {
     CANCELS_WITHOUT_GRACE = 3,
-    PREVIEW_LIMIT = 64, /* files; more are not one person's save */
+    WISHES_LIMIT = 1 << 20, /* bytes */
+    PREVIEW_LIMIT = 64,     /* files; more are not one person's save */
 };
 
 struct kei_watch {
@@ -31,6 +33,9 @@ struct kei_watch {
     kei_relay relay;
     kei_address_text address;
     kei_hash_text made_token;
+    kei_table passed_over;
+    pthread_mutex_t wishes_lock;
+    kei_buffer wishes;    /* an id and a name each, since the last run that ended by itself */
     unsigned cancels;     /* since the last run that ended by itself */
     bool plan_holds;      /* since the last run that published, files have only been saved */
     bool config_is_stale; /* it has changed, and has not been read since without an error */
@@ -82,9 +87,36 @@ static bool is_being_written(void *user, const char *real_path)
     return kei_monitor_in_flux(&((kei_watch *)user)->monitor, real_path);
 }
 
-static void on_want(void *pipeline, ke_id id, const char *name)
+/* Wishes. A run that is cancelled has used them up, so they are made again for the next. ------ */
+
+static void wish_for(void *user, ke_id id, const char *name)
 {
-    kei_pipeline_promote(pipeline, id, name);
+    kei_watch *watch = user;
+    pthread_mutex_lock(&watch->wishes_lock);
+    if (watch->wishes.size < WISHES_LIMIT) {
+        kei_buffer_u64(&watch->wishes, id);
+        kei_message_text(&watch->wishes, name);
+        kei_pipeline_promote(watch->pipeline, id, name);
+    }
+    pthread_mutex_unlock(&watch->wishes_lock);
+}
+
+static void repeat_wishes(kei_watch *watch)
+{
+    pthread_mutex_lock(&watch->wishes_lock);
+    for (kei_reader in = kei_reader_from(kei_buffer_bytes(&watch->wishes)); in.left > 0;) {
+        const ke_id id = kei_read_u64(&in);
+        const char *name = kei_link_read_text(&in);
+        kei_pipeline_promote(watch->pipeline, id, *name ? name : NULL);
+    }
+    pthread_mutex_unlock(&watch->wishes_lock);
+}
+
+static void forget_wishes(kei_watch *watch)
+{
+    pthread_mutex_lock(&watch->wishes_lock);
+    kei_buffer_free(&watch->wishes);
+    pthread_mutex_unlock(&watch->wishes_lock);
 }
 
 /* Starting and stopping ----------------------------------------------------------------------- */
@@ -96,6 +128,7 @@ kei_watch *kei_watch_new(const kei_watch_options *options, kei_pipeline_options 
         return NULL;
     const kei_watch_listener *listener = &options->listener;
     watch->options = *options;
+    pthread_mutex_init(&watch->wishes_lock, NULL);
     watch->relay.next = cooking->listener;
     watch->relay.news = (kei_news){
         .server = &watch->server,
@@ -135,8 +168,7 @@ static ke_status start_server(kei_watch *watch, ke_error *err)
         status = kei_token_of_folder(folder, &watch->made_token, err);
         options->token = watch->made_token.text;
     }
-    const kei_server_desc desc = { folder, options->listen, options->token, on_want,
-                                   watch->pipeline };
+    const kei_server_desc desc = { folder, options->listen, options->token, wish_for, watch };
     if (status == KE_OK)
         status = kei_server_start(&watch->server, &desc, err);
     if (status != KE_OK)
@@ -151,26 +183,29 @@ static ke_status start_server(kei_watch *watch, ke_error *err)
 }
 
 /* The file need not exist yet. */
-static uint64_t key_of_file(const char *given)
+static void pass_over(kei_watch *watch, const char *given)
 {
-    kei_path above;
-    kei_path real;
-    if (!given || kei_path_resolve(&real, kei_path_parent(&above, given), NULL) != KE_OK)
-        return 0;
     kei_path path;
-    return kei_path_key(kei_path_join(&path, real.text, kei_path_file_name(given)));
+    kei_path above;
+    if (kei_path_resolve(&path, given, NULL) != KE_OK &&
+        kei_path_resolve(&above, kei_path_parent(&path, given), NULL) == KE_OK)
+        kei_path_join(&path, above.text, kei_path_file_name(given));
+    kei_table_add(&watch->passed_over, kei_path_key(path.text), 0);
 }
 
 ke_status kei_watch_start(kei_watch *watch, kei_pipeline *pipeline, ke_error *err)
 {
     watch->pipeline = pipeline;
+    for (size_t i = 0; i < KEI_COUNT(watch->options.passed_over); i++) {
+        if (watch->options.passed_over[i])
+            pass_over(watch, watch->options.passed_over[i]);
+    }
     const kei_monitor_desc desc = {
         .pipeline = pipeline,
         .debounce = watch->options.debounce,
         .poll = watch->options.poll,
         .scope.config = kei_pipeline_config(pipeline),
-        .scope.passed_over = { key_of_file(watch->options.passed_over[0]),
-                               key_of_file(watch->options.passed_over[1]) },
+        .scope.passed_over = watch->passed_over,
     };
     ke_status status = start_server(watch, err);
     if (status == KE_OK)
@@ -205,8 +240,11 @@ void kei_watch_stop(kei_watch *watch)
 
 void kei_watch_free(kei_watch *watch)
 {
-    if (watch)
-        kei_relay_free(&watch->relay);
+    if (!watch)
+        return;
+    kei_relay_free(&watch->relay);
+    kei_table_free(&watch->passed_over);
+    kei_buffer_free(&watch->wishes);
     free(watch);
 }
 
@@ -258,7 +296,7 @@ static void hurry(kei_watch *watch, const char *const *paths, size_t count)
         kei_pipeline_preview(watch->pipeline, paths, count);
     for (size_t i = 0; !watch->plan_holds && i < count; i++) {
         if (names[i])
-            kei_pipeline_promote(watch->pipeline, ke_id_of(names[i]), names[i]);
+            wish_for(watch, ke_id_of(names[i]), names[i]);
     }
     kei_arena_free(&arena);
 }
@@ -268,6 +306,7 @@ static void run_pipeline(kei_watch *watch)
     const unsigned earned = watch->cancels - KEI_MIN(watch->cancels, CANCELS_WITHOUT_GRACE);
     kei_watch_result result = { .config_is_broken = watch->config_is_stale };
     kei_news_state(&watch->relay.news, KEL_STATE_COOKING, 0);
+    repeat_wishes(watch);
     result.status =
         kei_monitor_run(&watch->monitor, earned * GRACE_STEP, &result.summary, &result.error);
     if (result.status == KE_ERR_CANCELLED) {
@@ -275,6 +314,7 @@ static void run_pipeline(kei_watch *watch)
         return;
     }
     watch->cancels = 0;
+    forget_wishes(watch);
     watch->plan_holds = result.status == KE_OK || result.status == KE_ERR_ASSET;
     if (watch->plan_holds) {
         kei_relay_publish(&watch->relay, watch->pipeline, &result.summary);

@@ -34,7 +34,7 @@ typedef struct kei_watch_options {
     bool poll;
     const char *listen;         /* "[HOST:]PORT", or NULL */
     const char *token;          /* for `listen`; default: a random one, kept in the cooked folder */
-    const char *passed_over[2]; /* optional: files that each run may write anew */
+    const char *passed_over[4]; /* optional: files that each run may write anew */
     kei_watch_listener listener;
 } kei_watch_options;
 

@@ -68,7 +68,17 @@ written_slowly() {
     written_slowly
 }
 
-@test "so they are when polling" {
+@test "so is one that was opened before the watch started" {
+    exec 5>src/a.txt
+    printf ha >&5
+    start_watch 5>&-
+    same "$(names)" ''
+    printf lves >&5
+    exec 5>&-
+    eventually holds a.txt halves
+}
+
+@test "open files are left alone when polling too" {
     written_slowly --poll
 }
 
@@ -219,6 +229,7 @@ storm() {
     put src/ke-assets.json '{"ignore": ["wip/", "*.log"]}'
     put src/wip/a.txt 1
     put src/a.json 1
+    ln -s src/events.txt watch.log
     OUT=src/build/out start_watch --cache src/cache --emit src/assets.h --mirror src/mirror \
         --trace src/trace.txt --debounce 10
     put src/a.json 2

@@ -69,9 +69,9 @@ slow_sources() {
     put src/new.json '{'
     start_watch
     start_game out a.json new.json
-    eventually saw 1 '^failed new.json .*src/new.json: '
+    eventually saw 1 '^failed new.json .*src/new.json:1: '
     put src/a.json $'{\n"a" 2}'
-    eventually saw 1 '^broken a.json line 2: src/a.json: '
+    eventually saw 1 '^broken a.json line 2: src/a.json:2: '
     settle
     same "$(seen reloaded)$(seen removed)" ''
     put src/a.json '{"a": 3}'

@@ -102,9 +102,16 @@ static kei_buffer sample_news(void)
     kei_server server = { .lock = PTHREAD_MUTEX_INITIALIZER, .bell.descriptor = -1 };
     kei_news news = { .server = &server, .cooked = ignore_asset };
     const kei_asset asset = {
-        .name = "a.pt.txt", .type = "raw", .extension = "txt", .locale = "pt",
-        .id = 5, .base_id = 6, .uuid = { { 7 } }, .meta = { (const uint8_t *)"meta", 4 },
-        .dependencies = &(kei_dependency){ .id = 8 }, .dependency_count = 1,
+        .name = "a.pt.txt",
+        .type = "raw",
+        .extension = "txt",
+        .locale = "pt",
+        .id = 5,
+        .base_id = 6,
+        .uuid = { { 7 } },
+        .meta = { (const uint8_t *)"meta", 4 },
+        .dependencies = &(kei_dependency){ .id = 8 },
+        .dependency_count = 1,
     };
     kei_locale locales[] = { { "en", NULL }, { "pt", "es" }, { "es", "pt" } };
     kei_news_locales(&news, &(kei_locales){ locales, KEI_COUNT(locales), "en" });

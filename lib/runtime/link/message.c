@@ -57,7 +57,11 @@ bool kei_link_failure_parse(ke_bytes body, kei_link_failure *out)
     out->name = kei_link_read_text(&in);
     const char *path = kei_link_read_text(&in);
     const char *cause = kei_link_read_text(&in);
-    kei_error_set(&out->error, KE_ERR_ASSET, "%s%s%s", path, *path ? ": " : "", cause);
+    kei_error_set(&out->error, KE_ERR_ASSET, "%s", cause);
+    if (line > 0)
+        kei_error_prefix(&out->error, "%s:%lu", path, (unsigned long)line);
+    else if (*path)
+        kei_error_prefix(&out->error, "%s", path);
     out->error.line = line;
     out->error.column = column;
     return !in.failed;
