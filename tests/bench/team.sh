@@ -29,6 +29,7 @@ measure() {
     local file=$1
     shift
     new_machine
+    sync
     "$PYTHON" "$tests/tools/cpu_time.py" ke-assets cook "$folder" -o out --json "$@" 2>/dev/null |
         jq -sc add >>"$file"
 }
