@@ -1,10 +1,12 @@
 # make demo        bundle the example's assets, and read them from a small C program
 # make game        build the example game and play it
+# make game-live   the same beside `ke-assets watch`, so that edits to its assets show at once
 
 GAME_PACKAGES      := libsdl2-dev libgl-dev
 game_PACKAGES      := $(GAME_PACKAGES) libgl1-mesa-dri
+game-live_PACKAGES := $(game_PACKAGES)
 test_PACKAGES      += $(GAME_PACKAGES) python3-fonttools
-interop_PACKAGES   += $(game_PACKAGES) xvfb cmake ninja-build
+interop_PACKAGES   += $(game_PACKAGES) xvfb xdotool cmake ninja-build
 
 GAME         := $(BUILD)/examples/game
 GAME_OUT     := $(BUILD)/examples/assets
@@ -18,13 +20,17 @@ EXAMPLES += $(BUILD)/examples/demo $(if $(SDL_FLAGS),$(GAME))
 LEFT_OUT += $(if $(SDL_FLAGS),,$(GAME_SOURCES))
 
 ifeq ($(filter deps,$(MAKECMDGOALS)),)
-.PHONY: demo game
+.PHONY: demo game game-live
 
 demo: $(BUILD)/examples/demo $(GAME_OUT)/game.keb
 	$^
 
 game: $(GAME) $(GAME_OUT)/game.keb
 	$^
+
+game-live: $(GAME) $(GAME_OUT)/game.keb
+	$(BUILD)/ke-assets watch $(GAME_COOKING) & \
+	trap "kill $$! 2>/dev/null; wait" EXIT INT TERM; $^ --watch $(GAME_OUT)
 
 # The cook knows best what has changed, so it always runs. It rewrites only what differs.
 $(GAME_OUT)/game.keb: $(BUILD)/ke-assets force

@@ -10,6 +10,11 @@ setup_file() {
         --warnings-as-errors
 }
 
+# guide_code LANGUAGE: the lines of that block in man/adopting.md.
+guide_code() {
+    awk -v start="\`\`\`$1" '/^```/ { inside = $0 == start; next } inside' "$REPO/man/adopting.md"
+}
+
 @test "the example's bundle is sound" {
     ke-assets verify "$BUNDLE"
 }
@@ -60,4 +65,39 @@ def outlines(path):
 
 assert outlines(kept / "fonts/pebble.ttf") == outlines("made/fonts/pebble.ttf")
 END
+}
+
+@test "the guide's build rules are the example's own" {
+    for pair in make:Makefile cmake:CMakeLists.txt; do
+        guide_code "${pair%:*}" >rules
+        [[ -s rules ]]
+        run -1 grep -Fxvf "$ASSETS/../${pair#*:}" rules
+    done
+}
+
+@test "the guide's code loads the scene from a release" {
+    cp -r "$ASSETS/." src
+    rm src/ke-assets.json
+    release=(src --set bundle.level=best --strip-names --warnings-as-errors --emit asset_ids.h)
+    ke-assets bundle "${release[@]}" -o build/assets
+    ke-assets verify build/assets/assets.keb
+    sed -i 's/Hello/Howdy/' src/scenes/winter.kescene
+    ke-assets bundle "${release[@]}" -o next --patch-from build/assets
+    ke-assets verify build/assets/assets.keb next/assets.patch.keb
+
+    cat >guide.c <<END
+#include "asset_ids.h"
+#include <stdio.h>
+static unsigned entities;
+static int fail(const char *message) { puts(message); return 1; }
+static bool playing(void) { return entities == 0; }
+static void draw(const ke_data *scene) { entities = scene->entity_count; }
+int main(void) {
+$(guide_code c | grep -v "^#")
+printf("%u\n", entities);
+}
+END
+    cc -Wall -Werror ${KE_SANITIZE:+"-fsanitize=$KE_SANITIZE"} -I"$REPO/lib/include" guide.c \
+        "$KE_BUILD/libke-runtime.a" -lzstd -lxxhash -lpthread -lm -o guide
+    same "$(timeout 60 ./guide)" 6
 }

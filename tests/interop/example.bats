@@ -26,7 +26,7 @@ start() {
 # await FILE PATTERN
 await() {
     for _ in {1..600}; do
-        grep -qs "$2" "$1" && return
+        grep -aqs "$2" "$1" && return
         sleep 0.1
     done
     return 1
@@ -66,5 +66,76 @@ quit() {
     play "$KE_BUILD/examples/game" out/game.keb
     see scene
     quit
-    grep '^game: ' game.log
+    id=$(sed -n 's/.*ID_SHADER_SKY UINT64_C(0x\(.*\)).*/\1/p' "$KE_BUILD/examples/include/asset_ids.h")
+    grep "^game: .*${id:?}" game.log
+}
+
+@test "a click plays the sound" {
+    command -v xdotool >/dev/null || skip "xdotool is missing; run make deps interop"
+    ke-assets bundle src -o out
+    play env SDL_AUDIODRIVER=disk SDL_DISKAUDIOFILE=heard "$KE_BUILD/examples/game" out/game.keb
+    see scene
+    [[ ! -e heard ]]
+    xdotool mousemove 400 200 click 1
+    await heard '[[:alpha:]]'
+    quit
+}
+
+@test "the game shows edits while it runs, and outlives a broken one" {
+    ke-assets bundle src -o out
+    start watch ke-assets watch src -o out
+    play "$KE_BUILD/examples/game" out/game.keb --watch out
+    see scene caption
+
+    "$PYTHON" -c 'from PIL import Image; Image.new("RGB", (64, 64), "lime").save("src/textures/ice.png")'
+    see green-floe caption
+
+    sed -i 's/vec4(1.0, 0.97, 0.9,/vec4(RED,/' src/shaders/text.frag
+    await game.log 'text.frag.*RED'
+    see green-floe caption
+
+    sed -i 's/RED/1.0, 0.0, 0.0/' src/shaders/text.frag
+    see red-caption
+    quit
+    same "$(sed -n 's/^game: reloaded //p' game.log | xargs)" "textures/ice.png shader:text"
+}
+
+# builds_by_itself COMMAND...: the command builds a copy of the example, and keeps it up to date.
+builds_by_itself() {
+    [[ -z $KE_SANITIZE ]] || skip "the copy is not linked with the sanitizers"
+    "$@"
+    [[ -x build/game ]]
+
+    touch built
+    sed -i 's/Hello/Howdy/' assets/scenes/winter.kescene
+    "$@"
+    [[ build/assets/game.keb -nt built && ! build/game -nt built ]]
+
+    sed -i '/^chirp:/d' assets/assets.ad
+    if "$@" >build.log 2>&1; then
+        return 1
+    fi
+    grep -q 'error.*AUDIO_CHIRP' build.log
+}
+
+copy_example() {
+    unset MAKEFLAGS MAKELEVEL
+    cp -r "$REPO"/examples/game/{assets,src,Makefile,CMakeLists.txt} .
+}
+
+@test "a copy builds with its Makefile" {
+    copy_example
+    builds_by_itself make KE="$REPO" KE_BUILD="$KE_BUILD" CFLAGS=-O0
+}
+
+@test "a copy builds with CMake and Ninja" {
+    copy_example
+    cmake -B build -G Ninja -DKE="$REPO" -DKE_BUILD="$KE_BUILD"
+    builds_by_itself cmake --build build
+}
+
+@test "a copy builds with CMake and Make" {
+    copy_example
+    cmake -B build -G "Unix Makefiles" -DKE="$REPO" -DKE_BUILD="$KE_BUILD"
+    builds_by_itself cmake --build build
 }

@@ -1,9 +1,13 @@
 /* A loading bar, then a scene and its caption, all from one bundle.
  *
- *     game BUNDLE */
+ *     game BUNDLE [--watch COOKED_FOLDER]
+ *
+ * With --watch, it reloads whatever `ke-assets watch` cooks into that folder. */
 #include "asset_ids.h" /* written by `ke-assets bundle --emit` */
 #include "draw.h"
 #include "gpu.h"
+
+#include <ke/link.h>
 
 #include <math.h>
 #include <stdio.h>
@@ -18,11 +22,12 @@ static void on_event(void *user, const ke_event *event)
         fprintf(stderr, "game: reloaded %s\n", event->name);
 }
 
-static ke_assets *open_assets(const char *bundle, ke_error *err)
+static ke_assets *open_assets(const char *bundle, const char *watched, ke_error *err)
 {
     const ke_assets_desc desc = {
         .struct_size = sizeof desc,
         .on_event = on_event,
+        .link = ke_link_to(watched, NULL),
     };
     ke_assets *assets = ke_assets_create(&desc, err);
     if (assets && ke_assets_mount(assets, bundle, NULL, err) &&
@@ -84,15 +89,16 @@ static bool run(ke_assets *assets, window *screen, ke_error *err)
 
 int main(int argc, char **argv)
 {
-    if (argc != 2) {
-        fputs("usage: game BUNDLE\n", stderr);
+    const bool watching = argc == 4 && strcmp(argv[2], "--watch") == 0;
+    if (argc != 2 && !watching) {
+        fputs("usage: game BUNDLE [--watch COOKED_FOLDER]\n", stderr);
         return 2;
     }
     window screen;
     bool ok = window_open(&screen, "ke-assets");
     if (ok) {
         ke_error err;
-        ke_assets *assets = open_assets(argv[1], &err);
+        ke_assets *assets = open_assets(argv[1], watching ? argv[3] : NULL, &err);
         ok = assets && run(assets, &screen, &err);
         if (!ok)
             fprintf(stderr, "game: %s\n", err.message);
