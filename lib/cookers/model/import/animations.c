@@ -20,7 +20,7 @@ static void open_track(animation_reader *reader, uint32_t node, ke_track_path pa
 {
     kei_arena *arena = reader->importer->model->arena;
     reader->times = KEI_NEW(arena, float, keys);
-    reader->values = KEI_NEW(arena, float, (size_t)keys *components);
+    reader->values = kei_arena_alloc(arena, keys, components * sizeof(float));
     reader->track = &reader->out->tracks[reader->out->track_count];
     *reader->track = (kei_source_track){ node, path,          KE_INTERPOLATION_LINEAR, components,
                                          keys, reader->times, reader->values };

@@ -21,8 +21,8 @@ typedef struct mesh_reader {
 
 static float *add_stream(mesh_reader *reader, kei_source_stream stream)
 {
-    float *values =
-        KEI_NEW(reader->arena, float, (size_t)reader->shared.vertex_count *stream.components);
+    float *values = kei_arena_alloc(reader->arena, reader->shared.vertex_count,
+                                    stream.components * sizeof(float));
     stream.values = values;
     kei_primitive_add_stream(reader->arena, &reader->shared, stream);
     return values;

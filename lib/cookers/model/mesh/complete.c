@@ -8,7 +8,7 @@ static void gather_vertices(kei_piece *piece, const uint32_t *origins, uint32_t 
     for (uint32_t s = 0; s < primitive->stream_count; s++) {
         kei_source_stream *stream = &primitive->streams[s];
         const size_t width = stream->components;
-        float *values = KEI_NEW(&piece->arena, float, count *width);
+        float *values = kei_arena_alloc(&piece->arena, count, width * sizeof(float));
         for (size_t i = 0; i < count; i++)
             memcpy(values + i * width, stream->values + origins[i] * width, width * sizeof(float));
         stream->values = values;
@@ -48,7 +48,7 @@ void kei_piece_add_corner_stream(kei_piece *piece, kei_source_stream stream)
     const size_t size = width * sizeof(float);
     uint32_t *indices = KEI_NEW(&piece->arena, uint32_t, primitive->index_count);
     uint32_t *origins = KEI_NEW(&piece->arena, uint32_t, primitive->index_count);
-    float *values = KEI_NEW(&piece->arena, float, primitive->index_count *width);
+    float *values = kei_arena_alloc(&piece->arena, primitive->index_count, width * sizeof(float));
     /* Each old vertex has a chain of its copies, newest first, numbered from 1. */
     uint32_t *newest = KEI_NEW(&piece->arena, uint32_t, primitive->vertex_count);
     uint32_t *older = KEI_NEW(&piece->arena, uint32_t, primitive->index_count);
@@ -109,10 +109,10 @@ static void fill_sets(kei_piece *piece, ke_vertex_semantic semantic, uint32_t co
     for (uint32_t set = 0; set < count; set++) {
         if (has(piece, semantic, set))
             continue;
-        const kei_source_stream zeros = {
-            semantic, set, KE_MODEL_NONE, components,
-            .values = KEI_NEW(&piece->arena, float, (size_t)piece->source.vertex_count *components)
-        };
+        const kei_source_stream zeros = { semantic, set, KE_MODEL_NONE, components,
+                                          .values = kei_arena_alloc(&piece->arena,
+                                                                    piece->source.vertex_count,
+                                                                    components * sizeof(float)) };
         kei_primitive_add_stream(&piece->arena, &piece->source, zeros);
     }
 }

@@ -101,8 +101,8 @@ void kei_piece_settle_influences(kei_piece *piece)
         return;
     const double levels = piece->settings->quantize ? (1u << piece->settings->weight_bits) - 1 : 0;
     const size_t set_size = 4 * (size_t)primitive->vertex_count;
-    float *joints = KEI_NEW(&piece->arena, float, set_count *set_size);
-    float *weights = KEI_NEW(&piece->arena, float, set_count *set_size);
+    float *joints = kei_arena_alloc(&piece->arena, set_count, set_size * sizeof(float));
+    float *weights = kei_arena_alloc(&piece->arena, set_count, set_size * sizeof(float));
     influence *list = KEI_NEW(&piece->arena, influence, 4 * set_count);
     size_t most = 0;
     for (size_t vertex = 0; vertex < primitive->vertex_count; vertex++) {

@@ -20,9 +20,12 @@ typedef struct simplifier {
     kei_arena scratch;
     const float *normals; /* of the source's vertices; NULL where no two vertices share a point */
     uint32_t point_count;
-    float *positions; /* of each point */
-    uint32_t *first;  /* vertex of each point, from 1 */
-    uint32_t *next;   /* vertex of the same point, from 1 */
+    float *positions;  /* of each point */
+    uint32_t *first;   /* vertex of each point, from 1 */
+    uint32_t *next;    /* vertex of the same point, from 1 */
+    uint32_t *islands; /* for each point, the number of the connected part that it is in */
+    uint32_t island_count;
+    ke_bounds *boxes; /* of each island, at the full detail */
 } simplifier;
 
 /* Gives the triangles in terms of points. */
@@ -55,6 +58,58 @@ static const uint32_t *find_points(simplifier *s)
     for (size_t i = 0; i < piece->source.index_count; i++)
         indices[i] = points[piece->source.indices[i]];
     return indices;
+}
+
+static uint32_t root_of(uint32_t *parents, uint32_t point)
+{
+    while (parents[point] != point) {
+        parents[point] = parents[parents[point]];
+        point = parents[point];
+    }
+    return point;
+}
+
+static ke_bounds *measure_islands(simplifier *s, const uint32_t *points, size_t count)
+{
+    ke_bounds *boxes = KEI_NEW(&s->scratch, ke_bounds, s->island_count);
+    for (uint32_t i = 0; i < s->island_count; i++)
+        boxes[i] = KEI_EMPTY_BOUNDS;
+    for (size_t i = 0; i < count; i++)
+        kei_bounds_add(&boxes[s->islands[points[i]]], s->positions + 3 * (size_t)points[i]);
+    return boxes;
+}
+
+static void find_islands(simplifier *s, const uint32_t *points, size_t count)
+{
+    uint32_t *parents = KEI_NEW(&s->scratch, uint32_t, s->point_count);
+    for (uint32_t i = 0; i < s->point_count; i++)
+        parents[i] = i;
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t a = root_of(parents, points[i]);
+        const uint32_t b = root_of(parents, points[i - i % 3]);
+        parents[KEI_MAX(a, b)] = KEI_MIN(a, b);
+    }
+    s->islands = KEI_NEW(&s->scratch, uint32_t, s->point_count);
+    for (uint32_t i = 0; i < s->point_count; i++)
+        s->islands[i] = parents[i] == i ? s->island_count++ : s->islands[parents[i]];
+    s->boxes = measure_islands(s, points, count);
+}
+
+/* The simplifier measures across surfaces, so it can collapse a thin limb along its length and see
+ * little error. This is the most that a side of an island's box has moved in. */
+static float shrinkage(simplifier *s, const uint32_t *points, size_t count)
+{
+    const ke_bounds *now = measure_islands(s, points, count);
+    float most = 0;
+    for (uint32_t i = 0; i < s->island_count; i++) {
+        const ke_bounds *full = &s->boxes[i];
+        const bool gone = now[i].min[0] > now[i].max[0];
+        for (int c = 0; c < 3; c++) {
+            const float moved = fmaxf(now[i].min[c] - full->min[c], full->max[c] - now[i].max[c]);
+            most = fmaxf(most, gone ? (full->max[c] - full->min[c]) / 2 : moved);
+        }
+    }
+    return most;
 }
 
 static uint32_t vertex_for(const simplifier *s, const uint32_t *triangle, size_t corner)
@@ -100,6 +155,7 @@ void kei_piece_simplify(kei_piece *piece)
         return;
     simplifier s = { piece, .scratch = kei_arena_like(&piece->arena) };
     const uint32_t *finer = find_points(&s);
+    find_islands(&s, finer, count);
     uint32_t *coarser = KEI_NEW(&s.scratch, uint32_t, count);
     const float size = meshopt_simplifyScale(s.positions, s.point_count, POSITION_STRIDE);
     const unsigned options = piece->shares_borders ? meshopt_SimplifyLockBorder : 0;
@@ -113,7 +169,9 @@ void kei_piece_simplify(kei_piece *piece)
         /* A level that gets less than half the way is not worth its memory. */
         if (reached == 0 || reached > (count + target) / 2)
             break;
-        error += added;
+        error = fmaxf(error + added, shrinkage(&s, coarser, reached) / fmaxf(size, FLT_MIN));
+        if (error > settings->lod_error * 1.001f)
+            break;
         add_level(&s, coarser, reached, error * size);
         finer = coarser;
         count = reached;

@@ -74,7 +74,7 @@ void kei_piece_order_for_cache(kei_piece *piece)
         memmove(indices, given, count * sizeof *indices);
 }
 
-/* In a first-in, first-out cache.  */
+/* In a first-in, first-out cache. */
 static uint32_t cache_misses(const kei_piece *piece, const uint32_t *indices, size_t count)
 {
     kei_arena scratch = kei_arena_like(&piece->arena);
