@@ -139,8 +139,10 @@ static ke_status save(fixer *self, ke_error *err)
     kei_buffer_free(&edited);
 
     kei_stamp stamp;
-    if (status == KE_OK && kei_file_stat(self->path.text, &stamp) == KEI_FILE_REGULAR)
+    if (status == KE_OK && kei_file_stat(self->path.text, &stamp) == KEI_FILE_REGULAR) {
+        stamp.changed = 0; /* so that the next run reads it again, and this one waits for no tick */
         kei_import_hash(importer, self->source, &stamp);
+    }
     return status;
 }
 
