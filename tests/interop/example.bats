@@ -38,7 +38,8 @@ play() {
     await display .
     DISPLAY=:$(<display)
     export DISPLAY SDL_VIDEODRIVER=x11 SDL_AUDIODRIVER=dummy LIBGL_ALWAYS_SOFTWARE=1
-    start game "$@"
+    # D-Bus and the graphics driver keep memory to the end.
+    ASAN_OPTIONS=detect_leaks=0 start game "$@"
     game=$!
 }
 
