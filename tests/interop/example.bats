@@ -92,7 +92,7 @@ quit() {
     see green-floe caption
 
     sed -i 's/vec4(1.0, 0.97, 0.9,/vec4(RED,/' src/shaders/text.frag
-    await game.log 'text.frag.*RED'
+    await game.log 'text.frag:10:.*RED'
     see green-floe caption
 
     sed -i 's/RED/1.0, 0.0, 0.0/' src/shaders/text.frag
