@@ -43,6 +43,10 @@ SOURCE_TOP = """\
 #if defined(_WIN32) && !defined(WIN32_LEAN_AND_MEAN)
 #define WIN32_LEAN_AND_MEAN
 #endif
+#ifdef __GNUC__ /* these come only of joining the files */
+#pragma GCC diagnostic ignored "-Wshadow"
+#pragma GCC diagnostic ignored "-Wunused-function"
+#endif
 #include "ke_assets.h"
 """
 
@@ -131,6 +135,10 @@ def main() -> None:
     headers = sorted(path for path in PUBLIC.glob("ke/*.h") if path.name not in TOOL_HEADERS)
     header = HEADER_TOP + "".join(header_text(path, public) for path in headers)
     (folder / "ke_assets.h").write_text(header, encoding="utf-8")
+    # For code that includes the headers by their usual names, as generated code does.
+    (folder / "ke").mkdir(exist_ok=True)
+    for path in headers:
+        (folder / "ke" / path.name).write_text('#include "../ke_assets.h"\n', encoding="utf-8")
     (folder / "ke_assets.c").write_text(source_file(public), encoding="utf-8")
 
 

@@ -16,8 +16,7 @@ bundle_every_type() {
     ke-assets bundle src -o out 2>log || { cat log >&2 && return 1; }
 }
 
-# write_dist: ke_assets.c and ke_assets.h in dist/, and a <ke/assets.h> there that stands for them.
+# write_dist: ke_assets.c and ke_assets.h in dist/.
 write_dist() {
     MAKEFLAGS='' make -s -C "$REPO" BUILD="$PWD" dist
-    put dist/ke/assets.h '#include "../ke_assets.h"'
 }

@@ -57,8 +57,10 @@ compile_libraries() {
     if [[ ! -d $built ]]; then
         mkdir objects
         (cd objects && "${COMPILE[@]}" -w -c -DZSTD_DISABLE_ASM -DZSTD_NO_TRACE "${INCLUDES[@]}" \
-            -DHAVE_SIGNAL_H -DHAVE_INTTYPES_H -DHAVE_STRINGS_H "${xxhash[0]}/xxhash.c" \
+            -DHAVE_SIGNAL_H -DHAVE_INTTYPES_H -DHAVE_STRINGS_H \
             "${zstd[0]}"/{common,decompress}/*.c ${1:+"${cmocka[0]}/src/cmocka.c"})
+        # zstd has an xxhash.o too, whose symbols have other names.
+        "${COMPILE[@]}" -w -c "${xxhash[0]}/xxhash.c" -o objects/libxxhash.o
         mv objects "$built"
     fi
     LIBRARIES+=("$built"/*.o)

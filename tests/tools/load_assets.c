@@ -16,6 +16,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#ifdef _WIN32
+#include <windows.h>
+#endif
+
 enum {
     ASSET_LIMIT = 4096
 };
@@ -265,8 +269,24 @@ static void list_first_mount(session *self)
     ke_bundle_close(bundle);
 }
 
+#ifdef _WIN32
+/* Windows gives `argv` in its own code page, and the runtime takes UTF-8. */
+static void respell_arguments(int argc, char **argv)
+{
+    wchar_t **wide = CommandLineToArgvW(GetCommandLineW(), &argc);
+    for (int i = 0; i < argc; i++) {
+        const int size = 3 * lstrlenW(wide[i]) + 1;
+        argv[i] = malloc(size);
+        WideCharToMultiByte(CP_UTF8, 0, wide[i], -1, argv[i], size, NULL, NULL);
+    }
+}
+#endif
+
 int main(int argc, char **argv)
 {
+#ifdef _WIN32
+    respell_arguments(argc, argv);
+#endif
     static session self = { .desc = { sizeof self.desc } };
     bool sweeps = false;
     int at = 1;

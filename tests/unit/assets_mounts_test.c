@@ -50,6 +50,11 @@ static void later_mounts_win_until_they_are_removed(void **state)
     assert_string_equal(shop_update(self), "removed:extra reloaded:hero");
     assert_string_equal(text_of(self, "hero"), "knight");
     assert_string_equal(text_of(self, "extra"), "parrot");
+    ke_assets_wait(self->assets, ke_shader_load(self->assets, 0xab).any, &self->last_error);
+    assert_string_equal(self->last_error.message,
+                        kei_arena_format(&game.arena,
+                                         "00000000000000ab: no mount has this shader; looked in %s",
+                                         packed_path(&game, "assets.keb")));
     assert_false(mount_file(self, &mod, "nothing.keb"));
     assert_status(self->last_error.status, KE_ERR_NOT_FOUND);
     packed_free(&game);

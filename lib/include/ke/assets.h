@@ -323,7 +323,7 @@ KE_API void ke_batch_release(ke_batch *batch);
 /* One version of an asset, as its loader sees it. The loader may set the last four. */
 typedef struct ke_loading {
     ke_assets *assets;
-    ke_handle handle; /* zero for a fallback */
+    ke_handle handle; /* this and `id` are zero for a fallback */
     ke_id id;
     const char *name;
     ke_bytes bytes;   /* aligned to 16 */
@@ -348,10 +348,12 @@ typedef struct ke_loader {
     ke_status (*decode)(void *user, ke_loading *asset, ke_error *err);
     /* On the main thread, once all that the asset preloads is ready, apart from a cycle. */
     ke_status (*create)(void *user, ke_loading *asset, ke_error *err);
-    /* On the main thread, if either step succeeded. A load may end between the two. */
+    /* On the main thread, if either step succeeded. A load may end between the two, and a step
+     * that fails frees its own part. */
     void (*destroy)(void *user, ke_loading *asset);
     /* What to load as the type's fallback, which must outlive the manager. A built-in type has a
-     * default: a checker, a cube, silence, or something empty. */
+     * default. The loader is run on the checker, the cube and silence, but not on the empty ones.
+     */
     ke_bytes fallback;
 } ke_loader;
 

@@ -133,6 +133,8 @@ static ke_status begin_from_mounts(ke_assets *assets, kei_slot *slot)
         kei_load_advance(assets, load, KEI_COOKING);
         kei_mount_want(mount, slot->id, slot->name);
     } else if (status != KE_OK || !mount) {
+        if (status == KE_ERR_NOT_FOUND)
+            kei_mounts_explain_absence(assets, slot->type, &cause);
         kei_load_fail(assets, load, &cause, NULL);
     } else if (actual_type != recipe.type) {
         kei_error_set(&cause, KE_ERR_TYPE, "it was asked for as %s, but loads as %s",

@@ -297,6 +297,7 @@ void kei_mount_want(const kei_mount *mount, ke_id id, const char *name);
 /* Asks the mounts, in the current locale. */
 ke_status kei_mounts_find(ke_assets *assets, ke_id id, kei_found *found, kei_mount **mount,
                           ke_error *err);
+void kei_mounts_explain_absence(const ke_assets *assets, ke_type type, ke_error *err);
 ke_status kei_mounts_find_uuid(ke_assets *assets, const ke_uuid *uuid, uint32_t sub_id, ke_id *id,
                                ke_error *err);
 
