@@ -243,9 +243,9 @@ static ke_bytes read_file(const char *path)
     return (ke_bytes){ data, size };
 }
 
-static int sweep_faults(const session *self)
+static int sweep_faults(const session *self, const char *path)
 {
-    faults state = { .file = read_file(self->mounts[0]) };
+    faults state = { .file = read_file(path) };
     long step = 0;
     bool sound;
     do {
@@ -287,7 +287,7 @@ int main(int argc, char **argv)
 #ifdef _WIN32
     respell_arguments(argc, argv);
 #endif
-    static session self = { .desc = { sizeof self.desc } };
+    static session self = { .desc = { .struct_size = sizeof self.desc } };
     bool sweeps = false;
     int at = 1;
     for (; at + 1 < argc && argv[at][0] == '-'; at++) {
@@ -302,6 +302,7 @@ int main(int argc, char **argv)
         else
             return 2;
     }
+    const char *first_mount = argv[at];
     for (self.mounts = argv + at; at < argc && strcmp(argv[at], "--") != 0; at++)
         self.mount_count++;
     while (++at < argc && self.id_count < ASSET_LIMIT)
@@ -311,7 +312,7 @@ int main(int argc, char **argv)
     if (self.id_count == 0)
         list_first_mount(&self);
     if (sweeps)
-        return sweep_faults(&self);
+        return sweep_faults(&self, first_mount);
 
     ke_error err;
     ke_assets *assets = ke_assets_create(&self.desc, &err);
