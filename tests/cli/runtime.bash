@@ -1,4 +1,5 @@
 # What the tests of the runtime share.
+# shellcheck disable=SC2016  # "$asset" is JSON
 
 # bundle_every_type: out/assets.keb, from the example game and an asset of each type that it lacks.
 bundle_every_type() {

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # The asset manager on what `ke-assets bundle` writes, and the runtime as one file.
+# shellcheck disable=SC2016  # "$asset" is JSON
 
 load common
 load runtime
