@@ -5,8 +5,10 @@
 #include "cookers/builtin.h"
 #include "project/reference.h"
 
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
+#include <unistd.h>
 
 extern const cli_command cli_import __attribute__((weak)), cli_cook,
     cli_bundle __attribute__((weak)), cli_watch __attribute__((weak)),
@@ -83,9 +85,20 @@ static int unknown_command(const char *word)
     return CLI_USAGE;
 }
 
+/* Where a launcher closed one of them, the next file that we open would get our messages. */
+static void open_standard_files(void)
+{
+    for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO; descriptor++) {
+        if (fcntl(descriptor, F_GETFD) < 0)
+            open("/dev/null", O_RDWR);
+    }
+}
+
 int main(int count, char **words)
 {
-    /* Past a limit on file size, let the write fail, so that the message names the file. */
+    open_standard_files();
+    /* Let such writes fail instead: a reader that goes away must not stop a cook half-way. */
+    signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     if (count < 2) {
         kei_buffer text = { 0 };

@@ -1,8 +1,10 @@
 #include "cli.h"
 
+#include "base/file.h"
 #include "base/json.h"
 #include "base/text.h"
 
+#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -54,7 +56,13 @@ bool cli_flush(kei_buffer *text)
     if (written && text->size > 0)
         written = fwrite(text->data, 1, text->size, stdout) == text->size;
     kei_buffer_free(text);
-    return fflush(stdout) == 0 && written;
+    written &= fflush(stdout) == 0;
+    if (!written && errno != EPIPE) {
+        ke_error err;
+        kei_fail_errno(&err, "standard output", "write it");
+        cli_diagnose("error", NULL, 0, 0, err.message);
+    }
+    return written;
 }
 
 static void write_json_error(const cli_arguments *arguments, const char *message)

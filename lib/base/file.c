@@ -175,14 +175,6 @@ ke_status kei_file_create(kei_file *file, const char *path, ke_error *err)
                  err);
 }
 
-ke_status kei_file_create_at(kei_file *file, const kei_file *folder, const char *name,
-                             ke_error *err)
-{
-    const int descriptor =
-        openat(folder->descriptor, name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    return adopt(file, descriptor, folder->path, "create a file there", err);
-}
-
 ke_status kei_file_create_in_memory(kei_file *file, ke_error *err)
 {
     return adopt(file, memfd_create("ke-assets", MFD_CLOEXEC), "(memory)", "make a file", err);

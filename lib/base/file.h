@@ -66,10 +66,6 @@ ke_status kei_file_open(kei_file *file, const char *path, kei_stamp *stamp, ke_e
 /* Creates a file to read and write. KE_ERR_BUSY where something has that name. */
 ke_status kei_file_create(kei_file *file, const char *path, ke_error *err);
 
-/* Likewise, for `name` in an open folder. Messages name the folder. */
-ke_status kei_file_create_at(kei_file *file, const kei_file *folder, const char *name,
-                             ke_error *err);
-
 /* A nameless file in memory, which can be handed to another process. */
 ke_status kei_file_create_in_memory(kei_file *file, ke_error *err);
 

@@ -107,6 +107,7 @@ bool kei_parcel_wait(int socket, int64_t nanoseconds)
 
 typedef struct nursery_state {
     kei_process_main *run;
+    void (*clear_up)(void *context);
     void *context;
     int socket;
     int workers[KEI_THREAD_LIMIT]; /* pids; 0 is a free place */
@@ -203,6 +204,7 @@ static _Noreturn void run_nursery(nursery_state *self)
     }
     for (size_t i = 0; i < KEI_COUNT(self->workers); i++)
         end_worker(&self->workers[i]);
+    self->clear_up(self->context);
     kei_process_end();
 }
 
@@ -215,15 +217,15 @@ static ke_status make_sockets(int ends[2], ke_error *err)
     return KE_OK;
 }
 
-ke_status kei_nursery_start(kei_nursery *nursery, kei_process_main *run, void *context,
-                            ke_error *err)
+ke_status kei_nursery_start(kei_nursery *nursery, kei_process_main *run,
+                            void (*clear_up)(void *context), void *context, ke_error *err)
 {
     int ends[2];
     if (make_sockets(ends, err) != KE_OK)
         return KE_ERR_IO;
     const int pid = fork();
     if (pid == 0)
-        run_nursery(&(nursery_state){ run, context, detach_from_parent(ends[1]), { 0 } });
+        run_nursery(&(nursery_state){ run, clear_up, context, detach_from_parent(ends[1]), { 0 } });
     const ke_status status = pid < 0 ? kei_fail_errno(err, "worker", "start it") : KE_OK;
     close(ends[1]);
     if (status == KE_OK)

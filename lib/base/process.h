@@ -39,8 +39,9 @@ typedef struct kei_process {
 
 typedef void kei_process_main(void *context, int socket);
 
-ke_status kei_nursery_start(kei_nursery *nursery, kei_process_main *run, void *context,
-                            ke_error *err);
+/* `run` is a worker's life. `clear_up` is called in the nursery, once all workers have ended. */
+ke_status kei_nursery_start(kei_nursery *nursery, kei_process_main *run,
+                            void (*clear_up)(void *context), void *context, ke_error *err);
 ke_status kei_nursery_spawn(kei_nursery *nursery, kei_process *process, ke_error *err);
 
 typedef struct kei_ending {

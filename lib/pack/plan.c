@@ -196,19 +196,12 @@ static void list_unreached(planner *self)
     kei_plan *plan = self->plan;
     const kei_asset *assets = self->cooked->assets;
     const size_t count = self->cooked->asset_count;
-    kei_table declared_sources = { 0 };
-    for (uint32_t i = 0; i < count; i++) {
-        if (assets[i].declared && self->nodes[i].owner != KEI_ABSENT)
-            kei_table_add(&declared_sources, ke_id_of(assets[i].source), i);
-    }
     plan->unreached =
         KEI_NEW(self->arena, const char *, count - KEI_LENGTH(&self->order, uint32_t));
     for (size_t i = 0; plan->unreached && i < count; i++) {
-        if (self->nodes[i].owner == KEI_ABSENT &&
-            kei_table_get(&declared_sources, ke_id_of(assets[i].source)) == KEI_ABSENT)
+        if (self->nodes[i].owner == KEI_ABSENT && !assets[i].in_declaration)
             plan->unreached[plan->unreached_count++] = assets[i].name;
     }
-    kei_table_free(&declared_sources);
 }
 
 /* Order --------------------------------------------------------------------------------------- */

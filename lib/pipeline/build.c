@@ -52,6 +52,7 @@ void kei_build_free(kei_build *build)
     kei_buffer_free(&build->warnings);
     kei_table_free(&build->further_tasks);
     kei_table_free(&build->uuids);
+    kei_table_free(&build->errors_told);
     kei_store_free(&build->store);
     kei_tree_free(&build->tree);
     kei_survey_free(&build->survey);

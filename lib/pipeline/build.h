@@ -25,7 +25,7 @@ struct kei_pipeline {
     kei_workers workers;
     unsigned jobs;
     atomic_bool cancelled;
-    atomic_bool cache_is_full; /* and the user has been told */
+    atomic_bool cache_is_troubled; /* and the user has been told */
     pthread_mutex_t listener_lock;
     pthread_mutex_t build_lock; /* for `running` and `wishes`, which other threads reach */
     kei_buffer wishes;          /* an id and a name for each promoted asset */
@@ -78,6 +78,8 @@ typedef struct kei_task {
     bool shipped;
     bool typed; /* a setting chose its cooker */
     bool used;
+    bool in_declaration;
+    bool misdescribed; /* its sidecar is at fault, which counts even if it would not be shipped */
     bool absorbed;
     bool critical;
     bool stale;
@@ -144,6 +146,7 @@ typedef struct kei_build {
     pthread_mutex_t flight_lock;
     pthread_cond_t landed;
     kei_buffer in_flight;
+    kei_table errors_told; /* -> part of the id of the task that told it; under the same lock */
 
     kei_buffer warnings;  /* ke_message */
     size_t problem_count; /* errors that belong to no task */

@@ -41,8 +41,9 @@ typedef struct kei_asset {
     uint32_t sub_id;
     bool streamed;
     bool critical;
-    bool declared; /* the main product of a line of assets.ad, named "type:name" */
-    bool stale;    /* the last good product of a source that now fails */
+    bool declared;       /* the main product of a line of assets.ad, named "type:name" */
+    bool in_declaration; /* a line of assets.ad names its source, as its file or as a value */
+    bool stale;          /* the last good product of a source that now fails */
 } kei_asset;
 
 typedef struct kei_cooked {

@@ -202,6 +202,16 @@ static void count_unshipped(kei_build *build, const kei_task *task)
                               : "a working file or another engine's sidecar, with no rule");
 }
 
+static void list_marked_folders(const kei_build *build)
+{
+    const kei_listener *listener = &build->pipeline->options.listener;
+    for (size_t i = 0; listener->skipped && i < build->tree.folder_count; i++) {
+        if (build->tree.folders[i].marked)
+            listener->skipped(listener->user, build->tree.folders[i].real_path,
+                              "a cooked folder or a cache, by its " KEI_MARKER_FILE);
+    }
+}
+
 /* A file with several tasks counts once, by the worst of their outcomes. */
 static void count_sources(kei_build *build)
 {
@@ -268,6 +278,7 @@ static void sum_up(gathering *self)
     }
     tell_warnings(build);
     count_sources(build);
+    list_marked_folders(build);
 }
 
 void kei_build_gather(kei_build *build)

@@ -200,14 +200,18 @@ static ke_status order_job(const kei_job *job, ke_hash key, const kei_file *entr
     return order_for_file(job, &order, entry, &client, err);
 }
 
+static void warn_of_cache(const kei_job *job, const char *text)
+{
+    kei_pipeline *pipeline = job->lane->build->pipeline;
+    if (!atomic_exchange(&pipeline->cache_is_troubled, true))
+        kei_pipeline_tell(pipeline, &(ke_message){ .severity = KE_SEVERITY_WARNING, .text = text });
+}
+
 /* A full cache should not stop the cook, so the job is done again into memory. */
 static ke_status order_without_cache(const kei_job *job, ke_hash key, kei_draft *draft,
                                      ke_error *err)
 {
-    const ke_message warning = { .severity = KE_SEVERITY_WARNING, .text = err->message };
-    kei_pipeline *pipeline = job->lane->build->pipeline;
-    if (!atomic_exchange(&pipeline->cache_is_full, true))
-        kei_pipeline_tell(pipeline, &warning);
+    warn_of_cache(job, err->message);
     kei_draft_discard(draft);
     const ke_status status = kei_file_create_in_memory(&draft->file, err);
     return status == KE_OK ? order_job(job, key, &draft->file, err) : status;
@@ -218,6 +222,8 @@ static ke_status cook(const kei_job *job, ke_hash key, kei_entry *entry, ke_erro
     const kei_cache *cache = &job->lane->build->pipeline->cache;
     kei_draft draft = { 0 };
     ke_status status = kei_cache_draft(cache, key, &draft, err);
+    if (cache->usable && !draft.path.text[0])
+        warn_of_cache(job, "the cache cannot be written, so results are not kept; see --cache");
     if (status == KE_OK)
         status = order_job(job, key, &draft.file, err);
     if (status == KE_ERR_IO && draft.path.text[0])

@@ -62,6 +62,7 @@ static void read_sidecar(kei_lane *lane, kei_task *task)
     ke_error err;
     kei_tree_shown_path(&lane->build->tree, file, &path);
     const ke_status status = parse_sidecar(lane, file, path.text, sidecar, &err);
+    task->misdescribed = status != KE_OK && status != KE_ERR_BUSY;
     if (status == KE_OK)
         extras->sidecar = sidecar;
     else if (status == KE_ERR_BUSY)
@@ -85,6 +86,21 @@ static void check_for_source(kei_build *build, const kei_tree_file *sidecar)
     kei_build_complain(build, &warning);
 }
 
+static void check_is_read(kei_build *build, const kei_tree_file *file)
+{
+    const char *spelt = file->path + strlen(build->config->roots[file->root].prefix);
+    kei_path path;
+    ke_message warning = { KE_SEVERITY_WARNING,
+                           .path = kei_tree_shown_path(&build->tree, file, &path) };
+    if (kei_ends_with(file->name, KEI_CONFIG_FILE) && strcmp(spelt, KEI_CONFIG_FILE) != 0)
+        warning.text = "this is not read where case matters; name it " KEI_CONFIG_FILE;
+    else if (kei_ends_with(file->name, KEI_DECLARATIONS_FILE) && file->root > 0)
+        warning.text =
+            "this is not read; only the source folder's own " KEI_DECLARATIONS_FILE " is";
+    if (warning.text)
+        kei_build_complain(build, &warning);
+}
+
 static void check_uuid(kei_build *build, kei_table *seen, uint32_t index)
 {
     kei_task *task = &build->file_tasks[index];
@@ -102,6 +118,8 @@ static void check_uuid(kei_build *build, kei_table *seen, uint32_t index)
     };
     kei_task_fail(build->lanes, task, &error);
     other->outcome = KEI_OUTCOME_FAILED;
+    other->misdescribed = other->shipped = true;
+    task->misdescribed = task->shipped = true;
 }
 
 /* Tasks --------------------------------------------------------------------------------------- */
@@ -117,7 +135,7 @@ static void choose_cooker(const kei_build *build, kei_task *task)
     task->cooker = task->typed
                        ? kei_registry_find(registry, general[KEI_SETTING_TYPE])
                        : kei_registry_for_extension(registry, kei_path_extension(task->file->name));
-    task->shipped = task->cooker || task->file->role == KEI_ROLE_SOURCE;
+    task->shipped = task->misdescribed || task->cooker || task->file->role == KEI_ROLE_SOURCE;
     if (!task->cooker)
         task->cooker = kei_registry_find(registry, "raw");
 }
@@ -155,6 +173,8 @@ static void plan_files(kei_build *build)
         if (build->tree.files[i].role == KEI_ROLE_SIDECAR) {
             self.has_sidecars = true;
             check_for_source(build, &build->tree.files[i]);
+        } else if (build->tree.files[i].role == KEI_ROLE_PROJECT) {
+            check_is_read(build, &build->tree.files[i]);
         }
     }
     const size_t shares = (build->tree.file_count + FILES_IN_A_SHARE - 1) / FILES_IN_A_SHARE;
@@ -192,6 +212,17 @@ static void on_faulty_line(void *user, const ke_error *err)
                                                    err->column, err->message });
 }
 
+static void note_named_files(const kei_build *build, const kei_declaration *declaration)
+{
+    kei_task_of_file(build, declaration->file)->in_declaration = true;
+    for (size_t i = 0; i < declaration->settings.count; i++) {
+        kei_task *named = kei_task_of_file(
+            build, kei_tree_find(&build->tree, declaration->settings.items[i].value));
+        if (named)
+            named->in_declaration = true;
+    }
+}
+
 static void add_declared(kei_build *build, const kei_declaration *declaration)
 {
     const kei_task *source = kei_task_of_file(build, declaration->file);
@@ -202,6 +233,7 @@ static void add_declared(kei_build *build, const kei_declaration *declaration)
     task->extras->declared = declaration;
     task->extras->sidecar = kei_task_extras_of(source)->sidecar;
     choose_cooker(build, task);
+    note_named_files(build, declaration);
     task->cooker = declaration->cooker;
     task->shipped = true;
     if (source->outcome == KEI_OUTCOME_FAILED)

@@ -117,7 +117,7 @@ static void for_each_servant(const kei_build *build, const kei_task *master,
     for (size_t i = 0; i < analysis->use_count; i++) {
         kei_task *servant = analysis->uses[i].label ? NULL : target_of(build, &analysis->uses[i]);
         if (servant && servant != master && !servant->typed && !servant->used &&
-            !servant->file->clashes)
+            !servant->misdescribed && !servant->file->clashes)
             visit(build, servant);
     }
 }

@@ -23,11 +23,9 @@ void kei_store_init(kei_store *store, const char *cooked_folder, const kei_state
 void kei_store_free(kei_store *store)
 {
     for (kei_shelf *shelf = store->shelves; shelf < store->shelves + KEI_SHELF_COUNT; shelf++) {
-        kei_file_close(&shelf->folder, NULL);
         kei_buffer_free(&shelf->outputs);
         kei_buffer_free(&shelf->wanted);
         kei_table_free(&shelf->index);
-        free(shelf->path);
     }
 }
 
@@ -38,12 +36,11 @@ const char *kei_shelf_path(kei_path *out, const char *cooked_folder, size_t shel
     return kei_path_join(out, cooked_folder, name);
 }
 
-/* A product's place: its shelf, which the caller has locked, and its name there. */
+/* A product's place: its shelf, which the caller has locked, and its entry there. */
 typedef struct slot {
     kei_store *store;
     kei_shelf *shelf;
     kei_state_output output;
-    kei_product_path path;
 } slot;
 
 static kei_state_output output_of(ke_hash hash, const char *extension)
@@ -67,29 +64,19 @@ static slot lock_slot(kei_store *store, ke_hash hash, const char *extension)
 {
     kei_shelf *shelf = &store->shelves[hash.bytes[0]];
     pthread_mutex_lock(&shelf->lock);
-    return (slot){ store, shelf, output_of(hash, extension), { "" } };
+    return (slot){ store, shelf, output_of(hash, extension) };
 }
 
-static const char *name_of(slot *place)
+static const char *path_of(const slot *place, kei_path *out)
 {
-    if (!place->path.text[0])
-        place->path = kei_product_path_of(place->output.hash, place->output.extension);
-    return place->path.text + KEI_SHELF_PREFIX_LENGTH;
+    const kei_product_path name = kei_product_path_of(place->output.hash, place->output.extension);
+    return kei_path_join(out, place->store->folder, name.text);
 }
 
-static ke_status open_shelf(const slot *place, bool make, ke_error *err)
+static ke_status make_shelf(const char *product, ke_error *err)
 {
-    kei_shelf *shelf = place->shelf;
-    if (shelf->folder.path)
-        return KE_OK;
-    kei_path path;
-    if (!shelf->path)
-        shelf->path =
-            strdup(kei_shelf_path(&path, place->store->folder, place->output.hash.bytes[0]));
-    if (!shelf->path)
-        return kei_fail_memory(err);
-    const ke_status status = make ? kei_folder_make(shelf->path, err) : KE_OK;
-    return status == KE_OK ? kei_folder_open(&shelf->folder, shelf->path, err) : status;
+    kei_path folder;
+    return kei_folder_make(kei_path_parent(&folder, product), err);
 }
 
 static bool is_known(const slot *place)
@@ -119,13 +106,11 @@ static bool has_saved_stamp(const slot *place)
     return saved && kei_stamp_equal(&saved->stamp, &place->output.stamp);
 }
 
-static bool has_right_bytes(slot *place)
+static bool has_right_bytes(const slot *place, const char *path)
 {
-    kei_path path;
     kei_file file;
     ke_hash hash;
-    kei_path_join(&path, place->shelf->path, name_of(place));
-    const bool right = kei_file_open(&file, path.text, NULL, NULL) == KE_OK &&
+    const bool right = kei_file_open(&file, path, NULL, NULL) == KE_OK &&
                        kei_file_hash(&file, place->output.stamp.size, NULL, &hash, NULL) == KE_OK &&
                        kei_hash_equal(hash, place->output.hash);
     kei_file_close(&file, NULL);
@@ -134,10 +119,9 @@ static bool has_right_bytes(slot *place)
 
 static bool is_good_on_disk(slot *place)
 {
-    return open_shelf(place, false, NULL) == KE_OK &&
-           kei_file_stat_at(place->shelf->folder.descriptor, name_of(place),
-                            &place->output.stamp) == KEI_FILE_REGULAR &&
-           (has_saved_stamp(place) || has_right_bytes(place)) && remember(place);
+    kei_path path;
+    return kei_file_stat(path_of(place, &path), &place->output.stamp) == KEI_FILE_REGULAR &&
+           (has_saved_stamp(place) || has_right_bytes(place, path.text)) && remember(place);
 }
 
 typedef struct trusting {
@@ -175,9 +159,9 @@ bool kei_store_has(kei_store *store, ke_hash hash, const char *extension)
     return has;
 }
 
-static ke_status note_written(slot *place, ke_error *err)
+static ke_status note_written(slot *place, const char *path, ke_error *err)
 {
-    kei_file_stat_at(place->shelf->folder.descriptor, name_of(place), &place->output.stamp);
+    kei_file_stat(path, &place->output.stamp);
     place->store->written = true;
     return remember(place) ? KE_OK : kei_fail_memory(err);
 }
@@ -185,34 +169,34 @@ static ke_status note_written(slot *place, ke_error *err)
 /* No manifest lists a new name yet, so it can be written in place, which spares a rename. */
 static ke_status write_product(slot *place, ke_bytes bytes, ke_error *err)
 {
+    kei_path path;
     kei_file file;
-    ke_status status = kei_file_create_at(&file, &place->shelf->folder, name_of(place), err);
+    ke_status status = kei_file_create(&file, path_of(place, &path), err);
     if (status == KE_ERR_BUSY && is_good_on_disk(place))
         return KE_OK;
-    kei_path path;
-    kei_path_join(&path, place->shelf->path, name_of(place));
-    if (status == KE_ERR_BUSY) {
-        status = kei_file_save(path.text, bytes, err);
-    } else if (status == KE_OK) {
-        file.path = path.text;
-        status = kei_file_write(&file, bytes.data, bytes.size, err);
-        if (bytes.size >= EARLY_WRITEBACK)
-            kei_file_start_writeback(&file, 0, bytes.size);
-        if (kei_file_close(&file, status == KE_OK ? err : NULL) != KE_OK)
-            status = KE_ERR_IO;
-        if (status != KE_OK)
-            kei_file_remove(path.text, NULL);
+    if (status == KE_ERR_BUSY || status == KE_ERR_NOT_FOUND) {
+        status =
+            status == KE_ERR_BUSY ? kei_file_remove(path.text, err) : make_shelf(path.text, err);
+        if (status == KE_OK)
+            status = kei_file_create(&file, path.text, err);
     }
-    return status == KE_OK ? note_written(place, err) : status;
+    if (status != KE_OK)
+        return KE_ERR_IO;
+
+    status = kei_file_write(&file, bytes.data, bytes.size, err);
+    if (bytes.size >= EARLY_WRITEBACK)
+        kei_file_start_writeback(&file, 0, bytes.size);
+    if (kei_file_close(&file, status == KE_OK ? err : NULL) == KE_OK && status == KE_OK)
+        return note_written(place, path.text, err);
+    kei_file_remove(path.text, NULL);
+    return KE_ERR_IO;
 }
 
 ke_status kei_store_put(kei_store *store, ke_hash hash, const char *extension, ke_bytes bytes,
                         ke_error *err)
 {
     slot place = lock_slot(store, hash, extension);
-    ke_status status = KE_OK;
-    if (!is_known(&place) && (status = open_shelf(&place, true, err)) == KE_OK)
-        status = write_product(&place, bytes, err);
+    const ke_status status = is_known(&place) ? KE_OK : write_product(&place, bytes, err);
     pthread_mutex_unlock(&place.shelf->lock);
     return status;
 }
@@ -224,12 +208,11 @@ ke_status kei_store_put_draft(kei_store *store, ke_hash hash, const char *extens
     ke_status status = KE_OK;
     if (!is_known(&place) && !is_good_on_disk(&place)) {
         kei_path path;
-        status = open_shelf(&place, true, err);
+        status = make_shelf(path_of(&place, &path), err);
         if (status == KE_OK)
-            status = kei_draft_publish(
-                draft, kei_path_join(&path, place.shelf->path, name_of(&place)), err);
+            status = kei_draft_publish(draft, path.text, err);
         if (status == KE_OK)
-            status = note_written(&place, err);
+            status = note_written(&place, path.text, err);
     }
     pthread_mutex_unlock(&place.shelf->lock);
     return status;
@@ -300,7 +283,6 @@ static void sweep_shelf(void *context, size_t index, unsigned thread)
     shelf->outputs.size = kept * sizeof *outputs;
     shelf->wanted.size = kept;
     kei_table_free(&shelf->index);
-    kei_file_close(&shelf->folder, NULL);
 }
 
 void kei_store_sweep(kei_store *store, unsigned threads)

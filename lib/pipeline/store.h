@@ -14,8 +14,6 @@
 
 typedef struct kei_shelf {
     pthread_mutex_t lock;
-    char *path;
-    kei_file folder;
     kei_buffer outputs; /* kei_state_output: those found good, or written, in this run */
     kei_buffer wanted;  /* a bool for each */
     kei_table index;

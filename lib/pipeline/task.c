@@ -1,7 +1,10 @@
 #include "pipeline/task.h"
 
+#include "base/hash.h"
 #include "base/text.h"
 #include "project/name.h"
+
+#define ASIDE " (in " /* and the asset that a message came up in */
 
 const kei_task_extras *kei_task_extras_of(const kei_task *task)
 {
@@ -163,17 +166,35 @@ ke_message kei_task_message(const kei_build *build, const kei_task *task, const 
     /* Name the asset where the path alone does not. */
     const char *about = kei_name_labelled(arena, kei_task_base_name(task), step->label);
     if (about && strcmp(about, name) != 0)
-        message.text = kei_arena_format(arena, "%s (in %s)", recorded->text, about);
+        message.text = kei_arena_format(arena, "%s" ASIDE "%s)", recorded->text, about);
     if (!message.text)
         message.text = recorded->text;
     return message;
 }
 
+/* A file that is cooked under several names would else report each of its errors for each. */
+static bool is_news(kei_build *build, const kei_task *task, const ke_message *error)
+{
+    const char *aside = strstr(error->text, ASIDE);
+    uint64_t key =
+        XXH3_64bits_withSeed(error->path, strlen(error->path), task->file->id + error->line);
+    key = XXH3_64bits_withSeed(error->text,
+                               aside ? (size_t)(aside - error->text) : strlen(error->text),
+                               key + error->column);
+    pthread_mutex_lock(&build->flight_lock);
+    const uint32_t teller =
+        kei_table_add(&build->errors_told, key, (uint32_t)(kei_task_id(task) >> 33));
+    pthread_mutex_unlock(&build->flight_lock);
+    return teller == KEI_ABSENT || teller == kei_task_id(task) >> 33;
+}
+
 void kei_task_tell_errors(kei_build *build, const kei_task *task)
 {
     const kei_task_extras *extras = kei_task_extras_of(task);
-    for (size_t i = 0; i < extras->error_count; i++)
-        kei_pipeline_tell(build->pipeline, &extras->errors[i]);
+    for (size_t i = 0; i < extras->error_count; i++) {
+        if (is_news(build, task, &extras->errors[i]))
+            kei_pipeline_tell(build->pipeline, &extras->errors[i]);
+    }
 }
 
 /* Assets -------------------------------------------------------------------------------------- */
@@ -212,6 +233,7 @@ static void add_asset(const kei_build *build, const kei_task *task, const char *
     asset.source_size = task->file->stamp.size;
     asset.critical = task->critical;
     asset.stale = task->stale;
+    asset.in_declaration = task->in_declaration;
     asset.declared = declared && !*label;
 
     const kei_locale *locale =

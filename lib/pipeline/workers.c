@@ -7,6 +7,13 @@
 
 #define INTERRUPT_INTERVAL (4 * KEI_MILLISECOND)
 
+static void clear_up(void *crew)
+{
+    const char *temporary = ((const kei_crew *)crew)->temporary.text;
+    if (*temporary)
+        kei_folder_remove_tree(temporary, NULL);
+}
+
 ke_status kei_workers_start(kei_workers *workers, const kei_registry *registry,
                             kei_capacity capacity, bool share_with_make, ke_error *err)
 {
@@ -23,7 +30,7 @@ ke_status kei_workers_start(kei_workers *workers, const kei_registry *registry,
     crew->cores = share_with_make && kei_jobserver_join(&workers->jobserver) ? 1 : capacity.cores;
     /* The rest is for the oldest job, for libraries' own memory, and for the pipeline. */
     crew->memory = capacity.memory / 2;
-    return kei_nursery_start(&workers->nursery, kei_worker_main, crew, err);
+    return kei_nursery_start(&workers->nursery, kei_worker_main, clear_up, crew, err);
 }
 
 void kei_workers_stop(kei_workers *workers)
@@ -34,8 +41,6 @@ void kei_workers_stop(kei_workers *workers)
         kei_nursery_reap(&workers->nursery, &workers->processes[i]);
     kei_nursery_stop(&workers->nursery);
     kei_jobserver_leave(&workers->jobserver);
-    if (workers->crew->temporary.text[0])
-        kei_folder_remove_tree(workers->crew->temporary.text, NULL);
     kei_shared_memory_free(workers->crew, sizeof(kei_crew));
     workers->crew = NULL;
 }

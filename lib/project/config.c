@@ -142,6 +142,10 @@ static ke_status add_root(kei_config *config, const char *prefix, const char *pa
         return KE_ERR_CONFIG;
     if (kei_file_stat(real.text, NULL) != KEI_FILE_FOLDER)
         return kei_fail(err, KE_ERR_CONFIG, "%s: not a folder", path);
+    for (size_t i = 0; i < config->root_count; i++) {
+        if (strcmp(config->roots[i].real_path, real.text) == 0)
+            return kei_fail(err, KE_ERR_CONFIG, "%s: this folder is a root already", path);
+    }
     kei_arena *arena = config->document.arena;
     config->roots[config->root_count++] = (kei_root){
         .prefix = prefix,

@@ -6,18 +6,36 @@
 
 #include <string.h>
 
-#define LITTER_NAMES "__macosx thumbs.db ehthumbs.db desktop.ini icon\r $recycle.bin 4913"
+#define LITTER_FOLDERS "__macosx $recycle.bin"
+#define LITTER_NAMES "thumbs.db ehthumbs.db desktop.ini icon\r"
 #define LITTER_EXTENSIONS "swp swo swx bak orig tmp crdownload blend1 blend2 blend@ kate-swp"
 #define WORKING_EXTENSIONS "blend kra xcf aseprite ase meta import uid"
+
+typedef struct lower_name {
+    char text[256];
+} lower_name;
+
+static lower_name lowered(const char *name)
+{
+    lower_name lower = { { 0 } };
+    for (size_t i = 0; name[i] && i + 1 < sizeof lower.text; i++)
+        lower.text[i] = kei_ascii_lower(name[i]);
+    return lower;
+}
+
+bool kei_is_litter_folder(const char *entry_name)
+{
+    return !*entry_name || *entry_name == '.' ||
+           kei_word_index(LITTER_FOLDERS, lowered(entry_name).text) >= 0;
+}
 
 bool kei_is_litter(const char *entry_name)
 {
     const size_t length = strlen(entry_name);
-    if (length == 0 || entry_name[0] == '.' || entry_name[length - 1] == '~')
+    if (kei_is_litter_folder(entry_name) || entry_name[length - 1] == '~')
         return true;
-    char lower[256] = { 0 };
-    for (size_t i = 0; i < length && i + 1 < sizeof lower; i++)
-        lower[i] = kei_ascii_lower(entry_name[i]);
+    const lower_name name = lowered(entry_name);
+    const char *lower = name.text;
     const bool emacs = lower[0] == '#' && entry_name[length - 1] == '#';
     const bool office = lower[0] == '~' && lower[1] == '$';
     const bool jetbrains = length > 12 && strstr(lower, "___jb_") && kei_ends_with(lower, "___");

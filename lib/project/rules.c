@@ -18,14 +18,20 @@ static void apply(const sheet *to, const kei_assignments *assignments)
     }
 }
 
+/* The last glob that matches the source or the product decides, so that a source which a rule
+ * leaves out keeps its further products out too. */
 static bool matches(const kei_rule *rule, const kei_subject *subject)
 {
     const size_t prefix = strlen(subject->root->prefix);
-    if (kei_globs_match(rule->globs, rule->glob_count, subject->source + prefix))
-        return true;
-    const bool same_root =
+    const bool has_product =
         subject->product && strncmp(subject->product, subject->root->prefix, prefix) == 0;
-    return same_root && kei_globs_match(rule->globs, rule->glob_count, subject->product + prefix);
+    for (size_t i = rule->glob_count; i-- > 0;) {
+        const kei_glob *glob = &rule->globs[i];
+        if (kei_glob_matches(glob, subject->source + prefix) ||
+            (has_product && kei_glob_matches(glob, subject->product + prefix)))
+            return !glob->negated;
+    }
+    return false;
 }
 
 void kei_rules_apply(const kei_config *config, const kei_subject *subject, const kei_cooker *cooker,

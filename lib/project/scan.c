@@ -168,14 +168,36 @@ static bool is_ignored(lister *self, const char *name, bool is_folder)
            kei_globs_ignore(root->ignored, root->ignored_count, name, is_folder);
 }
 
+/* Vim makes an empty file "4913" to try a folder; any other of that name is a numbered asset. */
+static bool is_litter_file(const char *entry, kei_file_kind kind, const kei_stamp *stamp)
+{
+    return kei_is_litter(entry) ||
+           (kind == KEI_FILE_REGULAR && stamp->size == 0 && strcmp(entry, "4913") == 0);
+}
+
+/* An entry with no canonical name can still be ignored, by a glob that its odd bytes do not decide.
+ */
+static void reject_name(lister *self, const char *entry, bool is_folder)
+{
+    kei_path plain;
+    kei_path_join(&plain, entry, "");
+    for (char *c = plain.text; *c; c++)
+        *c = *c & 0x80 || *c == '\\' ? '_' : *c;
+    const char *name = kei_name_join(&self->arena, self->folder->name, plain.text);
+    if (!name || !is_ignored(self, name, is_folder))
+        complain(self, entry, true, "the name is not valid UTF-8, or not a plain path; rename it");
+}
+
 static void examine(lister *self, int descriptor, const char *entry, kei_file_kind kind)
 {
     kei_stamp stamp = { 0 };
     if (kind != KEI_FILE_FOLDER)
         kind = kei_file_stat_at(descriptor, entry, &stamp);
+    if (kind != KEI_FILE_FOLDER && is_litter_file(entry, kind, &stamp))
+        return;
     const char *name = kei_name_join(&self->arena, self->folder->name, entry);
     if (!name) {
-        complain(self, entry, true, "the name is not valid UTF-8, or not a plain path; rename it");
+        reject_name(self, entry, kind == KEI_FILE_FOLDER);
         return;
     }
 
@@ -188,6 +210,10 @@ static void examine(lister *self, int descriptor, const char *entry, kei_file_ki
         kei_path_join(&real, self->folder->real_path, entry);
     self->unsettled |= linked;
     if (kind == KEI_FILE_MISSING || is_ignored(self, name, kind == KEI_FILE_FOLDER || fault))
+        return;
+
+    /* The config is the user's own choice, and is read wherever a link to it leads. */
+    if (fault && strcmp(name, KEI_CONFIG_FILE) == 0)
         return;
 
     kei_path path;
@@ -223,7 +249,7 @@ static void note_entry(void *context, const char *entry, kei_file_kind kind)
     lister *self = context;
     if (strcmp(entry, KEI_MARKER_FILE) == 0)
         self->folder->marked = true;
-    if (kei_is_litter(entry))
+    if (kei_is_litter_folder(entry))
         return;
     kei_buffer_u8(&self->entries, (uint8_t)kind);
     kei_buffer_append(&self->entries, entry, strlen(entry) + 1);
@@ -232,8 +258,9 @@ static void note_entry(void *context, const char *entry, kei_file_kind kind)
 static ke_status list_folder(lister *self, ke_error *err)
 {
     folder *listed = self->folder;
-    if (self->memory.recall && self->memory.recall(self->memory.user, listed->real_path,
-                                                   &listed->stamp, on_recalled, self))
+    if (self->memory.recall && !listed->linked &&
+        self->memory.recall(self->memory.user, listed->real_path, &listed->stamp, on_recalled,
+                            self))
         return KE_OK;
     kei_file handle;
     ke_status status = kei_folder_open(&handle, listed->real_path, err);

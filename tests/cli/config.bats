@@ -120,3 +120,10 @@ refused() {
     run -0 env TERM=xterm NO_COLOR=1 script -qec 'test-assets cook src -o out' /dev/null
     contains "$output" 'src/a.job:2: warning: careful'
 }
+
+@test "a source that a rule leaves out keeps its further products out too" {
+    job src/m/hero.job 'child image say x'
+    put src/ke-assets.json '{"rules": [{"match": ["m/**", "!m/hero.job"], "set": {"job.flavour": "rule"}}]}'
+    cook
+    same "$(text 'm/hero.job#image')" plain:x
+}

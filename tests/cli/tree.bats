@@ -182,3 +182,48 @@ load jobs
     cook
     same "$(asset real/a.dat .uuid)" 0f8fad5b-d9cb-469f-a165-70867728950e
 }
+
+@test "a folder is never an editor's litter, and neither is a numbered file" {
+    put src/tiles/4913/a.dat x
+    put src/maps/4913 x
+    put src/x.tmp/a.dat x
+    put src/4913 ''
+    cook
+    same "$(names)" 'maps/4913 tiles/4913/a.dat x.tmp/a.dat'
+}
+
+@test "a bad name can be ignored" {
+    put $'src/wip/caf\xe9.dat' x
+    put src/ke-assets.json '{"ignore": ["wip/**"]}'
+    cook
+}
+
+@test "a config in another case is not passed over in silence" {
+    put src/KE-Assets.json '{}'
+    run -0 cook
+    contains "$output" 'src/KE-Assets.json: warning: this is not read'
+}
+
+@test "a faulty sidecar is told even where its file would not be shipped" {
+    put src/a.blend x
+    put src/a.blend.kemeta '{oops'
+    run -1 cook
+    contains "$output" 'src/a.blend.kemeta:1:2: error'
+    put src/a.blend.kemeta '{"uuid": "0f8fad5b-d9cb-469f-a165-70867728950e"}'
+    put src/0.dat x
+    cp src/a.blend.kemeta src/0.dat.kemeta
+    run -1 cook
+    contains "$output" 'has the same UUID'
+}
+
+@test "a new link to a known folder is filtered under its own name" {
+    put src/sub/a.dat x
+    put src/sub/b.dat x
+    put src/ke-assets.json '{"ignore": ["sub/a.dat", "link/b.dat"]}'
+    cook
+    ln -s sub src/link
+    cook
+    same "$(names)" 'link/a.dat sub/b.dat'
+    put src/ke-assets.json '{"pools": {"one": "sub", "two": "link"}}'
+    run -2 cook
+}

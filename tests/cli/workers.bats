@@ -93,10 +93,12 @@ is_gone() {
     cp out/manifest.json before.json
     put src/a.dat new
     job src/slow.job "log $PWD/log started" 'sleep 100000'
-    test-assets cook "$PWD/src" -o out 3>&- &
+    mkdir tmp
+    TMPDIR=$PWD/tmp test-assets cook "$PWD/src" -o out 3>&- &
     wait_for test -e log
     kill -9 $!
     wait_for is_gone "test-assets cook $PWD/src"
+    rmdir tmp
     cmp out/manifest.json before.json
     same "$(text a.dat)" old
     put src/a.dat old
@@ -125,4 +127,20 @@ is_gone() {
     job src/a.job 'say new'
     wait $!
     same "$(text a.job)" plain:new
+}
+
+@test "a cook gets by with closed standard files and few descriptors" {
+    job src/bad.job 'error oops'
+    for n in {1..300}; do
+        printf %s "$n" >"src/$n.dat"
+    done
+    run -1 bash -c 'ulimit -n 40 && exec test-assets cook src -o out -j2 --explain <&- >&- 2>&-'
+    same "$(jq '.assets | length' out/manifest.json)" 300
+}
+
+@test "an error in a file that is cooked under two names is told once" {
+    job src/a.job 'error oops'
+    put src/assets.ad 'short: a.job'
+    run -1 cook
+    same "${#lines[@]} $(counts)" '1 0 0 0 1'
 }

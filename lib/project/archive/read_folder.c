@@ -15,10 +15,9 @@ typedef struct listing {
 
 static void note_entry(void *context, const char *name, kei_file_kind kind)
 {
-    (void)kind;
     listing *self = context;
     self->marked |= strcmp(name, KEI_MARKER_FILE) == 0;
-    if (kei_is_litter(name)) {
+    if (kind == KEI_FILE_FOLDER ? kei_is_litter_folder(name) : kei_is_litter(name)) {
         self->sink->out->left_out++;
         return;
     }

@@ -47,7 +47,7 @@ static ke_status clean(kei_sink *sink, const char *name, kei_path *out, bool *is
                 return refuse(sink, name, "has \"..\" in it");
             if (++depth > DEPTH_LIMIT)
                 return refuse(sink, name, "lies too deep");
-            *is_litter |= kei_is_litter(part);
+            *is_litter |= rest[length] ? kei_is_litter_folder(part) : kei_is_litter(part);
         }
         rest += length + (rest[length] != '\0');
     }

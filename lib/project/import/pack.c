@@ -103,7 +103,7 @@ static ke_status read_into(staging *self, ke_error *err)
             return kei_fail_memory(err);
         if (length == 0 || strcmp(part, ".") == 0)
             continue;
-        if (kei_is_litter(part) || kei_utf8_valid_length(part, length) != length)
+        if (kei_is_litter_folder(part) || kei_utf8_valid_length(part, length) != length)
             return kei_fail(err, KE_ERR_ARGUMENT,
                             "--into \"%s\" is hidden, or outside the source tree", given);
         kei_path_join(&self->into, self->into.text, part);
