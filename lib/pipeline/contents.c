@@ -73,10 +73,12 @@ bool kei_reading_holds(const kei_reading *reading, ke_hash hash)
 ke_status kei_reading_finish(kei_reading *reading, ke_status status, const ke_hash *hash,
                              ke_error *err)
 {
+    /* In this order: a writer that has finished by now has changed the stamp. */
+    const bool being_written = check_writers(reading, err) != KE_OK;
     kei_stamp after;
     kei_file_stamp(&reading->file, &after, NULL);
     kei_file_close(&reading->file, NULL);
-    if (check_writers(reading, err) != KE_OK)
+    if (being_written)
         return KE_ERR_BUSY;
     if (!kei_stamp_equal(&after, &reading->stamp))
         return kei_fail(err, KE_ERR_STALE, "it kept changing while it was being read");

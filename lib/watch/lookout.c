@@ -110,16 +110,24 @@ int64_t kei_lookout_update(kei_lookout *lookout)
     return lookout->homeless ? kei_now() + POLL_INTERVAL : KEI_NEVER;
 }
 
-bool kei_lookout_in_flux(kei_lookout *lookout, const char *path, bool *learnt)
+/* A writer that came before the lookout did may not have shown itself yet. And the kernel empties a
+ * file a moment before it says so. */
+static bool has_unseen_writer(kei_lookout *lookout, const char *path)
 {
-    *learnt =
-        is_polling(lookout) ? kei_polling_check_file(lookout, path) : kei_notices_drain(lookout);
-    /* A writer that came before the lookout did may not have shown itself yet. */
     if (!lookout->wary_until)
         lookout->wary_until = kei_now() + KEI_SECOND;
-    if (kei_now() < lookout->wary_until && kei_file_writers(path) == KEI_WRITERS_SOME) {
+    kei_stamp stamp;
+    const bool suspect = kei_now() < lookout->wary_until ||
+                         (kei_file_stat(path, &stamp) == KEI_FILE_REGULAR && stamp.size == 0);
+    return suspect && kei_file_writers(path) == KEI_WRITERS_SOME;
+}
+
+bool kei_lookout_in_flux(kei_lookout *lookout, const char *path, bool *learnt)
+{
+    *learnt = has_unseen_writer(lookout, path);
+    if (*learnt)
         kei_lookout_note(lookout, path, KEI_NOTICE_WRITTEN);
-        *learnt = true;
-    }
+    *learnt |=
+        is_polling(lookout) ? kei_polling_check_file(lookout, path) : kei_notices_drain(lookout);
     return kei_changes_in_flux(&lookout->changes, path);
 }

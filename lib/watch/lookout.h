@@ -24,7 +24,7 @@ typedef struct kei_lookout {
     kei_buffer paths;
     kei_table by_path;
     int64_t next_look_at;
-    int64_t wary_until; /* 0 until it is first asked about a file */
+    int64_t wary_until; /* within the first round; 0 until it is first asked about a file */
 } kei_lookout;
 
 /* lookout.c ----------------------------------------------------------------------------------- */

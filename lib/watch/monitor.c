@@ -95,6 +95,7 @@ ke_status kei_monitor_await(kei_monitor *monitor, int64_t deadline, kei_batch *o
 {
     kei_changes *changes = &monitor->lookout.changes;
     pthread_mutex_lock(&monitor->lock);
+    monitor->lookout.wary_until = kei_now();
     monitor->wake_at = deadline;
     kei_bell_ring(&monitor->bell);
     while (!monitor->interrupted && kei_now() < KEI_MIN(kei_changes_ripe_at(changes), deadline))

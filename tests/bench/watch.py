@@ -120,11 +120,11 @@ def memory():
         (source / "level.json").write_text("[0]")
         sizes = []
         with watching(source, out) as watch:
-            for first, last in ((1, 1000), (1001, 10_000)):
+            for first, last in ((1, 1000), (1001, 5000), (5001, 10_000)):
                 play("edits", out, source / "level.json", first, last)
                 time.sleep(0.5)
                 sizes.append(status_total(watch, "RssAnon")[0])
-    judge(f"heap after 1,000 and 10,000 edits: {sizes[0]} and {sizes[1]} KiB", sizes[1] <= sizes[0] + 512)
+    judge(f"heap after 1,000, 5,000 and 10,000 edits: {sizes} KiB", sizes[-1] <= sizes[0] + 512)
 
 
 if not (INPUTS / "done").exists():
