@@ -1,6 +1,8 @@
 # make               build/ke-assets, build/libke-runtime.a and build/libke-cook.a
 # make deps [GOAL]   install the Debian or Ubuntu packages that GOAL needs, then make it
 # make demo          bundle the example game and load it from C
+# make game          play it (SDL2, OpenGL); make game-live reloads what you save
+# make dist          the runtime as one .c and one .h
 # make test          the quick tests; TESTS="tests/cli/cook.bats ..." picks some
 # make interop       the slow tests: other platforms and real servers
 # make bench         speed and size beside the peers; BENCH=name picks one, DIR=folder the input
@@ -26,11 +28,11 @@ endif
 # $(call have,HEADER) is non-empty where an optional library is installed.
 have = $(shell $(CXX) -x c++ -M -include $(1) $(2) /dev/null >/dev/null 2>&1 && echo yes)
 
-PACKAGES      := build-essential pkg-config libzstd-dev libxxhash-dev libjansson-dev libutf8proc-dev
-test_PACKAGES := bats jq libcmocka-dev python3 python3-numpy python3-pil
+PACKAGES      := build-essential pkg-config libzstd-dev libxxhash-dev libutf8proc-dev
+test_PACKAGES := bats jq libcmocka-dev libjansson-dev python3 python3-numpy python3-pil
 lint_PACKAGES := clang clang-format clang-tidy shellcheck pyflakes3 mypy mandoc
 RUNTIME_LIBS  := -lzstd -lxxhash -lpthread
-COOK_LIBS     := -ljansson -lutf8proc
+COOK_LIBS     := -lutf8proc
 FEATURES      :=
 COOKERS       :=
 

@@ -20,6 +20,8 @@ $(UNIT_TESTS) $(TEST_TOOLS) $(BENCH_PROGRAMS): $(BUILD)/%: $(BUILD)/obj/%.o \
         $(BUILD)/libke-test-support.a $(BUILD)/libke-cook.a
 	$(LINK) -lcmocka $(ALL_LIBS)
 
+$(BUILD)/tests/unit/json_test: OWN_LIBS += -ljansson
+
 .PHONY: reference test test-programs interop bench lint format
 test-programs: all $(TEST_TOOLS) $(call programs,$(filter %.c,$(TESTS))) $(EXAMPLES)
 

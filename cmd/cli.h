@@ -39,6 +39,14 @@ typedef struct cli_command {
     int (*run)(const cli_arguments *arguments);
 } cli_command;
 
+extern const cli_command cli_import;
+extern const cli_command cli_cook;
+extern const cli_command cli_bundle;
+extern const cli_command cli_watch;
+extern const cli_command cli_verify;
+extern const cli_command cli_stats;
+extern const cli_command cli_extract;
+
 /* Parses the words after the subcommand, answers --help, and runs it. */
 int cli_run(const cli_command *command, int count, char **words);
 

@@ -10,11 +10,6 @@
 #include <stdio.h>
 #include <unistd.h>
 
-extern const cli_command cli_import __attribute__((weak)), cli_cook,
-    cli_bundle __attribute__((weak)), cli_watch __attribute__((weak)),
-    cli_verify __attribute__((weak)), cli_stats __attribute__((weak)),
-    cli_extract __attribute__((weak));
-
 static const cli_command *const commands[] = {
     &cli_import, &cli_cook, &cli_bundle, &cli_watch, &cli_verify, &cli_stats, &cli_extract,
 };
@@ -27,10 +22,8 @@ static void put_help(const kei_registry *registry, kei_buffer *out)
     kei_buffer_text(out, "usage: ke-assets COMMAND [ARGUMENT]...\n\n"
                          "Turns a folder of art into game-ready data and bundles.\n"
                          "To start: ke-assets bundle FOLDER\n\n");
-    for (size_t i = 0; i < COMMAND_COUNT; i++) {
-        if (commands[i])
-            kei_buffer_format(out, "  %-8s %s\n", commands[i]->name, commands[i]->summary);
-    }
+    for (size_t i = 0; i < COMMAND_COUNT; i++)
+        kei_buffer_format(out, "  %-8s %s\n", commands[i]->name, commands[i]->summary);
     kei_buffer_text(out, "\n  COMMAND --help    that command's options\n"
                          "  --help-settings   every setting, by cooker\n"
                          "  --help-schema     the JSON Schema of ke-assets.json\n"
@@ -70,10 +63,8 @@ static int print_topic(const struct topic *topic)
 static int unknown_command(const char *word)
 {
     kei_nearest nearest = { .wanted = word };
-    for (size_t i = 0; i < COMMAND_COUNT; i++) {
-        if (commands[i])
-            kei_nearest_offer(&nearest, commands[i]->name);
-    }
+    for (size_t i = 0; i < COMMAND_COUNT; i++)
+        kei_nearest_offer(&nearest, commands[i]->name);
     kei_buffer text = { 0 };
     kei_buffer_format(&text, "unknown command \"%s\"; ", word);
     if (nearest.best)
@@ -108,7 +99,7 @@ int main(int count, char **words)
         return CLI_USAGE;
     }
     for (size_t i = 0; i < COMMAND_COUNT; i++) {
-        if (commands[i] && strcmp(words[1], commands[i]->name) == 0)
+        if (strcmp(words[1], commands[i]->name) == 0)
             return cli_run(commands[i], count - 2, words + 2);
     }
     for (size_t i = 0; i < sizeof topics / sizeof *topics; i++) {

@@ -96,9 +96,14 @@ refused() {
 @test "--version prints a fingerprint, and --help names every subcommand" {
     [[ $(ke-assets --version) =~ fingerprint\ [0-9a-f]{32} ]]
     run -0 ke-assets --help
-    for name in cook bundle verify stats extract; do
+    for name in import cook bundle watch verify stats extract; do
         contains "$output" "  $name "
     done
+}
+
+@test "the checked-in schema and reference of settings are current" {
+    ke-assets --help-schema | diff - "$REPO/formats/config.schema.json"
+    ke-assets --help-settings | diff - "$REPO/man/settings.md"
 }
 
 @test "the schema takes a full config, and refuses a wrong value" {
