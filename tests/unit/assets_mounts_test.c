@@ -4,6 +4,8 @@
 
 #include "build_config.h"
 
+#include <ke/audio_decoder.h>
+
 static const char *text_of(shop *self, const char *name)
 {
     static char text[SHOP_TEXT_SIZE];
@@ -198,6 +200,32 @@ static void a_stream_reads_any_part_in_constant_memory(void **state)
     packed_free(&game);
 }
 
+static void a_stream_feeds_the_audio_decoder(void **state)
+{
+    shop *self = open_shop(state, (ke_assets_desc){ NO_THREADS });
+    const ke_audio *silence = ke_audio_get(self->assets, (ke_audio_handle){ 0 });
+    packed game = { 0 };
+    uint8_t *file = packed_noise(&game, silence->file.size, 1);
+    memcpy(file, silence->file.data, silence->info.data_offset);
+    packed_add(&game, "hiss", file, silence->file.size);
+    packed_write(&game, NULL);
+    assert_true(mount_file(self, &game, "assets.keb"));
+
+    ke_stream *stream = ke_stream_open(self->assets, ke_id_of("hiss"), NULL);
+    const ke_audio_decoder_desc desc = { sizeof desc, &silence->info,
+                                         .size = ke_stream_size(stream), .read = ke_stream_read_at,
+                                         .user = stream };
+    ke_audio_decoder *decoder = ke_audio_decoder_open(&desc, NULL);
+    int16_t samples[100];
+    size_t frames;
+    assert_ok(ke_audio_decoder_read(decoder, samples, 100, &frames, NULL));
+    assert_int_equal(frames, silence->info.frames);
+    assert_memory_equal(samples, file + silence->info.data_offset, frames * sizeof *samples);
+    ke_audio_decoder_close(decoder);
+    ke_stream_close(stream);
+    packed_free(&game);
+}
+
 /* A DDS file of 16 x 16 RGBA pixels, in which each byte is the number of its mip. */
 static void add_mipped_texture(packed *build)
 {
@@ -297,6 +325,7 @@ int main(void)
         shop_test(changing_the_locale_reloads_what_differs),
         shop_test(memory_is_used_in_place_until_it_is_closed),
         shop_test(a_stream_reads_any_part_in_constant_memory),
+        shop_test(a_stream_feeds_the_audio_decoder),
         shop_test(small_mips_come_first_and_larger_on_request),
 #ifdef KE_HAVE_MESHOPTIMIZER
         shop_test(the_fallback_mesh_is_a_cube_that_faces_outwards),
