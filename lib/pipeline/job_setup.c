@@ -85,7 +85,7 @@ ke_status kei_job_start_child(kei_job *job, const kei_job *parent, const kei_chi
         status = kei_assignments_add(arena, inherited->items[i], &job->given, err);
     if (status != KE_OK ||
         kei_assign_lines(registry, arena, child->settings, &job->given, err) != KE_OK ||
- kei_assign_lines(registry, arena, child->fixed_settings, &job->fixed, err) != KE_OK)
+        kei_assign_lines(registry, arena, child->fixed_settings, &job->fixed, err) != KE_OK)
         return kei_fail(err, KE_ERR_ASSET, "%s", err->message);
     job->subject.given = &job->given;
     job->subject.fixed = &job->fixed;

@@ -227,7 +227,7 @@ typedef struct ke_child_desc {
     const char *cooker;    /* NULL picks one by the extension */
     const char *extension; /* what ke_job_extension gives the child */
     ke_bytes bytes;
-    const char *settings; /* as for ke_job_use: the rules for the source win over them */
+    const char *settings;       /* as for ke_job_use: the rules for the source win over them */
     const char *fixed_settings; /* those that the parent relies on, which win over everything */
 } ke_child_desc;
 
