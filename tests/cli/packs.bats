@@ -168,3 +168,11 @@ refused() {
     run -2 cook
     contains "$output" 'src/ke-assets.json:1:12: error: src/../engine.zip: the entry "../evil"'
 }
+
+@test "a pack's folder that is named like a backup file comes in" {
+    put pack/old.bak/a.dat 1
+    put pack/art/new.tmp/b.dat 2
+    put src/art/c.dat 3
+    import --from pack
+    same "$(sources)" 'art/c.dat art/new.tmp/b.dat old.bak/a.dat'
+}

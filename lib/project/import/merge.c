@@ -22,11 +22,12 @@ typedef struct merger {
 
 static void note_entry(void *context, const char *name, kei_file_kind kind)
 {
-    (void)kind;
     merger *self = context;
     kei_path path;
     const char *kept = kei_arena_string(&self->arena, kei_path_join(&path, self->folder, name));
-    if (kept && !kei_is_litter(name))
+    const bool is_litter =
+        kind == KEI_FILE_FOLDER ? kei_is_litter_folder(name) : kei_is_litter(name);
+    if (kept && !is_litter)
         KEI_PUSH(&self->pending, kept);
 }
 
