@@ -141,3 +141,13 @@ put_enemy() {
     says 'base.keprefab:2:20: error: there is no asset "gone.txt"'
     same "$(names)" mended.keprefab
 }
+
+@test "a declared name can be nested, and as a base it is an error at its place" {
+    put src/enemy.keprefab '{"root": {}}'
+    put src/assets.ad 'foe: enemy.keprefab'
+    put src/s.kescene '{"entities": [{"prefab": {"$asset": "prefab:foe"}}]}'
+    put src/boss.keprefab '{"base": {"$asset": "prefab:foe"}}'
+    fails
+    says 'boss.keprefab:1:10: error: the base "prefab:foe" is not a file; give its path'
+    same "$(needs s.kescene)" prefab:foe:preload
+}

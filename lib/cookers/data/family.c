@@ -104,6 +104,8 @@ static ke_status check_chain(const kei_family *family, const kei_json *base, con
         chain[i] = file ? file : ke_job_source_name(family->job);
         cycle |= strcmp(chain[i], name) == 0;
     }
+    if (!ke_job_exists(family->job, name))
+        return kei_family_error(family, base, "the base \"%s\" is not a file; give its path", name);
     if (cycle)
         return kei_family_error(family, base, "the bases form a cycle: %s",
                                 kei_chain_text(family->job, chain, family->count, name));
