@@ -123,3 +123,11 @@ PY
     same "$(names)" \
         'all.keatlas all.keatlas#page/0 engine:ui.keatlas engine:ui.keatlas#page/0 engine:ui/b.png'
 }
+
+@test "a rule for the textures around an atlas neither shrinks nor cuts its pages" {
+    put_sprites
+    put src/ke-assets.json '{"rules": [{"match": "**", "set":
+        {"texture.max_size": 16, "texture.shape": "array", "texture.columns": 2}}]}'
+    cook
+    check ui.keatlas 1
+}

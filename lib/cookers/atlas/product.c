@@ -11,6 +11,10 @@
 
 #include <ke/atlas.h>
 
+/* The table gives places in pixels, and a shrunken page would blend neighbouring sprites. */
+static const char fixed_page_settings[] = "texture.max_size=0\n"
+                                          "texture.shape=2d";
+
 static const char *page_label(ke_job *job, uint32_t number)
 {
     return kei_arena_format(kei_job_arena(job), "page/%u", number);
@@ -40,6 +44,7 @@ static ke_status spawn_page(ke_job *job, const kei_atlas *atlas, uint32_t number
         .cooker = "texture",
         .extension = "png",
         .settings = "texture.usage=sprite",
+        .fixed_settings = fixed_page_settings,
     };
     kei_arena scratch = { 0 };
     ke_error err;

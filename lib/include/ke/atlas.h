@@ -26,7 +26,7 @@ typedef struct ke_atlas {
 
 typedef struct ke_atlas_page {
     ke_id texture;
-    uint32_t width; /* as packed: `texture.max_size` may have made the texture smaller */
+    uint32_t width;
     uint32_t height;
     uint64_t reserved[2];
 } ke_atlas_page;
