@@ -3,6 +3,7 @@
 
 #include "base/hash.h"
 #include "base/json.h"
+#include "cookers/builtin.h"
 #include "formats/atlas.h"
 #include "pipeline/job.h"
 #include "project/name.h"
@@ -175,13 +176,10 @@ static void append_json(kei_buffer *out, const ke_atlas *atlas)
 ke_status kei_atlas_decode(const ke_product *product, ke_decoding *decoding, ke_error *err)
 {
     ke_atlas atlas;
-    ke_status status = ke_atlas_view(product->bytes.data, product->bytes.size, &atlas, err);
+    const ke_status status = ke_atlas_view(product->bytes.data, product->bytes.size, &atlas, err);
     if (status != KE_OK)
         return status;
     kei_buffer out = { 0 };
     append_json(&out, &atlas);
-    status = out.failed ? kei_fail_memory(err)
-                        : decoding->write(decoding, "json", kei_buffer_bytes(&out), err);
-    kei_buffer_free(&out);
-    return status;
+    return kei_decoding_finish_json(decoding, &out, err);
 }

@@ -1,5 +1,6 @@
 #include "cookers/data/readback.h"
 
+#include "cookers/builtin.h"
 #include "cookers/data/writers.h"
 #include "runtime/error.h"
 
@@ -88,13 +89,10 @@ ke_status kei_data_decode(const ke_product *product, ke_decoding *decoding, ke_e
     if (!ke_data_is_tree(product->bytes.data, product->bytes.size))
         return KE_OK;
     ke_data data;
-    ke_status status = ke_data_view(product->bytes.data, product->bytes.size, &data, err);
+    const ke_status status = ke_data_view(product->bytes.data, product->bytes.size, &data, err);
     if (status != KE_OK)
         return status;
     kei_buffer out = { 0 };
     append_value(&out, data.root);
-    status = out.failed ? kei_fail_memory(err)
-                        : decoding->write(decoding, "json", kei_buffer_bytes(&out), err);
-    kei_buffer_free(&out);
-    return status;
+    return kei_decoding_finish_json(decoding, &out, err);
 }

@@ -1,7 +1,7 @@
 /* Reading products back. An atlas font decodes to JSON. */
 #include "base/hash.h"
+#include "cookers/builtin.h"
 #include "cookers/font/font.h"
-#include "runtime/error.h"
 
 #include <ke/font.h>
 
@@ -73,13 +73,10 @@ static void write_json(kei_buffer *out, const ke_font *font)
 ke_status kei_font_decode(const ke_product *product, ke_decoding *decoding, ke_error *err)
 {
     ke_font font;
-    ke_status status = ke_font_view(product->bytes.data, product->bytes.size, &font, err);
+    const ke_status status = ke_font_view(product->bytes.data, product->bytes.size, &font, err);
     if (status != KE_OK || font.kind == KE_FONT_FILE)
         return status;
     kei_buffer json = { 0 };
     write_json(&json, &font);
-    status = json.failed ? kei_fail_memory(err)
-                         : decoding->write(decoding, "json", kei_buffer_bytes(&json), err);
-    kei_buffer_free(&json);
-    return status;
+    return kei_decoding_finish_json(decoding, &json, err);
 }

@@ -3,6 +3,7 @@
 #include <ke/shader.h>
 
 #include "base/json.h"
+#include "cookers/builtin.h"
 #include "runtime/bytes.h"
 #include "runtime/error.h"
 
@@ -139,7 +140,7 @@ static void write_codes(kei_buffer *json, const ke_shader *shader)
 ke_status kei_shader_decode(const ke_product *product, ke_decoding *decoding, ke_error *err)
 {
     ke_shader shader;
-    ke_status status = ke_shader_view(product->bytes.data, product->bytes.size, &shader, err);
+    const ke_status status = ke_shader_view(product->bytes.data, product->bytes.size, &shader, err);
     if (status != KE_OK)
         return status;
 
@@ -154,8 +155,5 @@ ke_status kei_shader_decode(const ke_product *product, ke_decoding *decoding, ke
     write_variables(&json, &shader, "uniforms", ke_shader_uniform_at);
     write_codes(&json, &shader);
     kei_buffer_text(&json, "\n}\n");
-    status = json.failed ? kei_fail_memory(err)
-                         : decoding->write(decoding, "json", kei_buffer_bytes(&json), err);
-    kei_buffer_free(&json);
-    return status;
+    return kei_decoding_finish_json(decoding, &json, err);
 }
