@@ -11,7 +11,9 @@ typedef struct folder_check {
     kei_path manifest_path;
     kei_cooked manifest;
     kei_table by_id;
-    kei_table files; /* by the hash of their path below the folder */
+    kei_table files;    /* by the hash of their path below the folder */
+    kei_table shipped;  /* the ids in the folder's bundles */
+    bool may_leave_out; /* those have roots, or cannot all be read */
     kei_arena scratch;
 } folder_check;
 
@@ -69,21 +71,52 @@ static void find_unlisted_entries(folder_check *c, const ke_bundle *catalog)
     }
 }
 
+static bool is_outdated(folder_check *c, const kei_located *located)
+{
+    const kei_asset *listed = listed_asset(c, located->entry.id);
+    kei_asset shipped;
+    return !listed || (kei_located_asset(&c->scratch, located, &shipped, NULL) == KE_OK &&
+                       disagreement(listed, &shipped));
+}
+
 static void compare_with_bundle(folder_check *c, const kei_shelved *shelved)
 {
     size_t outdated = 0;
     for (size_t i = 0; i < ke_bundle_count(shelved->bundle); i++) {
         kei_located located;
-        if (kei_locate_index(shelved->bundle, i, &located, NULL) != KE_OK)
+        if (kei_locate_index(shelved->bundle, i, &located, NULL) != KE_OK) {
+            c->may_leave_out = true;
             continue;
-        const kei_asset *listed = listed_asset(c, located.entry.id);
-        outdated += !listed || !kei_hash_equal(listed->hash, located.info.hash);
+        }
+        kei_table_add(&c->shipped, located.entry.id, 0);
+        c->may_leave_out |= (located.entry.flags & KE_ENTRY_ROOT) != 0;
+        outdated += is_outdated(c, &located);
     }
     if (outdated > 0)
         kei_findings_warning(c->findings, shelved->path, NULL,
                              "older than the manifest, which differs in %zu of its assets; run "
                              "`ke-assets bundle`",
                              outdated);
+}
+
+/* Bundles without roots hold every asset. */
+static void compare_with_bundles(folder_check *c, const kei_shelf *bundles)
+{
+    bool any_shipped = false;
+    for (size_t i = 0; i < bundles->count; i++) {
+        const kei_shelved *shelved = bundles->bundles[i];
+        if (shelved->info.kind != KE_BUNDLE_KIND_PLAIN)
+            continue;
+        compare_with_bundle(c, shelved);
+        any_shipped |= ke_bundle_count(shelved->bundle) > 0;
+    }
+    size_t missing = 0;
+    for (size_t i = 0; any_shipped && !c->may_leave_out && i < c->manifest.asset_count; i++)
+        missing += kei_table_get(&c->shipped, c->manifest.assets[i].id) == KEI_ABSENT;
+    if (missing > 0)
+        kei_findings_warning(c->findings, c->manifest_path.text, NULL,
+                             "lists %zu asset%s that no bundle holds; run `ke-assets bundle`",
+                             missing, missing == 1 ? "" : "s");
 }
 
 typedef struct walk {
@@ -146,16 +179,14 @@ void kei_check_manifest(kei_findings *findings, const char *folder, const kei_sh
         if (catalog)
             find_unlisted_entries(&c, catalog->bundle);
         find_stray_files(&c);
-        for (size_t i = 0; i < bundles->count; i++) {
-            if (bundles->bundles[i]->info.kind == KE_BUNDLE_KIND_PLAIN)
-                compare_with_bundle(&c, bundles->bundles[i]);
-        }
-        if (c.scratch.failed || c.by_id.failed || c.files.failed)
+        compare_with_bundles(&c, bundles);
+        if (c.scratch.failed || c.by_id.failed || c.files.failed || c.shipped.failed)
             kei_findings_error(findings, folder, NULL, "out of memory");
     } else {
         kei_findings_failure(findings, c.manifest_path.text, NULL, &err);
     }
     kei_table_free(&c.by_id);
     kei_table_free(&c.files);
+    kei_table_free(&c.shipped);
     kei_arena_free(&c.scratch);
 }

@@ -123,6 +123,20 @@ PYTHON
     contains "$stderr" "out/assets.keb: warning: older than the manifest"
 }
 
+@test "a bundle is outdated too by a new asset, and by a new identity" {
+    put src/first.txt first
+    bundle
+    put src/second.txt second
+    cook
+    run -0 ke-assets verify out
+    contains "$output" "out/manifest.json: warning: lists 1 asset that no bundle holds"
+    bundle
+    ke-assets import src
+    cook
+    run -0 ke-assets verify out
+    contains "$output" "older than the manifest, which differs in 2 of its assets"
+}
+
 @test "a product that is whole but not of its format fails" {
     forge-bundle forged.keb 'wood.png|texture|no KTX2 at all' 'fine.txt|raw|fine'
     run -1 --separate-stderr ke-assets verify forged.keb --json
