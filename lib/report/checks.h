@@ -11,6 +11,10 @@ bool kei_check_contents(kei_verifier *verifier, const kei_shelved *shelved);
 /* That the bundles it needs are there and of its build, and hold all that its assets depend on. */
 void kei_check_dependencies(kei_findings *findings, kei_shelf *shelf, const kei_shelved *user);
 
+/* That the bundles could be of one build: they have one profile, and no asset is in two. These are
+ * warnings, since a mod is meant to hold what the game does. */
+void kei_check_set(kei_findings *findings, kei_shelf *shelf);
+
 /* That a cooked folder's manifest agrees with its catalog, its files and its bundles. `catalog`
  * is NULL where that could not be opened. */
 void kei_check_manifest(kei_findings *findings, const char *folder, const kei_shelved *catalog,

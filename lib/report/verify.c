@@ -107,6 +107,7 @@ static void verify_set(kei_verifier *verifier, kei_shelf *shelf, bool expects_ba
         check_bundle(verifier, shelf, shelved);
         tell_checked(verifier, shelved, errors_before);
     }
+    kei_check_set(&verifier->findings, shelf);
 }
 
 static void verify_folder(kei_verifier *verifier, const char *folder)

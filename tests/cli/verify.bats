@@ -170,6 +170,24 @@ PYTHON
     ke-assets verify shipped/a.keb "out/$shared"
 }
 
+@test "bundles that do not need each other are warned of where they cannot be of one build" {
+    put src/a.txt a
+    put src/b.txt b
+    put src/moved.txt moved
+    put src/ke-assets.json '{"bundles": {"a": {"roots": ["a.txt", "moved.txt"]}, "b": {}}}'
+    bundle
+    mv out old
+    put src/ke-assets.json '{"bundles": {"a": {"roots": ["a.txt"]}, "b": {}}}'
+    bundle
+    run -0 ke-assets verify old/a.keb out/b.keb
+    contains "$output" "out/b.keb: warning: moved.txt: old/a.keb holds it too"
+    run -0 --separate-stderr ke-assets verify out/a.keb old/b.keb old/a.keb
+    same "$stderr" ""
+    bundle --profile web
+    run -0 ke-assets verify out/a.keb old/b.keb
+    contains "$output" "old/b.keb: warning: from another build than out/a.keb: its profile is desktop"
+}
+
 @test "a dependency may have only variants, in the bundles of their locales" {
     put src/menu.json '{"title": {"$asset": "title.txt"}}'
     put src/title.en.txt Title
