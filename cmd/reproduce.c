@@ -2,7 +2,9 @@
 
 #include "cooking.h"
 
+#include "base/file.h"
 #include "base/folder.h"
+#include "pack/rules.h"
 #include "report/summary.h"
 
 #include <string.h>
@@ -14,12 +16,26 @@ typedef struct reproduction {
     kei_inventory fresh; /* of the last cook, where `cooked` */
     bool cooked;
     int status; /* of that cook */
+    kei_arena arena;
+    const char *sole_bundle; /* that the config puts everything into; or NULL */
 } reproduction;
+
+static void learn_sole_bundle(reproduction *r, const kei_config *config)
+{
+    ke_error err;
+    kei_document document = config->document;
+    document.arena = &r->arena;
+    document.err = &err;
+    kei_bundle_rules rules;
+    const char *name =
+        kei_bundle_rules_read(&rules, &document) == KE_OK ? kei_bundle_rules_sole(&rules) : NULL;
+    r->sole_bundle = name ? kei_arena_string(&r->arena, name) : NULL;
+}
 
 /* Gives the exit status of a cook into `scratch`, with an empty cache. Its options are those of
  * the command line; it writes no JSON, since the findings do. */
-static int cook_into(const reproduction *r, const char *scratch, const char *profile,
-                     kei_path *output, bool *published)
+static int cook_into(reproduction *r, const char *scratch, const char *profile, kei_path *output,
+                     bool *published)
 {
     kei_buffer items = { 0 };
     const cli_argument operand = { .text = r->source };
@@ -44,8 +60,10 @@ static int cook_into(const reproduction *r, const char *scratch, const char *pro
     cooking.cook_only = true;
     if (status == CLI_SUCCESS)
         status = cli_cooking_open(&cooking);
-    if (status == CLI_SUCCESS)
+    if (status == CLI_SUCCESS) {
+        learn_sole_bundle(r, kei_pipeline_config(cooking.pipeline));
         status = cli_cooking_run(&cooking);
+    }
     *published = cooking.published;
     cli_cooking_close(&cooking);
     kei_buffer_free(&items);
@@ -81,7 +99,7 @@ static void compare(const reproduction *r, const char *path, const kei_inventory
 {
     kei_findings *findings = &r->verifier->findings;
     const size_t errors_before = findings->errors;
-    kei_verify_reproduced(findings, path, built, &r->fresh);
+    kei_verify_reproduced(findings, path, built, &r->fresh, r->sole_bundle);
     const kei_checked checked = {
         .path = path,
         .kind = "reproduction",
@@ -92,11 +110,14 @@ static void compare(const reproduction *r, const char *path, const kei_inventory
     r->verifier->checked(findings->context, &checked);
 }
 
-static void reproduce_build(reproduction *r, const char *path)
+/* `shelved` is what is at `path`, where that is open already. */
+static void reproduce_build(reproduction *r, const char *path, kei_shelved *shelved)
 {
     kei_inventory built;
     ke_error err;
-    if (kei_inventory_load(&built, path, &err) == KE_OK) {
+    const ke_status status =
+        shelved ? kei_inventory_of(&built, shelved, &err) : kei_inventory_load(&built, path, &err);
+    if (status == KE_OK) {
         const char *chosen = cli_value(r->arguments, "profile");
         const char *profile = chosen ? chosen : built.profile;
         if (!r->cooked || !profile || strcmp(profile, r->fresh.profile) != 0)
@@ -108,6 +129,24 @@ static void reproduce_build(reproduction *r, const char *path)
                            "it cannot be read, and so not be compared with a fresh cook");
     }
     kei_inventory_free(&built);
+}
+
+/* Of a bundle and its patches, only the result is meant to equal the sources. */
+static void reproduce_paths(reproduction *r)
+{
+    kei_shelf files = { 0 };
+    const char *path;
+    for (size_t i = 0; r->status != CLI_USAGE && (path = cli_nth(r->arguments, NULL, i)); i++) {
+        if (kei_file_stat(path, NULL) == KEI_FILE_FOLDER ||
+            kei_shelf_add(&files, path, NULL) != KE_OK)
+            reproduce_build(r, path, NULL);
+    }
+    kei_shelf_mount_patches(&files);
+    for (size_t i = 0; r->status != CLI_USAGE && i < files.count; i++) {
+        if (!files.bundles[i]->covered)
+            reproduce_build(r, files.bundles[i]->path, files.bundles[i]);
+    }
+    kei_shelf_free(&files);
 }
 
 static void cook_twice(reproduction *r)
@@ -127,11 +166,11 @@ static void cook_twice(reproduction *r)
 int cli_reproduce(const cli_arguments *arguments, const char *source, kei_verifier *verifier)
 {
     reproduction r = { .arguments = arguments, .source = source, .verifier = verifier };
-    if (!cli_nth(arguments, NULL, 0))
+    if (cli_nth(arguments, NULL, 0))
+        reproduce_paths(&r);
+    else
         cook_twice(&r);
-    const char *path;
-    for (size_t i = 0; r.status != CLI_USAGE && (path = cli_nth(arguments, NULL, i)); i++)
-        reproduce_build(&r, path);
+    kei_arena_free(&r.arena);
     kei_inventory_free(&r.fresh);
     return r.status;
 }

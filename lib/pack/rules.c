@@ -97,3 +97,10 @@ ke_status kei_bundle_rules_read(kei_bundle_rules *rules, const kei_document *con
             (kei_bundle_rule){ .name = KEI_DEFAULT_BUNDLE, .takes_the_rest = true };
     return status;
 }
+
+const char *kei_bundle_rules_sole(const kei_bundle_rules *rules)
+{
+    const kei_bundle_rule *last = &rules->items[rules->count - 1];
+    const bool is_alone = rules->count == 2 && rules->items[0].root_count == 0;
+    return is_alone && last->takes_the_rest && !last->split_locales ? last->name : NULL;
+}

@@ -29,4 +29,7 @@ typedef struct kei_bundle_rules {
 /* Without that section, one bundle takes everything. The rules live in the document's arena. */
 ke_status kei_bundle_rules_read(kei_bundle_rules *rules, const kei_document *config);
 
+/* The name of the one bundle that holds every asset; NULL where they are divided or chosen. */
+const char *kei_bundle_rules_sole(const kei_bundle_rules *rules);
+
 #endif

@@ -9,7 +9,6 @@
 #include "report/difference.h"
 #include "report/entry.h"
 #include "report/manifest.h"
-#include "report/shelf.h"
 #include "runtime/error.h"
 
 typedef struct gathering {
@@ -110,6 +109,7 @@ static ke_status add_bundle(gathering *g, const kei_shelved *shelved, kei_arena 
     };
     if (!inventory->profile && *shelved->info.profile)
         inventory->profile = kei_arena_string(&inventory->arena, shelved->info.profile);
+    inventory->has_lone_patch |= kei_is_lone_patch(shelved);
     if (kei_is_lone_patch(shelved))
         kei_inventory_note(inventory, "This is a patch: only what it adds or changes is counted.");
     return status == KE_OK ? read_needs(g, shelved, facts) : status;
@@ -259,6 +259,17 @@ ke_status kei_inventory_load(kei_inventory *out, const char *path, ke_error *err
     if (status == KE_OK)
         status = gather(&g, &shelf);
     kei_shelf_free(&shelf);
+    return status == KE_OK ? kei_inventory_relate(out, err) : status;
+}
+
+ke_status kei_inventory_of(kei_inventory *out, kei_shelved *shelved, ke_error *err)
+{
+    *out = (kei_inventory){ 0 };
+    out->path = kei_arena_string(&out->arena, shelved->path);
+    gathering g = { .inventory = out, .err = err };
+    kei_shelf borrowed = { .bundles = &shelved, .count = 1 };
+    const ke_status status = gather(&g, &borrowed);
+    kei_arena_free(&borrowed.arena);
     return status == KE_OK ? kei_inventory_relate(out, err) : status;
 }
 

@@ -7,6 +7,7 @@
 #include "base/buffer.h"
 #include "base/table.h"
 #include "pipeline/cooked.h"
+#include "report/shelf.h"
 
 /* Items and bundles refer to each other by index, with KEI_ABSENT for none. */
 
@@ -60,6 +61,7 @@ typedef struct kei_inventory {
     bool has_manifest;    /* the items are a manifest's, and so all of the build */
     bool fully_described; /* a manifest gave the source and GPU sizes of every item */
     bool has_roots;
+    bool has_lone_patch;
     kei_table by_id;
     kei_table first_variants; /* by the id of their plain name */
 } kei_inventory;
@@ -67,6 +69,9 @@ typedef struct kei_inventory {
 /* `path` is a bundle, a cooked folder or its manifest, or a folder of bundles. Free `out` also
  * after a failure. */
 ke_status kei_inventory_load(kei_inventory *out, const char *path, ke_error *err);
+
+/* Likewise of one bundle that is open, or of a patch as it is mounted. */
+ke_status kei_inventory_of(kei_inventory *out, kei_shelved *shelved, ke_error *err);
 
 void kei_inventory_free(kei_inventory *inventory);
 

@@ -73,6 +73,28 @@ ke_status kei_shelf_mount(kei_shelf *shelf, kei_shelved *patch, ke_error *err)
     return status;
 }
 
+static bool has_base(const kei_shelf *shelf, const kei_shelved *patch)
+{
+    for (size_t i = 0; i < shelf->count; i++) {
+        const kei_shelved *other = shelf->bundles[i];
+        if (!kei_is_lone_patch(other) && kei_hash_equal(other->info.build, patch->info.base_build))
+            return true;
+    }
+    return false;
+}
+
+void kei_shelf_mount_patches(kei_shelf *shelf)
+{
+    for (bool mounted = true; mounted;) {
+        mounted = false;
+        for (size_t i = 0; i < shelf->count; i++) {
+            kei_shelved *patch = shelf->bundles[i];
+            if (kei_is_lone_patch(patch) && has_base(shelf, patch))
+                mounted |= kei_shelf_mount(shelf, patch, NULL) == KE_OK;
+        }
+    }
+}
+
 /* The needed build if it is there, or else another that was asked for under that name. */
 static const kei_shelved *find_needed(const kei_shelf *shelf, const ke_bundle_need *need)
 {

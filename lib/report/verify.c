@@ -1,9 +1,10 @@
 #include "report/verify.h"
 
 #include "base/file.h"
-#include "base/hash.h"
 #include "report/checks.h"
 #include "report/difference.h"
+
+#include <string.h>
 
 static void shelve(kei_verifier *verifier, kei_shelf *shelf, const char *path)
 {
@@ -61,29 +62,6 @@ static void verify_cooked(kei_verifier *verifier, const char *folder, const kei_
     kei_shelf_free(&shelf);
 }
 
-static bool has_base(const kei_shelf *shelf, const kei_shelved *patch)
-{
-    for (size_t i = 0; i < shelf->count; i++) {
-        const kei_shelved *other = shelf->bundles[i];
-        if (!kei_is_lone_patch(other) && kei_hash_equal(other->info.build, patch->info.base_build))
-            return true;
-    }
-    return false;
-}
-
-/* Patches may be given in any order, and one may be over another. */
-static void mount_matching_patches(kei_shelf *shelf)
-{
-    for (bool mounted = true; mounted;) {
-        mounted = false;
-        for (size_t i = 0; i < shelf->count; i++) {
-            kei_shelved *patch = shelf->bundles[i];
-            if (kei_is_lone_patch(patch) && has_base(shelf, patch))
-                mounted |= kei_shelf_mount(shelf, patch, NULL) == KE_OK;
-        }
-    }
-}
-
 static void explain_lone_patch(kei_findings *findings, kei_shelf *shelf, kei_shelved *patch)
 {
     ke_error err;
@@ -98,7 +76,7 @@ static void explain_lone_patch(kei_findings *findings, kei_shelf *shelf, kei_she
 /* A patch that lies in a folder is for an earlier build, so it is no surprise to find it alone. */
 static void verify_set(kei_verifier *verifier, kei_shelf *shelf, bool expects_bases)
 {
-    mount_matching_patches(shelf);
+    kei_shelf_mount_patches(shelf);
     for (size_t i = 0; i < shelf->count && !shelf->bundles[i]->neighbour; i++) {
         kei_shelved *shelved = shelf->bundles[i];
         const size_t errors_before = verifier->findings.errors;
@@ -140,8 +118,15 @@ void kei_verify(kei_verifier *verifier, const char *const *paths, size_t count)
     kei_shelf_free(&files);
 }
 
+static bool is_whole_build(const kei_inventory *built, const char *sole_bundle)
+{
+    return built->has_manifest ||
+           (sole_bundle && built->bundle_count == 1 && !built->has_lone_patch &&
+            strcmp(built->bundles[0].name, sole_bundle) == 0);
+}
+
 void kei_verify_reproduced(kei_findings *findings, const char *path, const kei_inventory *built,
-                           const kei_inventory *fresh)
+                           const kei_inventory *fresh, const char *sole_bundle)
 {
     for (size_t i = 0; i < built->item_count; i++) {
         const kei_asset *asset = &built->items[i].asset;
@@ -153,7 +138,8 @@ void kei_verify_reproduced(kei_findings *findings, const char *path, const kei_i
             kei_findings_error(findings, path, twin->asset.name,
                                "differs from a fresh cook in its %s", what);
     }
-    for (size_t i = 0; built->has_manifest && i < fresh->item_count; i++) {
+    const bool is_whole = is_whole_build(built, sole_bundle);
+    for (size_t i = 0; is_whole && i < fresh->item_count; i++) {
         const kei_asset *asset = &fresh->items[i].asset;
         if (!kei_inventory_item(built, asset->id))
             kei_findings_error(findings, path, asset->name, "only a fresh cook gives it");

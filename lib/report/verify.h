@@ -25,8 +25,9 @@ typedef struct kei_verifier {
 void kei_verify(kei_verifier *verifier, const char *const *paths, size_t count);
 
 /* Reports each asset of `built` that differs from its twin in `fresh`, a new cook of the same
- * sources. Where `built` is a whole build, also each that only `fresh` has. */
+ * sources. Where `built` is a whole build, also each that only `fresh` has. `sole_bundle` names
+ * the bundle that the config puts everything into, or is NULL. */
 void kei_verify_reproduced(kei_findings *findings, const char *path, const kei_inventory *built,
-                           const kei_inventory *fresh);
+                           const kei_inventory *fresh, const char *sole_bundle);
 
 #endif

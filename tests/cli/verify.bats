@@ -263,6 +263,24 @@ PYTHON
     same "$(jq -c '[.errors[].asset]' <<<"$output")" '["first.dat","second.dat","third.dat"]'
 }
 
+@test "--reproducible wants all in a sole bundle, and takes a patch as mounted" {
+    two_files
+    bundle
+    cp -r out old
+    put src/new.txt new
+    run -1 --separate-stderr ke-assets verify old/assets.keb --reproducible src --json
+    same "$(jq -c '[.errors[].asset]' <<<"$output")" '["new.txt"]'
+
+    noise src/first.dat 70000 3
+    bundle --patch-from old
+    run -0 ke-assets verify old/assets.keb out/assets.patch.keb --reproducible src
+    contains "$output" "out/assets.patch.keb against a fresh cook: ok (3 assets"
+    ke-assets verify out/assets.patch.keb --reproducible src
+    put src/second.dat "edited since"
+    run -1 ke-assets verify old/assets.keb out/assets.patch.keb --reproducible src
+    contains "$output" "out/assets.patch.keb: error: second.dat: differs from a fresh cook"
+}
+
 @test "--reproducible with no PATH compares two fresh cooks" {
     two_files
     run -0 ke-assets verify --reproducible src
