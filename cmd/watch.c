@@ -8,6 +8,7 @@
 #include "watch_exec.h"
 
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #define CONFIG_POLL_INTERVAL (100 * KEI_MILLISECOND)
@@ -160,6 +161,9 @@ static void on_finished(void *user, const kei_watch_result *result)
     if (result->config_is_broken)
         status = CLI_USAGE;
     cli_cooking_summarise(cooking, status, "\"event\": \"published\"");
+    /* Nobody reads any more, as after `| head`. */
+    if (ferror(stdout))
+        kei_watch_interrupt(self->watch);
     cli_exec_after_cook(&self->exec, status == CLI_SUCCESS, cooking->emit.changed);
 }
 
@@ -249,8 +253,10 @@ static int keep_watch(watching *self)
     const ke_status result = kei_watch_run(self->watch, &err);
     catch_signals(NULL);
     cli_cooking_clear_bar(&self->cooking);
+    if (result == KE_OK)
+        return ferror(stdout) ? CLI_FAILURE : CLI_SUCCESS;
     if (result != KE_ERR_STALE)
-        return result == KE_OK ? CLI_SUCCESS : cli_fail(arguments, &err);
+        return cli_fail(arguments, &err);
     cli_diagnose("note", kei_pipeline_output(pipeline), 0, 0, "it has been deleted; starting over");
     return START_OVER;
 }

@@ -145,6 +145,8 @@ written_slowly() {
     eventually holds in/deep/er/a.txt 1
     mv src/in/deep src/up
     eventually holds up/er/a.txt 1
+    put src/v1.bak/b.txt 1
+    eventually holds v1.bak/b.txt 1
     put src/up/er/a.txt 2
     eventually holds up/er/a.txt 2
     mv src/up gone
@@ -324,6 +326,10 @@ has_ended() {
     settle
     finish "$watch"
     has_ended "$(cat job)"
+}
+
+@test "it ends where its output cannot be written" {
+    run -1 timeout 30 sh -c 'ke-assets watch src -o out >/dev/full'
 }
 
 @test "wrong usage ends it at once" {
