@@ -242,6 +242,20 @@ target() {
         "[\"../a/piano#4.dat#Part/One\",\"$(uuid 'a/piano#4.dat')\"]"
 }
 
+@test "--fix-refs warns where a move makes a relative path mean another file" {
+    put src/a/skin.dat 1
+    put src/b/skin.dat 2
+    put src/c/skin.dat 3
+    refer a/level.json ./skin.dat
+    refer c/whole.json ./skin.dat
+    import
+    mv src/a/level.json* src/b/
+    mv src/c src/d
+    run -0 import --fix-refs
+    contains "$output" 'warning: before this file moved, "./skin.dat" led to a/skin.dat'
+    same "${#lines[@]}" 1
+}
+
 @test "a reference to a deleted file fails clearly, even with a stranger at its path" {
     put src/a.dat 1
     refer level.json a.dat

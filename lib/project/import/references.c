@@ -53,6 +53,18 @@ static void insert_uuid(fixer *self, const object *reference, const char *uuid)
                    : NULL);
 }
 
+static void warn_of_former_target(fixer *self, const object *reference, const char *path,
+                                  const char *former)
+{
+    kei_text_seek(&self->cursor, reference->path.offset);
+    const ke_message at = { KE_SEVERITY_WARNING, self->path.text, self->cursor.line,
+                            self->cursor.column, NULL };
+    kei_say(self->importer->messages, at,
+            "before this file moved, \"%s\" led to %s; it now means another file, so if that is "
+            "wrong, correct the path and delete the \"uuid\"",
+            path, former);
+}
+
 static void fix_reference(fixer *self, const object *reference)
 {
     kei_arena scratch = { 0 };
@@ -70,6 +82,8 @@ static void fix_reference(fixer *self, const object *reference)
         err.column = self->cursor.column;
         kei_say_failure(self->importer->messages, self->path.text, &err);
     }
+    if (correction.former_target)
+        warn_of_former_target(self, reference, path, correction.former_target);
     if (correction.path)
         replace(self, &reference->path, correction.path);
     if (correction.uuid && uuid)

@@ -194,6 +194,10 @@ ke_status kei_targets_correct(const kei_targets *targets, kei_arena *arena,
         return kei_fail(err, KE_ERR_ASSET, "there is no file \"%s\"%s%s", path,
                         uuid ? ", and none has the UUID " : "", uuid ? uuid : "");
 
+    if (!uuid && named.source && is_relative(path)) {
+        const kei_import_source *former = find_moved(targets, arena, from, path).source;
+        out->former_target = former && former != named.source ? former->file->path : NULL;
+    }
     if (meant.source != named.source)
         out->path = spell(arena, from, path, meant);
     if (meant.source->pinned && memcmp(&written, &meant.source->uuid, sizeof written) != 0)

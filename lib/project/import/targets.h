@@ -18,6 +18,8 @@ void kei_targets_free(kei_targets *targets);
 typedef struct kei_correction {
     const char *path;
     const char *uuid;
+    /* The other file that a relative path led to before the file that it is in moved; or NULL. */
+    const char *former_target;
 } kei_correction;
 
 /* For a reference in the source `from`, whose `uuid` may be NULL. Fails where it means nothing. */
