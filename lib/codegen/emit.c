@@ -3,6 +3,7 @@
 #include "base/folder.h"
 #include "base/text.h"
 #include "codegen/language.h"
+#include "codegen/sprites.h"
 #include "project/name.h"
 #include "runtime/bytes.h"
 
@@ -173,9 +174,12 @@ bool kei_emit(const kei_emit_options *options, const kei_cooked *cooked, const k
         return false;
     kei_arena arena = { 0 };
     emitter self = { .arena = &arena, .options = options, .tree = tree, .messages = messages };
-    if (!kei_symbols_gather(&self.symbols, &arena, options, cooked, tree)) {
+    const size_t errors = messages->errors;
+    const ke_texts sprites = kei_cooked_sprites(&arena, cooked, messages);
+    if (!kei_symbols_gather(&self.symbols, &arena, options, cooked, sprites, tree)) {
         kei_say_error(messages, options->files.items[0], "out of memory");
-    } else if (kei_symbols_are_distinct(&self.symbols, options->files.items[0], messages)) {
+    } else if (messages->errors == errors &&
+               kei_symbols_are_distinct(&self.symbols, options->files.items[0], messages)) {
         for (size_t i = 0; i < options->files.count; i++)
             emit_file(&self, options->files.items[i]);
     }

@@ -3,6 +3,7 @@
 #include "base/folder.h"
 #include "base/text.h"
 #include "codegen/mentions.h"
+#include "codegen/sprites.h"
 #include "project/name.h"
 
 #include <inttypes.h>
@@ -12,14 +13,16 @@
 
 enum {
     UNUSED,
-    USED
+    USED,
+    SPRITE /* which is not loaded by itself, so there is nothing to count as used */
 };
 
 typedef struct scanner {
     kei_code_scan *scan;
     const kei_cooked *cooked;
     kei_messages *messages;
-    kei_table ids; /* each that a game can load: UNUSED or USED */
+    ke_texts sprites;
+    kei_table ids; /* each that a game can ask for: UNUSED, USED or SPRITE */
 } scanner;
 
 static void report_unknown(scanner *self, const char *name, ke_message at)
@@ -32,6 +35,8 @@ static void report_unknown(scanner *self, const char *name, ke_message at)
     kei_nearest nearest = { .wanted = folded ? folded : name };
     for (size_t i = 0; i < self->cooked->asset_count; i++)
         kei_nearest_offer(&nearest, self->cooked->assets[i].name);
+    for (size_t i = 0; i < self->sprites.count; i++)
+        kei_nearest_offer(&nearest, self->sprites.items[i]);
     if (nearest.best)
         kei_say(self->messages, at, "there is no asset \"%s\"; did you mean \"%s\"?", name,
                 nearest.best);
@@ -144,15 +149,25 @@ static void scan_path(scanner *self, const char *path)
     kei_buffer_free(&found.paths);
 }
 
+static void index_ids(scanner *self)
+{
+    const kei_cooked *cooked = self->cooked;
+    for (size_t i = 0; i < cooked->asset_count; i++) {
+        kei_table_add(&self->ids, cooked->assets[i].id, UNUSED);
+        if (cooked->assets[i].locale)
+            kei_table_add(&self->ids, cooked->assets[i].base_id, UNUSED);
+    }
+    self->sprites = kei_cooked_sprites(&self->scan->arena, cooked, self->messages);
+    for (size_t i = 0; i < self->sprites.count; i++)
+        kei_table_add(&self->ids, kei_name_id(self->sprites.items[i]), SPRITE);
+}
+
 void kei_code_scan_run(kei_code_scan *scan, const kei_texts *folders, const kei_cooked *cooked,
                        kei_messages *messages)
 {
     scanner self = { .scan = scan, .cooked = cooked, .messages = messages };
-    for (size_t i = 0; folders->count > 0 && i < cooked->asset_count; i++) {
-        kei_table_add(&self.ids, cooked->assets[i].id, UNUSED);
-        if (cooked->assets[i].locale)
-            kei_table_add(&self.ids, cooked->assets[i].base_id, UNUSED);
-    }
+    if (folders->count > 0)
+        index_ids(&self);
     for (size_t i = 0; i < folders->count && !self.ids.failed; i++)
         scan_path(&self, folders->items[i]);
     if (self.ids.failed || scan->arena.failed || scan->used.failed || scan->paths.failed)

@@ -73,7 +73,7 @@ static void group(kei_symbols *out, kei_arena *arena, const kei_symbol *symbols,
 }
 
 bool kei_symbols_gather(kei_symbols *out, kei_arena *arena, const kei_emit_options *options,
-                        const kei_cooked *cooked, const kei_tree *tree)
+                        const kei_cooked *cooked, ke_texts sprites, const kei_tree *tree)
 {
     *out = (kei_symbols){ 0 };
     gatherer self = {
@@ -84,6 +84,10 @@ bool kei_symbols_gather(kei_symbols *out, kei_arena *arena, const kei_emit_optio
     };
     for (size_t i = 0; i < cooked->asset_count; i++)
         add_asset(&self, &cooked->assets[i]);
+    for (size_t i = 0; i < sprites.count; i++) {
+        const char *name = sprites.items[i];
+        add(&self, (kei_symbol){ .name = name, .type = "atlas", .id = kei_name_id(name) }, NULL);
+    }
     const size_t count = KEI_LENGTH(&self.symbols, kei_symbol);
     kei_sort(self.symbols.data, count, sizeof(kei_symbol), compare_symbols);
     const kei_symbol *symbols = kei_arena_copy(arena, self.symbols.data, self.symbols.size);

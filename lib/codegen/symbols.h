@@ -27,7 +27,7 @@ typedef struct kei_symbols {
 
 /* False where memory ran out. */
 bool kei_symbols_gather(kei_symbols *out, kei_arena *arena, const kei_emit_options *options,
-                        const kei_cooked *cooked, const kei_tree *tree);
+                        const kei_cooked *cooked, ke_texts sprites, const kei_tree *tree);
 
 /* Tells of each two names that would get one identifier. False where there are any. */
 bool kei_symbols_are_distinct(const kei_symbols *symbols, const char *path, kei_messages *messages);

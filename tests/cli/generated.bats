@@ -2,6 +2,7 @@
 # Generated code, <ke/id.h>, --scan-code and --depfile.
 
 load common
+load data
 
 STRICT=(-Wall -Wextra -Wpedantic -Wconversion -Wshadow -Werror -I. -I"$REPO/lib/include")
 
@@ -131,6 +132,20 @@ END
     cook --emit assets.h --scan-code code
     same "$(grep -o '^#define ASSET_\(ID\|RAW\)_[A-Z_]*' assets.h | cut -c15- | xargs)" \
         'ID_TITLE_DE_TXT ID_TITLE_TXT RAW_TITLE_TXT'
+}
+
+@test "an atlas's sprite has a constant and a name that is checked, until it is renamed" {
+    pixel src/ui/Button.png
+    put src/ui.keatlas '{"sprites": "ui"}'
+    put code/a.c 'KE_ID("ui/button.png")'
+    cook --emit assets.h --scan-code code
+    contains "$(cat assets.h)" "ASSET_ID_UI_BUTTON_PNG UINT64_C(0x$(json ui.keatlas '.sprites[0].id'))"
+    mv src/ui/Button.png src/ui/Buttons.png
+    fails --scan-code code
+    says 'there is no asset "ui/button.png"; did you mean "ui/buttons.png"?'
+    cook --emit assets.h
+    compiles cc c '(void)ASSET_ID_UI_BUTTONS_PNG;'
+    run ! compiles cc c '(void)ASSET_ID_UI_BUTTON_PNG;'
 }
 
 @test "KE_ID is ke_id_of at compile time, for every length" {
