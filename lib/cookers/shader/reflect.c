@@ -354,8 +354,7 @@ static void add_uniform(const reflection *self, SpvId id, spvc_type type)
 /* SPIRV-Cross's own lists leave out loose uniforms. */
 static void add_variables(const reflection *self)
 {
-    KEI_SPIRV_EACH(at, self->module->spirv)
-    {
+    KEI_SPIRV_EACH(at, self->module->spirv) {
         if (kei_spirv_opcode(at) != SpvOpVariable)
             continue;
         spvc_type type = spvc_compiler_get_type_handle(self->compiler, at[1]);

@@ -65,8 +65,7 @@ static kei_spirv renumber(kei_arena *arena, const kei_shader_module *module)
     memcpy(words, module->spirv.words, KEI_SPIRV_HEADER_WORDS * sizeof *words);
     uint32_t *out = words + KEI_SPIRV_HEADER_WORDS;
     bool numbered = false;
-    KEI_SPIRV_EACH(at, module->spirv)
-    {
+    KEI_SPIRV_EACH(at, module->spirv) {
         /* Decorations end where the types begin. */
         const SpvOp opcode = kei_spirv_opcode(at);
         if (!numbered && opcode >= SpvOpTypeVoid && opcode <= SpvOpTypeForwardPointer) {

@@ -54,8 +54,7 @@ static bool set_options(const translation *self)
 /* The struct of the block that the variable `id` is. */
 static SpvId block_type_of(const translation *self, SpvId id)
 {
-    KEI_SPIRV_EACH(at, self->module->spirv)
-    {
+    KEI_SPIRV_EACH(at, self->module->spirv) {
         if (kei_spirv_opcode(at) == SpvOpVariable && at[2] == id)
             return spvc_type_get_base_type_id(spvc_compiler_get_type_handle(self->compiler, at[1]));
     }
