@@ -173,7 +173,7 @@ static int save_trace(cli_cooking *cooking)
     return CLI_SUCCESS;
 }
 
-static int check_warnings(cli_cooking *cooking)
+int cli_cooking_check_warnings(cli_cooking *cooking)
 {
     static const ke_error err = { .message =
                                       "there are warnings, and --warnings-as-errors is given" };
@@ -190,7 +190,7 @@ int cli_cooking_finish(cli_cooking *cooking, ke_status result, const ke_error *e
         return cli_fail(cooking->arguments, err);
 
     int (*const sequels[])(cli_cooking *) = { update_mirror, emit_code, save_trace,
-                                              check_warnings };
+                                              cli_cooking_check_warnings };
     int status = result == KE_OK ? CLI_SUCCESS : CLI_FAILURE;
     for (size_t i = 0; i < sizeof sequels / sizeof *sequels; i++) {
         const int outcome = sequels[i](cooking);

@@ -53,6 +53,9 @@ int cli_cooking_finish(cli_cooking *cooking, ke_status result, const ke_error *e
  * to its members: `"bundles": [...]`. Gives `status`, or a failure to write. */
 int cli_cooking_summarise(cli_cooking *cooking, int status, const char *more_json);
 
+/* Fails where there are warnings and --warnings-as-errors is given. */
+int cli_cooking_check_warnings(cli_cooking *cooking);
+
 /* Reports an error that comes after the cook, and leaves the summary to be written. */
 int cli_cooking_fail(cli_cooking *cooking, const ke_error *err);
 

@@ -1,9 +1,14 @@
 ifeq ($(call have,archive.h),)
 LEFT_OUT += lib/runtime/assets/source_zip.c
 $(BUILD)/obj/tests/tools/load_assets.%: OWN_FLAGS += -DWITHOUT_ZIP
+else
+COOK_LIBS += -larchive
 endif
 
 # The runtime as one source and one header, to drop into a game.
+dist_PACKAGES += python3
+
+ifeq ($(filter deps,$(MAKECMDGOALS)),)
 .PHONY: dist
 dist: $(BUILD)/dist/ke_assets.c
 
@@ -13,3 +18,4 @@ $(BUILD)/dist/ke_assets.c: .make/amalgamate.py $(wildcard lib/include/ke/*.h for
 	@echo "  dist $@ $(@D)/ke_assets.h"
 
 bench: $(BUILD)/dist/ke_assets.c
+endif

@@ -11,7 +11,7 @@ enum {
 
 typedef struct model {
     shop *shop;
-    char names[WARE_COUNT][8];
+    char names[WARE_COUNT][16];
     char needs[WARE_COUNT][SHOP_TEXT_SIZE];
     bool loads[WARE_COUNT][WARE_COUNT]; /* whether loading the one loads the other */
     atomic_int running;
