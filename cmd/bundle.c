@@ -122,6 +122,12 @@ static int pack(bundling *self)
                           self->result.unpatched[i]);
         say(self, KE_SEVERITY_NOTE, self->options.patch_from, &text);
     }
+    for (size_t i = 0; i < self->result.dropped_count; i++) {
+        kei_buffer text = { 0 };
+        kei_buffer_format(&text, "%s is gone, which no patch can say; have the update delete it",
+                          self->result.dropped[i]);
+        say(self, KE_SEVERITY_NOTE, self->options.patch_from, &text);
+    }
     return CLI_SUCCESS;
 }
 

@@ -221,6 +221,42 @@ static ke_status make_patch(run *self, const kei_index *index, const output *fre
     return status;
 }
 
+static bool is_bundle_name(const char *name)
+{
+    return name[0] != '.' && kei_ends_with(name, BUNDLE_SUFFIX) &&
+           !kei_ends_with(name, PATCH_SUFFIX);
+}
+
+static void note_if_dropped(void *context, const char *name, kei_file_kind kind)
+{
+    (void)kind;
+    const run *self = context;
+    kei_pack_result *result = self->result;
+    bool is_dropped = is_bundle_name(name);
+    for (size_t i = 0; is_dropped && i < result->file_count; i++)
+        is_dropped = strcmp(result->files[i].name, name) != 0;
+    if (!is_dropped)
+        return;
+    const char **grown =
+        kei_arena_grow(self->arena, result->dropped, result->dropped_count, sizeof *grown);
+    if (!grown)
+        return;
+    result->dropped = grown;
+    grown[result->dropped_count++] = kei_arena_string(self->arena, name);
+}
+
+/* A patch cannot remove a whole bundle. */
+static ke_status list_dropped(run *self)
+{
+    const ke_status status =
+        kei_folder_list(self->options->patch_from, note_if_dropped, self, self->err);
+    if (self->arena->failed)
+        return kei_fail_memory(self->err);
+    kei_sort(self->result->dropped, self->result->dropped_count, sizeof *self->result->dropped,
+             kei_compare_strings);
+    return status;
+}
+
 /* The whole ----------------------------------------------------------------------------------- */
 
 static ke_status make_bundle(run *self, size_t number)
@@ -320,7 +356,7 @@ static ke_status publish(run *self, const char *ledger_path)
 static void look_for_bundle(void *context, const char *name, kei_file_kind kind)
 {
     (void)kind;
-    *(bool *)context |= kei_ends_with(name, BUNDLE_SUFFIX) && !kei_ends_with(name, PATCH_SUFFIX);
+    *(bool *)context |= is_bundle_name(name);
 }
 
 ke_status kei_pack_check_options(const kei_pack_options *options, ke_error *err)
@@ -357,6 +393,8 @@ static ke_status make_and_publish(run *self)
     ke_status status = KE_OK;
     for (size_t i = 0; i < count && status == KE_OK; i++)
         status = make_bundle(self, i);
+    if (status == KE_OK && self->options->patch_from)
+        status = list_dropped(self);
     if (status == KE_OK)
         status = publish(self, ledger_path.text);
 

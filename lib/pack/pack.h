@@ -29,6 +29,8 @@ typedef struct kei_pack_result {
     size_t file_count;
     const char **unpatched; /* the names of bundles that the earlier build lacks */
     size_t unpatched_count;
+    const char **dropped; /* the old folder's bundles that this build does not have */
+    size_t dropped_count;
     uint64_t compressed_chunks;
     uint64_t cached_chunks;
 } kei_pack_result;

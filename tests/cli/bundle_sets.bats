@@ -130,14 +130,15 @@ make_levels() {
     same "$(shipped)" assets.keb
 }
 
-@test "every bundle of a set gets its patch, and a new bundle is named" {
+@test "every bundle of a set gets its patch, and a new or a dropped bundle is named" {
     make_levels
     bundle
     cp -r out old
-    rm old/boot.keb
+    mv old/boot.keb old/intro.keb
     put src/art/skin.dat "a new skin"
     run -0 bundle --patch-from old
     contains "$output" "boot.keb is new, so it has no patch"
+    same "$(grep -o '[a-z.]* is gone' <<<"$output")" "intro.keb is gone"
     for name in shared forest cave; do
         same "$(read_bundle list "old/$name.keb+out/$name.patch.keb")" \
             "$(read_bundle list "out/$name.keb")"
