@@ -106,11 +106,9 @@ static int pack(bundling *self)
     if (kei_plan_bundles(&self->plan, arena, cooked, &self->rules, &err) != KE_OK)
         return cli_cooking_fail(&self->cooking, &err);
     warn_of_plan(self);
-    if (self->cooking.summary.warnings > 0 &&
-        cli_value(self->cooking.arguments, "warnings-as-errors"))
-        return cli_cooking_fail(&self->cooking,
-                                &(ke_error){ .message = "there are warnings, and "
-                                                        "--warnings-as-errors is given" });
+    const int status = cli_cooking_check_warnings(&self->cooking);
+    if (status != CLI_SUCCESS)
+        return status;
 
     if (kei_pack(cooked, &self->plan, &self->options, arena, &self->result, &err) != KE_OK) {
         self->result = (kei_pack_result){ 0 };
