@@ -1,5 +1,4 @@
 PACKAGES += libarchive-dev
 ifneq ($(call have,archive.h),)
-FEATURES  += KE_HAVE_LIBARCHIVE
-COOK_LIBS += -larchive
+FEATURES += KE_HAVE_LIBARCHIVE
 endif
