@@ -71,6 +71,29 @@ g.save("src/z.glb")'
     same "$(dependencies m.glb#material/bumpy)" 'packed.png wood.png'
 }
 
+@test "colour under zero alpha is kept, unless some material blends or cuts by that alpha" {
+    "$PYTHON" -c '
+from PIL import Image
+image = Image.new("RGBA", (512, 512), (0, 200, 0, 0))
+image.paste((200, 0, 0, 255), (256, 0, 512, 512))
+for name in ("solid", "glow", "leaf", "both"):
+    image.save(f"src/{name}.png")'
+    files '
+g.material("solid", g.texture("solid.png"))
+g.material("trunk", g.texture("both.png"))
+g.material("leaf", g.texture("leaf.png"), alphaMode="BLEND", emissiveTexture=g.texture("glow.png"))
+g.save("src/z.glb")
+g = Gltf()
+g.material("crown", g.texture("both.png"), alphaMode="MASK")
+g.save("src/a.glb")'
+    cook
+    decode solid.png glow.png leaf.png both.png
+    same "$("$PYTHON" -c '
+from PIL import Image
+print(*(Image.open(f"decoded/{name}.png").getpixel((9, 9))[1] > 190 for name in ("solid", "glow", "leaf", "both")))')" \
+        'True True False False'
+}
+
 @test "an image that is embedded in two models is stored once" {
     files '
 for name in "ab":

@@ -88,6 +88,7 @@ typedef struct demand {
     uint32_t count;
     uint32_t wrap;
     float alpha_cutoff; /* negative where they are not all cut out */
+    bool opacity;       /* some material blends or cuts by their alpha */
 } demand;
 
 static void add_demand(demand *total, const demand *more)
@@ -97,6 +98,7 @@ static void add_demand(demand *total, const demand *more)
         return;
     }
     total->count += more->count;
+    total->opacity |= more->opacity;
     if (total->wrap != more->wrap)
         total->wrap = KEI_GL_CLAMP_TO_EDGE;
     total->alpha_cutoff = KEI_MIN(total->alpha_cutoff, more->alpha_cutoff);
@@ -104,7 +106,7 @@ static void add_demand(demand *total, const demand *more)
 
 static demand demand_of(const ke_material_factors *factors, const ke_material_texture *texture)
 {
-    /* An opaque material ignores alpha, so it does not mind how the mips treat that. */
+    /* An opaque material ignores alpha, so it does not mind how much of a mip passes. */
     const float indifferent = 2;
     const bool has_alpha = texture->slot == KE_SLOT_BASE_COLOR || texture->slot == KE_SLOT_DIFFUSE;
     const float alpha =
@@ -113,6 +115,7 @@ static demand demand_of(const ke_material_factors *factors, const ke_material_te
         .count = 1,
         .wrap = texture->wrap_u == texture->wrap_v ? texture->wrap_u : KEI_GL_CLAMP_TO_EDGE,
         .alpha_cutoff = indifferent,
+        .opacity = has_alpha && factors->alpha_mode != KE_ALPHA_OPAQUE,
     };
     if (has_alpha && factors->alpha_mode == KE_ALPHA_BLEND)
         result.alpha_cutoff = -1;
@@ -130,8 +133,10 @@ static const char *settings_for(kei_arena *arena, kei_image_use use, const deman
     if (wanted->alpha_cutoff > 0 && wanted->alpha_cutoff < 1)
         snprintf(cutoff, sizeof cutoff, "texture.alpha_cutoff=0.%04u\n",
                  KEI_MIN((unsigned)(wanted->alpha_cutoff * 10000 + 0.5f), 9999));
-    return kei_arena_format(arena, "texture.slot=%s\ntexture.orient=false\ntexture.wrap=%s\n%s",
-                            use_labels[use], wrap, cutoff);
+    /* Of several models' settings the last in sorted order wins, so one that needs opacity does. */
+    return kei_arena_format(
+        arena, "texture.slot=%s\ntexture.opacity=%s\ntexture.orient=false\ntexture.wrap=%s\n%s",
+        use_labels[use], wanted->opacity ? "true" : "false", wrap, cutoff);
 }
 
 static uint32_t first_with_same_file(const kei_model_source *model, uint32_t image)

@@ -79,6 +79,11 @@ const ke_setting kei_texture_settings[] = {
       .choices = "box tent sharp",
       .help = "How each mip is made from the one above; tent and sharp reach past the edges as "
               "texture.wrap says." },
+    { .key = "texture.opacity",
+      .kind = KE_SETTING_FLAG,
+      .initial = "true",
+      .help = "Take alpha as opacity, and not as a fourth channel that changes no colour; a model "
+              "turns this off where no material blends or cuts by it." },
     { .key = "texture.bleed",
       .kind = KE_SETTING_CHOICE,
       .initial = "auto",
@@ -166,6 +171,8 @@ kei_texture_options kei_texture_options_of(ke_job *job)
         .sampling = ke_job_choice(job, "texture.filter"),
         .anisotropy = (uint8_t)ke_job_integer(job, "texture.anisotropy"),
     };
+    options.opacity = ke_job_flag(job, "texture.opacity") || options.alpha_cutoff > 0 ||
+                      options.bleed == KEI_WISH_YES;
     if (!options.usage && !options.slot)
         options.name = ke_job_source_name(job);
     return options;

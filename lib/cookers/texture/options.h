@@ -53,6 +53,7 @@ typedef struct kei_texture_options {
 
     kei_wish mips;
     kei_kernel mip_kernel;
+    bool opacity; /* what the alpha of a colour means */
     kei_wish bleed;
     float alpha_cutoff;
     bool premultiply;
@@ -64,7 +65,7 @@ typedef struct kei_texture_options {
     uint8_t anisotropy;
 } kei_texture_options;
 
-#define KEI_TEXTURE_SETTING_COUNT 22
+#define KEI_TEXTURE_SETTING_COUNT 23
 extern const ke_setting kei_texture_settings[KEI_TEXTURE_SETTING_COUNT];
 
 kei_texture_options kei_texture_options_of(ke_job *job);

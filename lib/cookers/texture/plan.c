@@ -195,7 +195,7 @@ static void choose_steps(const facts *f, kei_texture_plan *plan)
     const bool is_normal = texture->usage == KE_USAGE_NORMAL;
     const bool is_pixel_art = texture->usage == KE_USAGE_SPRITE && f->survey->pixel_art;
     const bool keeps_alpha = kei_survey_has_alpha(f->survey) && info->channels == 4;
-    const bool is_opacity = keeps_alpha && is_colour;
+    const bool is_opacity = keeps_alpha && is_colour && options->opacity;
     const bool has_mips = granted(options->mips, texture->usage != KE_USAGE_SPRITE);
 
     texture->srgb = is_colour && info->vk[1] != 0;

@@ -190,7 +190,8 @@ static ke_status run(stream *s, const kei_texture_options *options)
         return s->status;
 
     kei_meaning meaning = draft->plan.meaning;
-    meaning.weighted = meaning.srgb && draft->plan.texture.format != KE_TEXTURE_BC1;
+    meaning.weighted =
+        meaning.srgb && options->opacity && draft->plan.texture.format != KE_TEXTURE_BC1;
     kei_transfer_init(&s->transfer, meaning);
     draft->encoder.file = ke_job_alloc(draft->encoder.job, draft->plan.file_size, 1);
     draft->pixels = (kei_image){ header->width / 4, header->height / 4, KEI_RGBA8, NULL };
