@@ -70,6 +70,26 @@ EOT
     done
 }
 
+@test "an OBJ's vertices keep their places and colours, however their numbers are spelt" {
+    local rest=$'\nv 0 1 0\nv 5 5 5\nf 1 2 3\n'
+    put src/point.obj $'v .0 0 -.0\nvt .5\nv .1e1 0. +0'"$rest"
+    put src/alpha.obj $'v 0 0 0 1 1 1 0.5\nv 1 0 0 1 1 1 1'"$rest"
+    put src/tinted.obj $'v 0 0 0 1\nv 1 0 0 0 1 0'"$rest"
+    put src/word.obj $'v 0 0 0\nv 1 x 0'"$rest"
+    put src/five.obj $'v 0 0 0\nv 1 0 0 1 1'"$rest"
+    put src/windows.obj $'v 0 0 0\nv -1.#IND00 0 0'"$rest"
+    run -1 --separate-stderr cook
+    for name in point alpha tinted; do
+        same "$(drawn $name.obj)" "$TRIANGLE"
+    done
+    contains "$stderr" 'alpha.obj: warning: the alpha of its vertex colours is left out'
+    contains "$stderr" 'word.obj:2: error: "x" is not a number'
+    refused five.obj 'a vertex cannot have 5 numbers'
+    refused windows.obj NaN
+    decode tinted.obj
+    same "$(files 'show(Glb("tinted.obj").corners("POSITION", "COLOR_0"))')" '0 0 0 1 1 1 1; 0 1 0 1 1 1 1; 1 0 0 0 1 0 1'
+}
+
 @test "an MTL gives factors and textures, is not shipped, and cooks its model when edited" {
     files 'for name in ("wood", "wood_normal", "lumps"): write(f"src/maps/{name}.png", png(9, 9, 9, 255))'
     put src/a.obj $'mtllib My Paints.mtl\n'"$CORNERS_OBJ"$'vt 0 0\nvt 1 0\nvt 0 0.75\nusemtl Wood\nf 1/1 2/2 3/3\nusemtl Glass\nf 1/1 3/3 2/2\n'

@@ -1,9 +1,10 @@
 /* A pass over an OBJ file before assimp's. It finds the MTL files, and gives the errors that assimp
  * would not give or not place. For the analysis it makes a stand-in with a triangle per material.
  */
+#include "cookers/model/import/obj.h"
+
 #include "base/text.h"
 #include "cookers/model/images.h"
-#include "cookers/model/import/importer.h"
 
 #include <stdlib.h>
 
@@ -22,8 +23,6 @@ typedef struct scanner {
     size_t elements;
     bool names_library;
 } scanner;
-
-static const char *const kinds[] = { "vertex", "UV", "normal" };
 
 /* assimp skips an indented line without a word, and reads a comment after numbers as more. */
 static ke_bytes tidy_text(kei_arena *arena, ke_bytes file)
@@ -91,43 +90,12 @@ static void add_libraries(scanner *s, char *names)
                           whole);
 }
 
-static bool at_end(const char *at)
-{
-    return *at == '\0' || *at == '\n' || *at == '#';
-}
-
-/* A backslash joins two lines. */
-static const char *skip_blanks(const char *at)
-{
-    while (*at == ' ' || *at == '\t' || (at[0] == '\\' && at[1] == '\n'))
-        at += *at == '\\' ? 2 : 1;
-    return at;
-}
-
-static const char *skip_word(const char *at)
-{
-    while ((uint8_t)*at > ' ' && *at != '\\')
-        at++;
-    return at;
-}
-
-static void scan_vector(scanner *s, const char *at, size_t kind)
-{
-    size_t count = 0;
-    for (at = skip_blanks(at); !at_end(at) && count < 3; count++)
-        at = skip_blanks(skip_word(at + 1));
-    if (count < (kind == 1 ? 1 : 3))
-        kei_model_error(s->model, &s->place, "a %s has too few numbers; is the file cut short?",
-                        kinds[kind]);
-    s->counts[kind]++;
-}
-
 /* Gives a bit for each kind of index that the corner has. */
 static unsigned scan_corner(scanner *s, const char **cursor)
 {
     const char *at = *cursor;
     unsigned shape = 0;
-    for (size_t kind = 0; kind < 3; kind++) {
+    for (kei_obj_vector kind = 0; kind < KEI_OBJ_NO_VECTOR; kind++) {
         const bool negative = *at == '-';
         const char *digits = at += negative || *at == '+';
         long long index = 0;
@@ -135,8 +103,8 @@ static unsigned scan_corner(scanner *s, const char **cursor)
             index = KEI_MIN(index * 10 + (*at - '0'), INT64_C(1) << 40);
         shape |= (unsigned)(at > digits) << kind;
         if (at > digits && (index == 0 || (negative && index > s->counts[kind])))
-            kei_model_error(s->model, &s->place, "%s index %lld is out of range", kinds[kind],
-                            negative ? -index : index);
+            kei_model_error(s->model, &s->place, "%s index %lld is out of range",
+                            kei_obj_vector_name(kind), negative ? -index : index);
         if (!negative && index > s->highest[kind]) {
             s->highest[kind] = index;
             s->highest_lines[kind] = s->place.line;
@@ -145,7 +113,7 @@ static unsigned scan_corner(scanner *s, const char **cursor)
             break;
         at++;
     }
-    *cursor = skip_blanks(at > *cursor ? skip_word(at) : skip_word(at + 1));
+    *cursor = kei_obj_skip_blanks(at > *cursor ? kei_obj_skip_word(at) : kei_obj_skip_word(at + 1));
     return shape;
 }
 
@@ -159,7 +127,7 @@ static void scan_element(scanner *s, const char *at, size_t fewest)
         return;
     size_t count = 0;
     unsigned shapes[2] = { 0, 0 }; /* of the first corner and of the last */
-    for (at = skip_blanks(at); !at_end(at); count++)
+    for (at = kei_obj_skip_blanks(at); !kei_obj_at_end(at); count++)
         shapes[count > 0] = scan_corner(s, &at);
     if (*at == '\0' && (count < fewest || (count > 1 && shapes[0] != shapes[1])))
         kei_model_error(s->model, &s->place, "the last face is incomplete: the file is cut short");
@@ -167,7 +135,7 @@ static void scan_element(scanner *s, const char *at, size_t fewest)
 
 static char *rest_of(scanner *s, const char *at)
 {
-    at = skip_blanks(at);
+    at = kei_obj_skip_blanks(at);
     size_t length = strcspn(at, "\n");
     while (length > 0 && strchr(BLANKS, at[length - 1]))
         length--;
@@ -176,13 +144,12 @@ static char *rest_of(scanner *s, const char *at)
 
 static void scan_line(scanner *s, const char *line)
 {
-    const char *word = skip_blanks(line);
-    const char *after = skip_word(word);
+    const char *word = kei_obj_skip_blanks(line);
+    const char *after = kei_obj_skip_word(word);
     const size_t length = (size_t)(after - word);
-    if (word[0] == 'v' && length == 1)
-        scan_vector(s, after, 0);
-    else if (word[0] == 'v' && length == 2 && (word[1] == 't' || word[1] == 'n'))
-        scan_vector(s, after, word[1] == 't' ? 1 : 2);
+    const kei_obj_vector kind = kei_obj_vector_of(word);
+    if (kind != KEI_OBJ_NO_VECTOR)
+        s->counts[kind]++;
     else if (length == 1 && strchr("plf", word[0]))
         scan_element(s, after, word[0] == 'f' ? 3 : word[0] == 'l' ? 2 : 1);
     else if (length == 6 && memcmp(word, "usemtl", length) == 0)
@@ -193,12 +160,12 @@ static void scan_line(scanner *s, const char *line)
 
 static void check_totals(scanner *s)
 {
-    for (size_t kind = 0; kind < 3; kind++) {
+    for (kei_obj_vector kind = 0; kind < KEI_OBJ_NO_VECTOR; kind++) {
         const ke_place place = { .line = s->highest_lines[kind] };
         /* Exporters refer to UVs and normals that they do not write at all. */
         if (s->highest[kind] > s->counts[kind] && (kind == 0 || s->counts[kind] > 0))
             kei_model_error(s->model, &place, "%s index %lld is out of range: the file has %lld",
-                            kinds[kind], s->highest[kind], s->counts[kind]);
+                            kei_obj_vector_name(kind), s->highest[kind], s->counts[kind]);
     }
     if (s->counts[0] == 0)
         kei_model_error(s->model, NULL, "this is not a Wavefront OBJ: it has no vertices");
@@ -208,12 +175,12 @@ static void check_totals(scanner *s)
         kei_model_warning(s->model, NULL, "the file has no faces, so it is cooked as points");
 }
 
-static ke_bytes keep(scanner *s, kei_buffer *buffer)
+ke_bytes kei_obj_keep(kei_model_source *model, kei_buffer *buffer)
 {
-    const ke_bytes kept = { kei_arena_copy(s->model->arena, buffer->data, buffer->size),
+    const ke_bytes kept = { kei_arena_copy(model->arena, buffer->data, buffer->size),
                             buffer->size };
     if (buffer->failed)
-        kei_model_error(s->model, NULL, "out of memory");
+        kei_model_error(model, NULL, "out of memory");
     kei_buffer_free(buffer);
     return kept;
 }
@@ -222,20 +189,21 @@ void kei_import_prepare_obj(kei_model_source *model, kei_import_input *input)
 {
     scanner s = { .model = model, .input = input };
     input->source = tidy_text(model->arena, input->source);
+    if (!model->analysing)
+        input->source = kei_obj_mend_vectors(model, input->source);
     kei_buffer_text(&s.stand_in, "mtllib all.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
     for (const char *line = (const char *)input->source.data; *line && !model->failed;) {
         s.place.line++;
         scan_line(&s, line);
-        line += strcspn(line, "\n");
-        line += *line == '\n';
+        line = kei_obj_next_line(line);
     }
     check_totals(&s);
     if (strlen((const char *)input->source.data) < input->source.size)
         kei_model_error(model, NULL, "this is not a Wavefront OBJ: it has zero bytes");
     input->has_geometry = true;
-    input->materials = keep(&s, &s.materials);
+    input->materials = kei_obj_keep(model, &s.materials);
     input->has_textures = input->materials.size > 0;
-    const ke_bytes stand_in = keep(&s, &s.stand_in);
+    const ke_bytes stand_in = kei_obj_keep(model, &s.stand_in);
     if (model->analysing)
         input->source = stand_in;
 }
