@@ -123,6 +123,37 @@ assert glass["alphaMode"] == "BLEND" and glass["pbrMetallicRoughness"]["baseColo
     [[ $(asset a.obj#material/glass .hash) != "$before" ]]
 }
 
+@test "MTL maps keep their options, and each file's paths start from its own folder" {
+    files 'for name in ("my wood", "a_norm", "enormous_north", "skin", "more/skin"): write(f"src/{name}.png", png(9, 9, 9, 255))'
+    put src/a.obj $'mtllib a.mtl more/b.mtl\n'"$CORNERS_OBJ$(printf 'usemtl %s\nf 1 2 3\n' tiled grey near far)"
+    put src/a.mtl 'newmtl tiled
+map_Kd -s 2 3 -o 0.5 0.25 0 -clamp on "my wood.png" # oak
+bump a_norm.png -bm 0.5
+newmtl grey
+Kd 0.5
+d 1
+Tr 1
+bump enormous_north.png
+newmtl near
+map_Kd skin.png'
+    put src/more/b.mtl $'newmtl far\nTr 0.25\nmap_Kd skin.png'
+    run -0 --separate-stderr cook
+    [[ $stderr != *warning* ]]
+    same "$(dependencies a.obj#material/near) $(dependencies a.obj#material/far)" 'skin.png more/skin.png'
+    same "$(asset enormous_north.png .info.usage)" mask
+    decode a.obj
+    files '
+glb = Glb("a.obj").json
+tiled, grey, near, far = glb["materials"]
+wood = tiled["pbrMetallicRoughness"]["baseColorTexture"]
+assert wood["extensions"]["KHR_texture_transform"]["scale"] == [2, 3]
+assert wood["extensions"]["KHR_texture_transform"]["offset"] == [0.5, -2.25]
+assert glb["samplers"][glb["textures"][wood["index"]]["sampler"]]["wrapS"] == 33071
+assert tiled["normalTexture"]["scale"] == 0.5
+assert grey["pbrMetallicRoughness"]["baseColorFactor"] == [0.5, 0.5, 0.5, 1]
+assert far["pbrMetallicRoughness"]["baseColorFactor"][3] == 0.75'
+}
+
 @test "FBX in centimetres, Z up or mirrored comes out in metres, Y up, facing the right way" {
     local z_up='P: "UpAxis", "int", "Integer", "",2
 P: "FrontAxis", "int", "Integer", "",1

@@ -234,7 +234,7 @@ void kei_import_read(kei_model_source *model, const char *extension, bool ignore
     kei_importer importer = {
         .model = model,
         .scene = run_assimp(model, &input, extension, ignore_up),
-        .materials_file = input.materials_file,
+        .input = &input,
     };
     if (!importer.scene)
         return;

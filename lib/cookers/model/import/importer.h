@@ -9,13 +9,24 @@ struct aiScene;
 struct aiNode;
 struct aiString;
 
+/* A texture statement of an MTL file. assimp is given its index in place of its path. */
+typedef struct kei_import_map {
+    const char *from; /* the MTL file */
+    const char *path;
+    float offset[2]; /* with V going up */
+    float scale[2];
+    float strength;
+    bool clamps;
+} kei_import_map;
+
 /* What assimp is given. It accepts files that are cut short, so they are checked on the way. */
 typedef struct kei_import_input {
     ke_bytes source;
-    ke_bytes materials;         /* all of an OBJ's MTL files as one */
-    const char *materials_file; /* the first of those */
-    bool has_textures;          /* false where it surely has none */
-    bool has_geometry;          /* true where it surely has some */
+    ke_bytes materials;   /* all of an OBJ's MTL files as one */
+    kei_import_map *maps; /* of those files */
+    uint32_t map_count;
+    bool has_textures; /* false where it surely has none */
+    bool has_geometry; /* true where it surely has some */
 } kei_import_input;
 
 kei_import_input kei_import_prepare(kei_model_source *model, const char *extension);
@@ -28,7 +39,7 @@ ke_bytes kei_import_text(kei_arena *arena, ke_bytes file);
 typedef struct kei_importer {
     kei_model_source *model;
     const struct aiScene *scene;
-    const char *materials_file;
+    const kei_import_input *input;
     uint32_t *kept_materials; /* for each of assimp's; KE_MODEL_NONE where no mesh uses it */
     kei_table nodes_by_name;
 } kei_importer;

@@ -34,7 +34,7 @@ static const struct {
 
 typedef struct material_reader {
     kei_importer *importer;
-    const char **paths; /* of each image, as written */
+    kei_import_map *origins; /* of each image */
     const struct aiMaterial *source;
     kei_source_material *out;
     uint32_t images[KEI_SLOT_COUNT];
@@ -65,16 +65,17 @@ static const struct aiTexture *find_embedded(kei_importer *importer, const char 
     return namesake;
 }
 
-static uint32_t image_at(material_reader *reader, const char *path)
+static uint32_t image_at(material_reader *reader, const kei_import_map *map)
 {
+    const char *path = map->path;
     kei_importer *importer = reader->importer;
     kei_model_source *model = importer->model;
     for (uint32_t i = 0; i < model->image_count; i++) {
-        if (strcmp(reader->paths[i], path) == 0)
+        if (reader->origins[i].from == map->from && strcmp(reader->origins[i].path, path) == 0)
             return i;
     }
     kei_source_image *image = &model->images[model->image_count];
-    reader->paths[model->image_count] = path;
+    reader->origins[model->image_count] = *map;
     image->item.name = "";
     const struct aiTexture *embedded = find_embedded(importer, path);
     if (embedded && embedded->mHeight == 0 && embedded->mWidth > 0) {
@@ -82,7 +83,7 @@ static uint32_t image_at(material_reader *reader, const char *path)
         image->bytes = (ke_bytes){ kei_arena_copy(model->arena, embedded->pcData, embedded->mWidth),
                                    embedded->mWidth };
     } else {
-        image->file = kei_model_find_image(model, importer->materials_file, path);
+        image->file = kei_model_find_image(model, map->from, path);
     }
     return model->image_count++;
 }
@@ -90,10 +91,20 @@ static uint32_t image_at(material_reader *reader, const char *path)
 /* MTL has only "bump", which exporters use for normal maps and for height maps alike. */
 static bool is_named_as_normal_map(const char *path)
 {
-    static const char *const marks[] = { "norm", "nrm", "_nor", "_n.", "-n.", "_nm.", "_ddn" };
+    static const char *const marks[] = { "normal", "nrm", "_n.", "-n.", "_nm.", "_ddn" };
+    /* These are also parts of other words, such as "enormous" and "_north". */
+    static const char *const endings[] = { "norm", "normmap", "_nor" };
+    const char *name = last_part(path);
     for (size_t i = 0; i < KEI_COUNT(marks); i++) {
-        if (strcasestr(last_part(path), marks[i]))
+        if (strcasestr(name, marks[i]))
             return true;
+    }
+    for (size_t i = 0; i < KEI_COUNT(endings); i++) {
+        for (const char *at = name; (at = strcasestr(at, endings[i])) != NULL; at++) {
+            const char next = kei_ascii_lower(at[strlen(endings[i])]);
+            if (next < 'a' || next > 'z')
+                return true;
+        }
     }
     return false;
 }
@@ -126,23 +137,38 @@ static bool read_floats(const struct aiMaterial *source, const char *key, unsign
     return true;
 }
 
-static void read_mapping(material_reader *reader, enum aiTextureType kind, ke_material_texture *out)
+/* `stored` is what assimp gives as the path. */
+static kei_import_map map_of(material_reader *reader, enum aiTextureType kind, const char *stored)
 {
-    const struct aiMaterial *source = reader->source;
-    out->uv_set = (unsigned)integer_of(source, AI_MATKEY_UVWSRC(kind, 0)) % 8;
-    out->wrap_u = wrap_of(integer_of(source, AI_MATKEY_MAPPINGMODE_U(kind, 0)));
-    out->wrap_v = wrap_of(integer_of(source, AI_MATKEY_MAPPINGMODE_V(kind, 0)));
-    float transform[5]; /* an offset, a scale and an angle, with V going up */
-    if (!read_floats(source, AI_MATKEY_UVTRANSFORM(kind, 0), transform, 5))
-        return;
-    out->uv_scale[0] = transform[2];
-    out->uv_scale[1] = transform[3];
-    out->uv_transform[4] = transform[0];
-    out->uv_transform[5] = 1 - transform[3] - transform[1];
+    const kei_import_input *input = reader->importer->input;
+    const unsigned long index = strtoul(stored, NULL, 10);
+    if (index < input->map_count)
+        return input->maps[index];
+    float transform[5] = { 0, 0, 1, 1, 0 }; /* an offset, a scale and an angle */
+    read_floats(reader->source, AI_MATKEY_UVTRANSFORM(kind, 0), transform, 5);
     if (transform[4] != 0)
         kei_model_warning(reader->importer->model, NULL,
                           "the rotation of a texture of material \"%s\" is left out",
                           reader->out->item.name);
+    return (kei_import_map){ .path = stored,
+                             .offset = { transform[0], transform[1] },
+                             .scale = { transform[2], transform[3] },
+                             .strength = 1 };
+}
+
+static void read_mapping(const struct aiMaterial *source, enum aiTextureType kind,
+                         const kei_import_map *map, ke_material_texture *out)
+{
+    out->uv_set = (unsigned)integer_of(source, AI_MATKEY_UVWSRC(kind, 0)) % 8;
+    out->wrap_u = wrap_of(integer_of(source, AI_MATKEY_MAPPINGMODE_U(kind, 0)));
+    out->wrap_v = wrap_of(integer_of(source, AI_MATKEY_MAPPINGMODE_V(kind, 0)));
+    if (map->clamps)
+        out->wrap_u = out->wrap_v = KEI_GL_CLAMP_TO_EDGE;
+    out->strength = map->strength;
+    out->uv_scale[0] = map->scale[0];
+    out->uv_scale[1] = map->scale[1];
+    out->uv_transform[4] = map->offset[0];
+    out->uv_transform[5] = 1 - map->scale[1] - map->offset[1];
 }
 
 static void read_texture(material_reader *reader, enum aiTextureType kind, ke_material_slot slot)
@@ -151,19 +177,21 @@ static void read_texture(material_reader *reader, enum aiTextureType kind, ke_ma
     if (aiGetMaterialString(reader->source, AI_MATKEY_TEXTURE(kind, 0), &stored) !=
         aiReturn_SUCCESS)
         return;
-    const char *path = kei_import_string(reader->importer, &stored);
+    const kei_import_map map = map_of(reader, kind, kei_import_string(reader->importer, &stored));
+    const char *path = map.path;
     if (kind == aiTextureType_HEIGHT && is_named_as_normal_map(path))
         slot = KE_SLOT_NORMAL;
     if (!*path || reader->images[slot] != KE_MODEL_NONE)
         return;
     kei_model_source *model = reader->importer->model;
-    const uint32_t image = reader->images[slot] = image_at(reader, path);
+    const uint32_t image = reader->images[slot] = image_at(reader, &map);
     if (aiGetMaterialTextureCount(reader->source, kind) > 1)
         kei_model_warning(model, NULL, "the layers above \"%s\" are left out", path);
     /* That means the colour's own alpha. */
     if (slot == KE_SLOT_OPACITY && image == reader->images[KE_SLOT_BASE_COLOR])
         return;
-    read_mapping(reader, kind, kei_material_add_texture(model->arena, reader->out, slot, image));
+    read_mapping(reader->source, kind, &map,
+                 kei_material_add_texture(model->arena, reader->out, slot, image));
 }
 
 static bool is_textured(const material_reader *reader, ke_material_slot slot)
@@ -237,7 +265,7 @@ void kei_import_materials(kei_importer *importer)
     const struct aiScene *scene = importer->scene;
     const size_t most_images = scene->mNumMaterials * KEI_COUNT(slot_sources);
     material_reader reader = { importer,
-                               .paths = KEI_NEW(model->arena, const char *, most_images) };
+                               .origins = KEI_NEW(model->arena, kei_import_map, most_images) };
     model->images = KEI_NEW(model->arena, kei_source_image, most_images);
     model->materials = KEI_NEW(model->arena, kei_source_material, scene->mNumMaterials);
     importer->kept_materials = KEI_NEW(model->arena, uint32_t, scene->mNumMaterials);

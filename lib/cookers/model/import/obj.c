@@ -57,14 +57,17 @@ static bool add_library(scanner *s, const char *path)
         return false;
     if (model->analysing)
         ke_job_absorb(model->job, name);
-    if (!s->input->materials_file) {
-        s->input->materials_file = name;
+    if (s->materials.size == 0)
         kei_buffer_text(&s->materials, "# assimp refuses a file that is very short\n");
-    }
-    const ke_bytes text = tidy_text(model->arena, file);
-    kei_buffer_append(&s->materials, text.data, text.size);
-    kei_buffer_u8(&s->materials, '\n');
+    kei_obj_add_materials(model->arena, s->input, name, tidy_text(model->arena, file),
+                          &s->materials);
     return true;
+}
+
+char *kei_obj_unquote(kei_arena *arena, const char *text, size_t length)
+{
+    const bool quoted = length > 1 && text[0] == '"' && text[length - 1] == '"';
+    return kei_arena_copy(arena, text + quoted, length - 2 * (size_t)quoted);
 }
 
 /* The line is one name with spaces, or several names. A renamed pair of files also works. */
@@ -72,10 +75,8 @@ static void add_libraries(scanner *s, char *names)
 {
     kei_model_source *model = s->model;
     s->names_library = true;
-    const size_t length = strlen(names);
-    const bool quoted = length > 1 && names[0] == '"' && names[length - 1] == '"';
-    const char *whole = kei_arena_copy(model->arena, names + quoted, length - 2 * (size_t)quoted);
-    if (add_library(s, whole))
+    const char *whole = kei_obj_unquote(model->arena, names, strlen(names));
+    if (!strcasestr(whole, ".mtl ") && add_library(s, whole))
         return;
     bool found = false;
     for (char *name = strtok_r(names, BLANKS, &names); name; name = strtok_r(NULL, BLANKS, &names))
@@ -133,13 +134,13 @@ static void scan_element(scanner *s, const char *at, size_t fewest)
         kei_model_error(s->model, &s->place, "the last face is incomplete: the file is cut short");
 }
 
-static char *rest_of(scanner *s, const char *at)
+char *kei_obj_rest_of_line(kei_arena *arena, const char *at)
 {
     at = kei_obj_skip_blanks(at);
     size_t length = strcspn(at, "\n");
     while (length > 0 && strchr(BLANKS, at[length - 1]))
         length--;
-    return kei_arena_copy(s->model->arena, at, length);
+    return kei_arena_copy(arena, at, length);
 }
 
 static void scan_line(scanner *s, const char *line)
@@ -153,9 +154,9 @@ static void scan_line(scanner *s, const char *line)
     else if (length == 1 && strchr("plf", word[0]))
         scan_element(s, after, word[0] == 'f' ? 3 : word[0] == 'l' ? 2 : 1);
     else if (length == 6 && memcmp(word, "usemtl", length) == 0)
-        s->pending_material = rest_of(s, after);
+        s->pending_material = kei_obj_rest_of_line(s->model->arena, after);
     else if (length == 6 && memcmp(word, "mtllib", length) == 0)
-        add_libraries(s, rest_of(s, after));
+        add_libraries(s, kei_obj_rest_of_line(s->model->arena, after));
 }
 
 static void check_totals(scanner *s)

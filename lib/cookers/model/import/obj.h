@@ -52,10 +52,18 @@ static inline kei_obj_vector kei_obj_vector_of(const char *line)
     return length == 1 ? KEI_OBJ_POSITION : KEI_OBJ_NO_VECTOR;
 }
 
+/* Copies, without the blanks or the double quotes around them. */
+char *kei_obj_rest_of_line(kei_arena *arena, const char *at);
+char *kei_obj_unquote(kei_arena *arena, const char *text, size_t length);
+
 /* Moves a buffer's bytes into the model's arena. */
 ke_bytes kei_obj_keep(kei_model_source *model, kei_buffer *buffer);
 
 /* Checks the numbers of every vector, and gives the text with the same lines for assimp to read. */
 ke_bytes kei_obj_mend_vectors(kei_model_source *model, ke_bytes text);
+
+/* Appends the MTL file `name` to `out` for assimp to read, and its maps to those of `input`. */
+void kei_obj_add_materials(kei_arena *arena, kei_import_input *input, const char *name,
+                           ke_bytes text, kei_buffer *out);
 
 #endif
