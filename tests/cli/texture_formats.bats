@@ -182,6 +182,8 @@ colour, bumps, grey = photo(32, 32), normals(160, 160), photo(32, 32)[..., 0]
 art = rng.integers(0, 256, (8, 3))[rng.integers(0, 8, (8, 8))].repeat(4, 0).repeat(4, 1)
 grid = np.where(np.indices((512, 512)).sum(0) % 64 < 2, 255, 90)
 soft = np.dstack([photo(200, 120), np.clip(photo(200, 120)[..., 0] * 2 - 200, 0, 255)])
+cover = np.clip(50 - np.hypot(*np.indices((128, 128)) - 63.3), 0, 1)[..., None]
+disc = np.rint([200, 220, 255] + cover * [-180, -160, -165])
 cases = [
     ("wood.png", colour, {}, "color bc7", "nothing"),
     ("Wood_Normal.png", bumps, {}, "normal bc5", "ends in normal"),
@@ -196,6 +198,9 @@ cases = [
     ("ui/panel.png", colour, {}, "sprite rgba8", "folder called ui"),
     ("sprites/hero_n.png", bumps, {}, "normal bc5", "ends in n"),
     ("hero.png", art, {}, "sprite rgba8", "pixel art"),
+    ("disc.png", disc, {}, "color bc7", "nothing"),
+    ("disc_on_model.png", disc, {"slot": "color"}, "color bc7", "slot"),
+    ("sprites/full_height.png", colour, {}, "sprite rgba8", "folder called sprites"),
     ("swatches.png", colour[:8, :8], {}, "color rgba8", "nothing"),
     ("tree.png", soft, {}, "sprite rgba8", "cut-out"),
     ("prototype.png", grid, {}, "color bc7", "nothing"),

@@ -114,6 +114,8 @@ static ke_texture_usage usage_of_map(const suffix *it, const kei_survey *survey,
         if (survey->normality == KEI_OBJECT_NORMALS && !is_sprite)
             return KE_USAGE_DATA;
     }
+    if (is_sprite && !is_single)
+        return KE_USAGE_UNKNOWN;
     if (ending_among(word, long_data_words) || ending_among(word, long_height_words))
         return is_single ? KE_USAGE_MASK : KE_USAGE_DATA;
     if (is_sprite)
