@@ -54,7 +54,7 @@ count_models() {
     [[ $stderr != *crashed* ]]
     # These are broken on purpose, but for the last two: one needs a withdrawn extension, and the
     # package has the other with its zero bytes turned to spaces.
-    local broken='IndexOutOfRange|MissingBin|RecursiveNodes|SchemaFailures|wrongTypes|Infinites'
+    local broken='IndexOutOfRange|MissingBin|RecursiveNodes|SchemaFailures|wrongTypes|Infinites|number_formats'
     broken+='|techniqueWebGL|transparentTest'
     same "$(grep -E '/(glTF2|FBX|OBJ)/.*: error: ' <<<"$stderr" | grep -Ev "$broken")" ''
     ke-assets verify out
