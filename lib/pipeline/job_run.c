@@ -50,15 +50,17 @@ static bool is_worth_sharing(const kei_job *job)
     return !cheap || is_shard(job) || job->lane->build->follows_shards;
 }
 
-static ke_status get_entry(const kei_job *job, ke_hash key, kei_entry *entry)
+static ke_status get_entry(const kei_job *job, ke_hash key, bool remote_first, kei_entry *entry)
 {
     const kei_cache *cache = &job->lane->build->pipeline->cache;
+    if (remote_first && kei_cache_fetch(cache, key, &job->lane->arena, entry))
+        return KE_OK;
     const ke_status status = kei_cache_get(cache, key, &job->lane->arena, entry);
     if (!is_worth_sharing(job))
         return status;
     if (status == KE_OK)
         kei_cache_share(cache, key, false);
-    else if (kei_cache_fetch(cache, key, &job->lane->arena, entry))
+    else if (!remote_first && kei_cache_fetch(cache, key, &job->lane->arena, entry))
         return KE_OK;
     return status;
 }
@@ -66,10 +68,10 @@ static ke_status get_entry(const kei_job *job, ke_hash key, kei_entry *entry)
 /* Which questions a job asks is known only once it has run, so entries form a decision tree. An
  * entry whose answers all still hold is the result. Otherwise its first different answer, which
  * the cooker would meet too, leads to the next key. On a miss, `key` is where the result goes. */
-static bool look_up(const kei_job *job, ke_hash *key, kei_entry *entry)
+static bool follow_keys(const kei_job *job, ke_hash *key, bool remote_first, kei_entry *entry)
 {
     for (unsigned depth = 0; depth < LOOKUP_DEPTH_LIMIT; depth++) {
-        const ke_status status = get_entry(job, *key, entry);
+        const ke_status status = get_entry(job, *key, remote_first, entry);
         ke_hash answer;
         const kei_question *different =
             status == KE_OK ? kei_job_first_difference(job, entry->record, false, &answer) : NULL;
@@ -84,6 +86,19 @@ static bool look_up(const kei_job *job, ke_hash *key, kei_entry *entry)
         *key = kei_hash_chain(*key, &answer, sizeof answer);
     }
     return false;
+}
+
+/* This machine and the remote may hold different entries at one key, which lead different ways. */
+static bool look_up(const kei_job *job, ke_hash *key, kei_entry *entry)
+{
+    const ke_hash first = *key;
+    if (follow_keys(job, key, false, entry))
+        return true;
+    if (kei_hash_equal(*key, first) || !job->lane->build->pipeline->cache.remote ||
+        !is_worth_sharing(job))
+        return false;
+    *key = first;
+    return follow_keys(job, key, true, entry);
 }
 
 static ke_hash *find_in_flight(const kei_build *build, ke_hash key)

@@ -1,37 +1,76 @@
 #include "pipeline/shard.h"
 
 #include "base/hash.h"
+#include "pipeline/contents.h"
 #include "pipeline/task.h"
 
 #include <stdio.h>
 
 /* The division -------------------------------------------------------------------------------- */
 
-static int compare_tasks(const void *first, const void *second)
+typedef struct lot {
+    kei_task *task;
+    uint64_t cost;
+    ke_hash source; /* zero unless another lot has the same cost */
+} lot;
+
+static int compare_lots(const void *first, const void *second)
 {
-    const kei_task *a = *(kei_task *const *)first;
-    const kei_task *b = *(kei_task *const *)second;
-    const uint64_t a_cost = kei_task_cost(a);
-    const uint64_t b_cost = kei_task_cost(b);
-    return a_cost != b_cost ? (a_cost < b_cost) - (a_cost > b_cost) : strcmp(a->name, b->name);
+    const lot *a = first;
+    const lot *b = second;
+    if (a->cost != b->cost)
+        return a->cost < b->cost ? 1 : -1;
+    const int order = memcmp(&a->source, &b->source, sizeof a->source);
+    return order != 0 ? order : strcmp(a->task->name, b->task->name);
 }
 
-/* Costliest first, each to the shard with the least so far (Graham, 1969). Gives the size of this
- * shard's share, which is moved to the front. */
-static size_t divide(kei_task **tasks, size_t count, kei_shard shard)
+/* Equal sources start at one key of the cache, so two shards that cooked them at once would each
+ * replace the other's entry. Only those of equal cost can be equal, and need to be read. */
+static void order_lots(kei_build *build, lot *lots, size_t count)
+{
+    kei_sort(lots, count, sizeof *lots, compare_lots);
+    for (size_t i = 0; i < count; i++) {
+        const bool is_tied = (i > 0 && lots[i - 1].cost == lots[i].cost) ||
+                             (i + 1 < count && lots[i + 1].cost == lots[i].cost);
+        kei_blob source;
+        ke_error err;
+        if (is_tied && kei_contents_hash(build, lots[i].task->file, &source, &err) == KE_OK)
+            lots[i].source = source.hash;
+    }
+    kei_sort(lots, count, sizeof *lots, compare_lots);
+}
+
+/* Costliest first, each to the shard with the least so far (Graham, 1969), but equal sources to
+ * the same one. Appends this shard's tasks to `share`. */
+static void divide(const lot *lots, size_t count, kei_shard shard, kei_buffer *share)
 {
     uint64_t loads[KEI_SHARD_LIMIT] = { 0 };
-    size_t kept = 0;
-    kei_sort(tasks, count, sizeof *tasks, compare_tasks);
+    unsigned chosen = 0;
     for (size_t i = 0; i < count; i++) {
-        unsigned lightest = 0;
-        for (unsigned other = 1; other < shard.count; other++)
-            lightest = loads[other] < loads[lightest] ? other : lightest;
-        loads[lightest] += kei_task_cost(tasks[i]);
-        if (lightest + 1 == shard.number)
-            tasks[kept++] = tasks[i];
+        const bool is_twin = i > 0 && lots[i - 1].cost == lots[i].cost &&
+                             kei_hash_equal(lots[i - 1].source, lots[i].source);
+        for (unsigned other = 0; !is_twin && other < shard.count; other++)
+            chosen = other == 0 || loads[other] < loads[chosen] ? other : chosen;
+        loads[chosen] += lots[i].cost;
+        if (chosen + 1 == shard.number)
+            KEI_PUSH(share, lots[i].task);
     }
-    return kept;
+}
+
+static void choose_share(kei_build *build, kei_shard shard, kei_buffer *share)
+{
+    kei_buffer lots = { 0 };
+    for (size_t i = 0; i < KEI_TASK_COUNT(build); i++) {
+        const lot made = { KEI_TASKS(build)[i], .cost = kei_task_cost(KEI_TASKS(build)[i]) };
+        made.task->reason = "it is in this shard";
+        if (made.task->shipped && made.task->cooker->desc.cook)
+            KEI_PUSH(&lots, made);
+    }
+    order_lots(build, KEI_ITEMS(&lots, lot), KEI_LENGTH(&lots, lot));
+    divide(KEI_ITEMS(&lots, lot), KEI_LENGTH(&lots, lot), shard, share);
+    if (lots.failed || share->failed)
+        kei_build_abort_for_memory(build);
+    kei_buffer_free(&lots);
 }
 
 /* The notes: an entry with one message, whose line is the count of shards ---------------------- */
@@ -103,16 +142,9 @@ void kei_build_run_shard(kei_build *build)
 {
     const kei_shard shard = build->pipeline->options.shard;
     kei_buffer list = { 0 };
-    for (size_t i = 0; i < KEI_TASK_COUNT(build); i++) {
-        kei_task *task = KEI_TASKS(build)[i];
-        task->reason = "it is in this shard";
-        if (task->shipped && task->cooker->desc.cook)
-            KEI_PUSH(&list, task);
-    }
-    if (list.failed)
-        kei_build_abort_for_memory(build);
+    choose_share(build, shard, &list);
     kei_task **tasks = KEI_ITEMS(&list, kei_task *);
-    const size_t count = divide(tasks, KEI_LENGTH(&list, kei_task *), shard);
+    const size_t count = KEI_LENGTH(&list, kei_task *);
     kei_build_run_tasks(build, tasks, count);
     leave_note(build, shard);
 

@@ -204,3 +204,14 @@ round_trip() {
     contains "$(text a.in)" OTHER=kept
     run ! grep -r s3cret out cache
 }
+
+@test "a result is found in the remote though this machine cooked another include first" {
+    mkdir team
+    job src/a.job 'include part.inc'
+    job src/part.inc 'say old'
+    cook
+    job src/part.inc 'say new'
+    test-assets cook src -o elsewhere --cache other-cache --remote "$PWD/team" --remote-write
+    cook --remote "$PWD/team"
+    same "$(counts) $(text a.job)" '0 1 0 0 plain:new'
+}

@@ -123,3 +123,16 @@ logged_jobs() {
     run -2 cook --shard 1/2 --remote shared
     contains "$output" --remote-write
 }
+
+@test "equal sources go to one shard, whatever their names" {
+    for n in 1 2 3 4; do
+        job "src/twin$n.job" name
+    done
+    job src/other.job nome
+    local cooked=()
+    for shard in 1 2; do
+        cook --shard $shard/2 --cache cache$shard
+        cooked+=("$(jq .cooked result.json)")
+    done
+    same "$(printf '%s\n' "${cooked[@]}" | sort | paste -sd' ')" '1 4'
+}
