@@ -168,3 +168,19 @@ printf "%s\n" "$2: $1 \\" " $PWD/tools/../parts/With\\ Space\\ \\#1\$\$.txt ../o
     run --separate-stderr -1 "$cook_mazes" src out
     contains "$stderr" "first.maze:5: error: this row is not 7 cells wide"
 }
+
+@test "command.reads tracks the files of a pool, for the pool's command" {
+    put engine/a.in ''
+    put engine/parts/1.txt one
+    put engine/top.dat two
+    rule '"sh", "-c", "cat parts/* top.dat"' '"command.reads": ["parts/*", "top.dat"]'
+    mv src/ke-assets.json engine
+    put src/ke-assets.json '{"pools": {"engine": "../engine"}}'
+    allowed
+    put engine/parts/1.txt 1
+    allowed
+    same "$(cat "$(product engine:a.in)")" 1two
+    put engine/top.dat 2
+    allowed
+    same "$(cat "$(product engine:a.in)")" 12
+}

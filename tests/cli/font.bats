@@ -113,6 +113,16 @@ laid_out() {
     contains "$output" "the font's axes are wght from 400 to 800"
 }
 
+@test "a pool's font takes the characters of the pool's texts, and of the game's" {
+    use a.ttf
+    put src/text/own.txt A
+    mv src engine
+    put src/text/game.txt V
+    put src/ke-assets.json '{"pools": {"engine": "../engine"}}'
+    cook --set font.size=20 --set 'font.text=text/*'
+    same "$(asset engine:a.ttf .info.glyphs)" 4 # with the space and the stand-in
+}
+
 @test "characters come from texts, which the font then depends on" {
     use a.ttf
     put src/text/ru.json $'{\r\n"key": "\\u044f\\ud83d\\ude00\\n", "icon": {"$asset": "a.ttf"}, // comment\r\n}'

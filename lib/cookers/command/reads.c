@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "cookers/command/depfile.h"
+#include "cookers/setting_glob.h"
 #include "pipeline/job.h"
 
 #include <string.h>
@@ -111,7 +112,7 @@ ke_status kei_command_record_named(const kei_command_reads *reads)
 
     const ke_texts globs = ke_job_list(reads->job, "command.reads");
     for (size_t i = 0; i < globs.count; i++) {
-        const ke_texts names = ke_job_glob(reads->job, globs.items[i]);
+        const ke_texts names = kei_setting_glob(reads->job, globs.items[i]);
         for (size_t n = 0; n < names.count && status == KE_OK; n++)
             status = record(reads, names.items[n]);
     }

@@ -2,6 +2,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "cookers/font/atlas.h"
+#include "cookers/setting_glob.h"
 #include "pipeline/job.h"
 #include "runtime/bytes.h"
 #include "runtime/font_file.h"
@@ -222,7 +223,7 @@ static ke_status choose_from_file(choice *set, const char *name)
 
 static ke_status choose_from_files(choice *set, const char *pattern)
 {
-    const ke_texts names = ke_job_glob(set->face->job, pattern);
+    const ke_texts names = kei_setting_glob(set->face->job, pattern);
     if (names.count == 0)
         return ke_job_error(set->face->job, NULL, "font.text has \"%s\", which matches no file",
                             pattern);
