@@ -151,3 +151,13 @@ put_enemy() {
     says 'boss.keprefab:1:10: error: the base "prefab:foe" is not a file; give its path'
     same "$(needs s.kescene)" prefab:foe:preload
 }
+
+@test "the game and a pool each find their own prefab of one name" {
+    put engine/unit.keprefab '{"root": {"id": "engine"}}'
+    put engine/x/boss.keprefab '{"base": "Unit"}'
+    put src/units/unit.keprefab '{"root": {"id": "game"}}'
+    put src/x/boss.keprefab '{"base": "Unit"}'
+    put src/ke-assets.json '{"pools": {"engine": "../engine"}}'
+    cook
+    same "$(json x/boss.keprefab .root.id) $(json engine:x/boss.keprefab .root.id)" 'game engine'
+}

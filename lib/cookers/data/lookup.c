@@ -27,13 +27,20 @@ static const char *declared_name(ke_job *job, const char *file)
     return kei_json_string(kei_json_member(root, "name"));
 }
 
-/* More for each folder that two files share, and more again where the candidate is no deeper. The
- * asking file itself is the last resort. */
-static size_t nearness_of(const char *from, const char *candidate)
+static bool share_a_root(ke_job *job, const char *first, const char *second)
+{
+    return strcmp(ke_job_locate(job, first, "_"), ke_job_locate(job, second, "_")) == 0;
+}
+
+/* More for the root and each folder that two files share, and more again where the candidate is no
+ * deeper. The asking file itself is the last resort. */
+static size_t nearness_of(ke_job *job, const char *from, const char *candidate)
 {
     if (strcmp(from, candidate) == 0)
         return 1;
-    size_t nearness = 2;
+    if (!share_a_root(job, from, candidate))
+        return 2;
+    size_t nearness = 3;
     for (; *from && *from == *candidate; from++, candidate++)
         nearness += *from == '/' ? 2 : 0;
     return nearness + (strchr(candidate, '/') == NULL);
@@ -41,7 +48,7 @@ static size_t nearness_of(const char *from, const char *candidate)
 
 static void offer(search *s, const char *file)
 {
-    const size_t nearness = nearness_of(s->from, file);
+    const size_t nearness = nearness_of(s->job, s->from, file);
     if (nearness == s->nearness)
         s->rival = file;
     if (nearness > s->nearness) {
