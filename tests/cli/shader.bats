@@ -241,3 +241,16 @@ void main() { gl_Position = vec4(${3:-0}); }"
     cook --profile web
     same "$(asset x.glsl .info.targets)" '{"glsl_es":300}'
 }
+
+@test "a pool's rule names the pool's stage, and assets.ad the one that it spells" {
+    put engine/a.vs $'#version 330\nin vec4 engine; void main() { gl_Position = engine; }'
+    put src/a.vs $'#version 330\nin vec4 game; void main() { gl_Position = game; }'
+    put engine/b.fs $'#version 330\nout vec4 c; void main() { c = vec4(1); }'
+    put engine/b.fs.kemeta '{"set": {"shader.vertex": "a.vs"}}'
+    put src/ke-assets.json '{"pools": {"engine": "../engine"}}'
+    put src/assets.ad $'mixed: a.vs, b.fs\nlone: a.vs, -'
+    cook
+    same "$(reflect engine:b.fs '.inputs[].name')" engine
+    same "$(reflect shader:mixed '.inputs[].name')" game
+    same "$(asset shader:lone .info.stages)" '["vertex"]'
+}

@@ -223,19 +223,38 @@ static void plan_alone(ke_job *job, kei_shader_file *file, bool may_pair, kei_sh
     }
 }
 
+/* A rule's path starts at the source's own root, while assets.ad gives a whole name. */
+static const char *name_in_setting(ke_job *job, const char *value)
+{
+    const char *located = ke_job_locate(job, NULL, value);
+    if (!ke_job_exists(job, value))
+        return located;
+    if (!ke_job_exists(job, located) || strcmp(located, value) == 0)
+        return value;
+    const bool is_declared = strcmp(ke_job_product_name(job, NULL), ke_job_source_name(job)) != 0;
+    return is_declared ? value : located;
+}
+
+/* Where `-` is not the default vertex shader, it is no value. */
+static const char *value_of(ke_job *job, const char *key)
+{
+    const char *value = ke_job_text(job, key);
+    return strcmp(value, "-") == 0 && strcmp(key, "shader.vertex") != 0 ? "" : value;
+}
+
 /* The file that a setting names; the source where it is empty. NULL where there is none. */
 static kei_shader_file *file_of_setting(ke_job *job, const char *key, kei_shader_file *source,
                                         bool quietly)
 {
-    const char *value = ke_job_text(job, key);
+    const char *value = value_of(job, key);
     if (!value[0] || strcmp(value, source->name) == 0)
         return source;
-    if (strcmp(value, "-") == 0 && strcmp(key, "shader.vertex") == 0) {
+    if (strcmp(value, "-") == 0) {
         const ke_bytes text = { (const uint8_t *)default_vertex_shader,
                                 sizeof default_vertex_shader - 1 };
         return kei_shader_file_from(job, default_name, text);
     }
-    const char *name = ke_job_exists(job, value) ? value : ke_job_locate(job, NULL, value);
+    const char *name = name_in_setting(job, value);
     kei_shader_file *file = kei_shader_file_read(job, name);
     if (file || quietly)
         return file && strcmp(name, source->name) == 0 ? source : file;
@@ -288,7 +307,7 @@ ke_status kei_shader_make_plan(ke_job *job, bool quietly, kei_shader_plan *plan)
     if (!vertex || !fragment)
         return KE_ERR_ASSET;
 
-    const bool both_named = vertex_setting[0] && ke_job_text(job, "shader.fragment")[0];
+    const bool both_named = vertex_setting[0] && value_of(job, "shader.fragment")[0];
     if (unpaired || (vertex == fragment && !both_named))
         plan_alone(job, source, !unpaired && ke_job_choice(job, "shader.format") == 0, plan);
     else
