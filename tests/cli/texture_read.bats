@@ -62,7 +62,8 @@ EOF
     check <<'EOF'
 picture = Image.fromarray(np.uint8(photo(40, 24)))
 inks = Image.fromarray(np.uint8(photo(40, 24, 4) // [1, 1, 1, 3]), "CMYK")
-source("plain.jpg", picture)
+plain = source("plain.jpg", picture).read_bytes()
+source("padded.jpg", plain[:-2] + bytes(40) + plain[-2:])
 source("progressive.jpg", picture, {"progressive": True})
 source("grey.jpg", picture.convert("L"))
 source("misnamed.png", picture, {"format": "JPEG"})
@@ -76,7 +77,7 @@ for name in manifest():
         light = 255 - np.array(image).astype(float)
         image = np.round(light[..., :3] * light[..., 3:] / 255)
     near(Texture(name).pixels(), rgba(image), 1, name)
-assert len(manifest()) == 6
+assert len(manifest()) == 7
 EOF
 }
 

@@ -11,6 +11,7 @@
 typedef struct session {
     struct jpeg_decompress_struct jpeg;
     struct jpeg_error_mgr errors;
+    const uint8_t *start; /* of the file */
     jmp_buf escape;
 } session;
 
@@ -20,12 +21,26 @@ static void give_up(j_common_ptr jpeg)
     longjmp(s->escape, 1);
 }
 
+/* Some cameras pad the last scan with zeros. Other bytes there mean that decoding lost its step. */
+static bool skipped_only_padding(const session *s)
+{
+    const size_t count = (size_t)s->errors.msg_parm.i[0];
+    const uint8_t *marker = s->jpeg.src->next_input_byte;
+    if (s->errors.msg_parm.i[1] != JPEG_EOI || count > (size_t)(marker - s->start))
+        return false;
+    for (const uint8_t *at = marker - count; at < marker; at++)
+        if (*at != 0)
+            return false;
+    return true;
+}
+
 static void on_message(j_common_ptr jpeg, int level)
 {
     const session *s = jpeg->client_data;
     const int code = jpeg->err->msg_code;
     const bool is_harmless = code == JWRN_JFIF_MAJOR || code == JWRN_NOT_SEQUENTIAL ||
-                             (code == JWRN_EXTRANEOUS_DATA && s->jpeg.input_scan_number == 0);
+                             (code == JWRN_EXTRANEOUS_DATA &&
+                              (s->jpeg.input_scan_number == 0 || skipped_only_padding(s)));
     if (level < 0 && !is_harmless)
         give_up(jpeg);
 }
@@ -51,6 +66,7 @@ static ke_status read_header(session *s, ke_bytes file, ke_error *err)
 {
     s->jpeg.err = jpeg_std_error(&s->errors);
     s->jpeg.client_data = s;
+    s->start = file.data;
     s->errors.error_exit = give_up;
     s->errors.emit_message = on_message;
     if (setjmp(s->escape) != 0)
