@@ -61,6 +61,17 @@ g.save("src/a.glb")'
     same "$(asset a.glb#mesh/smooth .info.lods)" '[]'
 }
 
+@test "the manifest says when seams leave a mesh without levels of detail" {
+    files '
+body = hills(20)
+corners = [body["POSITION"][i] for i in body["indices"]]
+g.mesh("m", POSITION=corners, TEXCOORD_0=[(i // 3 / 800, 0) for i in range(len(corners))])
+g.save("src/a.glb")'
+    cook
+    same "$(asset a.glb#mesh/m .info.lods)" '[]'
+    contains "$(asset a.glb#mesh/m .info.noLodsWhy)" 'seam'
+}
+
 @test "a level of detail that would lose a thin limb is not made" {
     files '
 rings = [(0.002 * math.cos(i * math.pi / 2), i // 4 / 40, 0.002 * math.sin(i * math.pi / 2)) for i in range(164)]
@@ -71,6 +82,7 @@ g.mesh("m", POSITION=[(x, -y, z) for x, y, z in rings] + body["POSITION"], indic
 g.save("src/a.glb")'
     cook --set model.lod_ratio=0.05
     same "$(asset a.glb#mesh/m '.info.lods | length')" 0
+    contains "$(asset a.glb#mesh/m .info.noLodsWhy)" 'would shrink'
     cook --set model.lod_ratio=0.05 --set model.lod_error=1
     same "$(asset a.glb#mesh/m '.info.lods[0].error >= 0.5')" true
 }

@@ -159,6 +159,7 @@ void kei_piece_simplify(kei_piece *piece)
     uint32_t *coarser = KEI_NEW(&s.scratch, uint32_t, count);
     const float size = meshopt_simplifyScale(s.positions, s.point_count, POSITION_STRIDE);
     const unsigned options = piece->shares_borders ? meshopt_SimplifyLockBorder : 0;
+    const char *obstacle = NULL;
     float error = 0;
     while (piece->lod_count <= settings->lods && count / 3 >= FEWEST_TO_SIMPLIFY) {
         const size_t target = (size_t)((double)count * settings->lod_ratio);
@@ -167,14 +168,20 @@ void kei_piece_simplify(kei_piece *piece)
             meshopt_simplify(coarser, finer, count, s.positions, s.point_count, POSITION_STRIDE,
                              target, fmaxf(settings->lod_error - error, 0), options, &added);
         /* A level that gets less than half the way is not worth its memory. */
-        if (reached == 0 || reached > (count + target) / 2)
+        if (reached == 0 || reached > (count + target) / 2) {
+            obstacle = "too few triangles can go within model.lod_error without crossing a seam of "
+                       "UVs or colours, or a border";
             break;
+        }
         error = fmaxf(error + added, shrinkage(&s, coarser, reached) / fmaxf(size, FLT_MIN));
-        if (error > settings->lod_error * 1.001f)
+        if (error > settings->lod_error * 1.001f) {
+            obstacle = "a part would shrink by more than model.lod_error";
             break;
+        }
         add_level(&s, coarser, reached, error * size);
         finer = coarser;
         count = reached;
     }
+    piece->no_lods_why = piece->lod_count == 1 ? obstacle : NULL;
     kei_arena_free(&s.scratch);
 }

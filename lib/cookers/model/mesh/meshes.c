@@ -190,8 +190,11 @@ static void write_primitives(kei_model_writer *writer, kei_piece *pieces, size_t
 static void describe_lods(kei_buffer *info, const kei_piece *pieces, size_t count)
 {
     uint32_t levels = 0;
-    for (size_t p = 0; p < count; p++)
+    const char *why = NULL;
+    for (size_t p = 0; p < count; p++) {
         levels = KEI_MAX(levels, pieces[p].lod_count);
+        why = why ? why : pieces[p].no_lods_why;
+    }
     for (uint32_t level = 0; level < levels; level++) {
         size_t triangles = 0;
         float error = 0;
@@ -210,6 +213,8 @@ static void describe_lods(kei_buffer *info, const kei_piece *pieces, size_t coun
         kei_buffer_u8(info, '}');
     }
     kei_buffer_u8(info, ']');
+    if (levels == 1 && why)
+        kei_buffer_format(info, ",\"noLodsWhy\":\"%s\"", why);
 }
 
 static void describe(kei_buffer *info, const kei_piece *pieces, size_t count)

@@ -53,6 +53,7 @@ typedef struct kei_piece {
 
     kei_piece_lod lods[KEI_LOD_LIMIT + 1];
     uint32_t lod_count;
+    const char *no_lods_why; /* NULL where it has some, or none were tried */
     kei_buffer meshlets;
     kei_buffer meshlet_vertices;
     kei_buffer meshlet_corners;
