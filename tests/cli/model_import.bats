@@ -90,6 +90,14 @@ EOT
     same "$(files 'show(Glb("tinted.obj").corners("POSITION", "COLOR_0"))')" '0 0 0 1 1 1 1; 0 1 0 1 1 1 1; 1 0 0 0 1 0 1'
 }
 
+@test "vertex colours from 0 to 255 equal those from 0 to 1" {
+    put src/bytes.obj $'v 0 0 0 255 51 0\nv 1 0 0 0 0 0\nv 0 1 0 102 0 0\nf 1 2 3\n'
+    put src/shares.obj $'v 0 0 0 1 0.2 0\nv 1 0 0 0 0 0\nv 0 1 0 0.4 0 0\nf 1 2 3\n'
+    cook
+    decode bytes.obj shares.obj
+    files 'assert Glb("bytes.obj").corners("COLOR_0") == Glb("shares.obj").corners("COLOR_0")'
+}
+
 @test "an MTL gives factors and textures, is not shipped, and cooks its model when edited" {
     files 'for name in ("wood", "wood_normal", "lumps"): write(f"src/maps/{name}.png", png(9, 9, 9, 255))'
     put src/a.obj $'mtllib My Paints.mtl\n'"$CORNERS_OBJ"$'vt 0 0\nvt 1 0\nvt 0 0.75\nusemtl Wood\nf 1/1 2/2 3/3\nusemtl Glass\nf 1/1 3/3 2/2\n'

@@ -64,6 +64,19 @@ static float linear_from_srgb(float encoded)
     return (float)(x * x * root);
 }
 
+/* Scanners write colours from 0 to 255 where the format expects 0 to 1. */
+static float white_of(const float *colors, size_t count)
+{
+    const float brightest_light = 16;
+    float most = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (colors[i] != floorf(colors[i]))
+            return 1;
+        most = fmaxf(most, colors[i]);
+    }
+    return most > brightest_light && most <= UINT8_MAX ? UINT8_MAX : 1;
+}
+
 static void add_uvs_and_colors(mesh_reader *reader)
 {
     const struct aiMesh *source = reader->source;
@@ -80,8 +93,10 @@ static void add_uvs_and_colors(mesh_reader *reader)
         float *colors = add_stream(
             reader, (kei_source_stream){ KE_VERTEX_COLOR, set, KE_MODEL_NONE, .components = 4 });
         memcpy(colors, source->mColors[set], source->mNumVertices * sizeof(float[4]));
-        for (size_t i = 0; i < 4 * (size_t)source->mNumVertices; i++)
-            colors[i] = i % 4 < 3 ? linear_from_srgb(colors[i]) : colors[i];
+        const size_t count = 4 * (size_t)source->mNumVertices;
+        const float white = white_of(colors, count);
+        for (size_t i = 0; i < count; i++)
+            colors[i] = i % 4 < 3 ? linear_from_srgb(colors[i] / white) : colors[i];
     }
 }
 
