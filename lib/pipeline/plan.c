@@ -205,6 +205,12 @@ static const kei_cooker *cooker_of_file(void *user, const kei_tree_file *file)
     return kei_task_of_file(((declaring *)user)->build, file)->cooker;
 }
 
+static kei_subject subject_of_file(void *user, const kei_tree_file *file)
+{
+    const kei_build *build = ((declaring *)user)->build;
+    return kei_task_subject(build, kei_task_of_file(build, file));
+}
+
 static void on_faulty_line(void *user, const ke_error *err)
 {
     declaring *self = user;
@@ -259,7 +265,7 @@ static void plan_declared(kei_build *build)
     if (status != KE_OK)
         return;
     const kei_declarations_reader reader = {
-        &build->tree, &build->arena, cooker_of_file, on_faulty_line, &self,
+        &build->tree, &build->arena, cooker_of_file, subject_of_file, on_faulty_line, &self,
     };
     kei_declarations declarations;
     kei_declarations_parse(&reader, text, &declarations);

@@ -195,10 +195,9 @@ static bool names_a_file(const value *item)
 
 /* Gives the values that are not KEY=VALUE to the settings that the cooker lists for them. */
 static ke_status assign_arguments(parser *p, const line *parsed, const value *source,
-                                  kei_declaration *out)
+                                  const ke_cooker *cooker, kei_declaration *out)
 {
     const kei_registry *registry = p->reader->tree->config->registry;
-    const ke_cooker *cooker = &out->cooker->desc;
     const char *keys = cooker->arguments ? cooker->arguments : "-";
     ke_status status = KE_OK;
     for (const value *item = parsed->values; !status && item < parsed->values + parsed->value_count;
@@ -283,6 +282,38 @@ static ke_status append_with_variants(parser *p, const kei_declaration *declarat
     return status;
 }
 
+static const char *value_of(const ke_cooker *cooker, const char *const *values, const char *key)
+{
+    for (size_t i = 0; i < cooker->setting_count; i++) {
+        if (strcmp(cooker->settings[i].key, key) == 0)
+            return values[i];
+    }
+    return "";
+}
+
+/* A command only converts, so the asset is of the type that its result goes on to. */
+static const ke_cooker *final_cooker(const parser *p, const kei_declaration *declaration)
+{
+    const kei_config *config = p->reader->tree->config;
+    const ke_cooker *first = &declaration->cooker->desc;
+    if (strcmp(first->name, "command") != 0)
+        return first;
+    kei_subject subject = p->reader->subject_of(p->reader->user, declaration->file);
+    subject.declared = &declaration->settings;
+    const char *values[KEI_SETTING_LIMIT];
+    kei_rules_apply(config, &subject, declaration->cooker, values);
+
+    const char *named = value_of(first, values, "command.cooker");
+    const char *extension =
+        kei_name_fold(p->reader->arena, value_of(first, values, "command.output"));
+    const kei_cooker *next = NULL;
+    if (*named)
+        next = kei_registry_find(config->registry, named);
+    else if (extension && *extension)
+        next = kei_registry_for_extension(config->registry, extension);
+    return &(next ? next : kei_registry_find(config->registry, "raw"))->desc;
+}
+
 static ke_status declare(parser *p, const line *parsed, kei_declaration *out)
 {
     const kei_declarations_reader *reader = p->reader;
@@ -308,11 +339,12 @@ static ke_status declare(parser *p, const line *parsed, kei_declaration *out)
         if (strcmp(setting->key, "type") == 0 && strcmp(setting->value, "auto") != 0)
             out->cooker = kei_registry_find(registry, setting->value);
     }
-    out->name = kei_arena_format(reader->arena, "%s:%s", out->cooker->desc.name, parsed->name);
+    const ke_cooker *type = final_cooker(p, out);
+    out->name = kei_arena_format(reader->arena, "%s:%s", type->name, parsed->name);
     if (!out->name)
         return kei_fail_memory(&p->err);
     out->plain_name = out->name;
-    status = assign_arguments(p, parsed, source, out);
+    status = assign_arguments(p, parsed, source, type, out);
     return status == KE_OK ? append_with_variants(p, out, source->text) : status;
 }
 

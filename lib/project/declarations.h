@@ -2,6 +2,7 @@
 #ifndef KE_PROJECT_DECLARATIONS_H
 #define KE_PROJECT_DECLARATIONS_H
 
+#include "project/rules.h"
 #include "project/tree.h"
 
 typedef struct kei_declaration {
@@ -25,6 +26,8 @@ typedef struct kei_declarations_reader {
     kei_arena *arena;
     /* The cooker of a file, as its rules and its sidecar decide. */
     const kei_cooker *(*cooker_of)(void *user, const kei_tree_file *file);
+    /* What decides that file's settings. */
+    kei_subject (*subject_of)(void *user, const kei_tree_file *file);
     /* Called for each faulty line, which is then left out. */
     void (*on_error)(void *user, const ke_error *err);
     void *user;

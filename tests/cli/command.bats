@@ -2,6 +2,7 @@
 # shellcheck disable=SC2016,SC2154  # scripts are quoted; `run` sets $stderr
 
 load common
+load data
 
 # rule ARGUMENTS [SETTINGS]: cooks *.in with that command. Both are pieces of JSON.
 rule() {
@@ -183,4 +184,15 @@ printf "%s\n" "$2: $1 \\" " $PWD/tools/../parts/With\\ Space\\ \\#1\$\$.txt ../o
     put engine/top.dat 2
     allowed
     same "$(cat "$(product engine:a.in)")" 12
+}
+
+@test "a declared asset has the type and the arguments of the cooker that its result goes on to" {
+    pixel src/icon.in
+    cp "$REPO/examples/game/assets/fonts/pebble.ttf" src/font.in
+    rule '"cat", "{input}"' '"command.output": "PNG"'
+    put src/font.in.kemeta '{"set": {"command.cooker": "font"}}'
+    put src/assets.ad $'icon: icon.in\nicon: icon.in, command.output=dat\ntitle: font.in, 14'
+    allowed
+    same "$(names)" 'font.in font:title font:title#page/0 icon.in raw:icon texture:icon'
+    same "$(asset font:title .info.size) $(asset texture:icon .type)" '14 texture'
 }
