@@ -83,18 +83,33 @@ static void grant(kei_build *build, const claim *granted)
                       &(ke_message){ .severity = KE_SEVERITY_ERROR, .text = err.message });
 }
 
+static void add_claim(kei_buffer *list, claim made)
+{
+    if (!made.target || !made.target->shipped || kei_task_extras_of(made.target)->declared)
+        return;
+    made.target->used = true;
+    KEI_PUSH(list, made);
+}
+
+/* A locale variant takes its plain file's place, and so is put to the same use. */
+static void add_claims(const kei_build *build, kei_task *claimant, const kei_use *use,
+                       kei_buffer *list)
+{
+    const kei_locales *locales = &build->config->locales;
+    add_claim(list, (claim){ target_of(build, use), claimant, use });
+    for (size_t i = 0; i < locales->count; i++)
+        add_claim(list, (claim){ kei_task_in_locale(build, use->name, &locales->items[i]), claimant,
+                                 use });
+}
+
 static void grant_uses(kei_build *build)
 {
     kei_buffer list = { 0 };
     for (size_t t = 0; t < KEI_TASK_COUNT(build); t++) {
         const kei_record *analysis = analysis_of(KEI_TASKS(build)[t]);
         for (size_t i = 0; i < analysis->use_count; i++) {
-            const kei_use *use = &analysis->uses[i];
-            const claim made = { target_of(build, use), KEI_TASKS(build)[t], use };
-            if (use->label && made.target && made.target->shipped) {
-                made.target->used = true;
-                KEI_PUSH(&list, made);
-            }
+            if (analysis->uses[i].label)
+                add_claims(build, KEI_TASKS(build)[t], &analysis->uses[i], &list);
         }
     }
     if (list.failed)

@@ -47,24 +47,27 @@ kei_task *kei_task_making(const kei_build *build, const char *name)
     return task;
 }
 
-kei_task *kei_task_standing_in(const kei_build *build, const char *name)
+kei_task *kei_task_in_locale(const kei_build *build, const char *name, const kei_locale *locale)
 {
-    const kei_locales *locales = &build->config->locales;
     /* The tag goes before a file's extension, and at the end of a declared name, which has none. */
     const char *dot = strchrnul(kei_path_file_name(name), '.');
     if (*dot)
         dot = strrchr(dot, '.');
     kei_arena arena = { 0 };
-    kei_task *task = NULL;
-    for (size_t i = 0; !task && i < locales->count; i++) {
-        const char *spelt = kei_arena_format(&arena, "%.*s.%s%s", (int)(dot - name), name,
-                                             locales->items[i].tag, dot);
-        const char *variant = spelt ? kei_name_fold(&arena, spelt) : NULL;
-        task = variant ? kei_task_named(build, variant) : NULL;
-        if (task && !*dot && !kei_task_extras_of(task)->declared)
-            task = NULL;
-    }
+    const char *spelt =
+        kei_arena_format(&arena, "%.*s.%s%s", (int)(dot - name), name, locale->tag, dot);
+    const char *variant = spelt ? kei_name_fold(&arena, spelt) : NULL;
+    kei_task *task = variant ? kei_task_named(build, variant) : NULL;
     kei_arena_free(&arena);
+    return task && (*dot || kei_task_extras_of(task)->declared) ? task : NULL;
+}
+
+kei_task *kei_task_standing_in(const kei_build *build, const char *name)
+{
+    const kei_locales *locales = &build->config->locales;
+    kei_task *task = NULL;
+    for (size_t i = 0; !task && i < locales->count; i++)
+        task = kei_task_in_locale(build, name, &locales->items[i]);
     return task;
 }
 

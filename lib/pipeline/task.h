@@ -19,7 +19,8 @@ kei_task *kei_task_named(const kei_build *build, const char *name);
 /* The task that would make an asset: the one with that name, or the one before a '#' in it. */
 kei_task *kei_task_making(const kei_build *build, const char *name);
 
-/* The task of a locale variant that stands in for `name`, which need not exist itself; or NULL. */
+/* The task of the variant of `name` for one locale, or for any; or NULL. `name` need not exist. */
+kei_task *kei_task_in_locale(const kei_build *build, const char *name, const kei_locale *locale);
 kei_task *kei_task_standing_in(const kei_build *build, const char *name);
 
 /* Adds a variant or a declared asset, as a copy of `model`. */

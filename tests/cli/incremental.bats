@@ -251,3 +251,12 @@ some_sources() {
     cook
     same "$(asset a.dat .uuid)" "${uuid}b"
 }
+
+@test "a locale variant is put to the same uses as its plain file" {
+    put src/ke-assets.json '{"locales": ["en", "de"]}'
+    job src/image.job 'say i'
+    job src/image.de.job 'say d'
+    job src/a.job 'use image.job colour' 'use image.job normal'
+    cook
+    same "$(text image.de.job) $(text 'image.de.job#normal')" 'colour:d normal:d'
+}
