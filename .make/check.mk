@@ -6,7 +6,9 @@ UNIT_TESTS     := $(call programs,tests/unit/*_test.c)
 TEST_TOOLS     := $(call programs,tests/tools/*.c)
 BENCH_PROGRAMS := $(call programs,tests/bench/*.c)
 TESTS          ?= $(wildcard tests/unit/*_test.c tests/cli/*.bats)
-BENCH          ?= $(basename $(notdir $(wildcard tests/bench/*.sh)))
+ANY_FOLDER     := encoders textures shipping reports runtime team
+ALL_BENCHES    := $(basename $(notdir $(wildcard tests/bench/*.sh)))
+BENCH          ?= $(ANY_FOLDER) $(if $(DIR),,$(filter-out $(ANY_FOLDER),$(ALL_BENCHES)))
 
 export KE_BUILD := $(abspath $(BUILD))
 export KE_CORPUS := $(abspath $(CORPUS))
@@ -32,7 +34,9 @@ interop: test-programs
 	@tests/run $(wildcard tests/interop/*.bats)
 
 bench: all $(BENCH_PROGRAMS)
-	@for name in $(BENCH); do tests/bench/$$name.sh $(if $(DIR),"$(DIR)") || exit; done
+	@status=0; for name in $(BENCH); do \
+	    echo "== $$name"; tests/bench/$$name.sh $(if $(DIR),"$(DIR)") || status=1; \
+	done; exit $$status
 
 reference: $(BUILD)/ke-assets
 	$< --help-settings >man/settings.md
