@@ -8,7 +8,8 @@ commands() {
 
 # help_options [COMMAND]: every spelling, long and short, that its help lists.
 help_options() {
-    ke-assets "$@" --help | sed -nE 's/^ +((-.), )?(--[a-z-]+).*/\2 \3/p' | xargs -n 1 | sort -u
+    ke-assets "$@" --help | sed -nE 's/^ +((-.), )?(--[a-z-]+).*/\2 \3/p' | grep -o '[^ ]*' |
+        sort -u
 }
 
 # page_options PAGE: the options that a man page's OPTIONS section names.
@@ -28,7 +29,7 @@ completions() {
 }
 
 @test "each command has a page with exactly the options of its help" {
-    same "$(grep -c . <(commands))" "$(find "$REPO/man" -name 'ke-assets-*.1' | wc -l)"
+    same "$(commands | wc -l)" "$(find "$REPO/man" -name 'ke-assets-*.1' | wc -l)"
     for command in $(commands); do
         diff <(help_options "$command") <(page_options "ke-assets-$command.1")
         grep -qx ".It Cm $command" "$REPO/man/ke-assets.1"
@@ -100,7 +101,7 @@ END
     read -ra arguments < <(sed -nE 's|^    build/ke-assets (bundle [^#]*).*|\1|p' "$REPO/README.md")
     ke-assets "${arguments[@]}"
 
-    sed -n '/^```c$/,/^```$/p' "$REPO/README.md" | grep -v '^```' >readme.txt
+    awk '/^```/ { inside = /c$/; next } inside' "$REPO/README.md" >readme.txt
     cat >game.c <<END
 $(grep '^#include' readme.txt)
 #include <stdio.h>
