@@ -85,7 +85,7 @@ static int run(const cli_arguments *arguments)
 
 const cli_command cli_extract = {
     .name = "extract",
-    .operands = "PATH [NAME]... -o DIR",
+    .operands = "PATH [NAME]... -o DIR [OPTION]...",
     .summary = "Write the assets of a bundle or cooked folder as plain files.",
     .options = options,
     .run = run,

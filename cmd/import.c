@@ -16,7 +16,8 @@ static const cli_option options[] = {
     { "into", "DIR", "where the pack goes, from SRC (default: SRC itself)", 0 },
     { "overwrite", NULL, "let the pack replace files", 0 },
     { "encoding", "NAME", "the code page of the pack's names, such as CP932", 0 },
-    { "max-size", "SIZE", "how far the pack may expand (default: 100 times, or 256M)", 0 },
+    { "max-size", "SIZE", "what the pack may expand to (default: 100 x its size, at least 256M)",
+      0 },
     { "cache", "DIR", "the cache (default $KE_ASSETS_CACHE, else ~/.cache/ke-assets)", 0 },
     { 0 },
 };

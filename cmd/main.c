@@ -98,9 +98,12 @@ int main(int count, char **words)
         kei_buffer_free(&text);
         return CLI_USAGE;
     }
+    char help[] = "--help";
     for (size_t i = 0; i < COMMAND_COUNT; i++) {
         if (strcmp(words[1], commands[i]->name) == 0)
             return cli_run(commands[i], count - 2, words + 2);
+        if (count == 3 && strcmp(words[1], "help") == 0 && strcmp(words[2], commands[i]->name) == 0)
+            return cli_run(commands[i], 1, (char *[]){ help });
     }
     for (size_t i = 0; i < sizeof topics / sizeof *topics; i++) {
         if (kei_word_index(topics[i].words, words[1]) >= 0)

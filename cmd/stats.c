@@ -179,7 +179,7 @@ static int run(const cli_arguments *arguments)
 
 const cli_command cli_stats = {
     .name = "stats",
-    .operands = "PATH",
+    .operands = "PATH [OPTION]...",
     .summary = "Show where the bytes of a bundle or cooked folder go.",
     .options = options,
     .run = run,

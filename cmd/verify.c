@@ -83,7 +83,7 @@ static int run(const cli_arguments *arguments)
 
 const cli_command cli_verify = {
     .name = "verify",
-    .operands = "PATH...",
+    .operands = "[PATH]... [OPTION]...",
     .summary = "Check every byte of bundles, patches and cooked folders.",
     .options = options,
     .run = run,

@@ -95,6 +95,7 @@ refused() {
 
 @test "--version prints a fingerprint, and --help names every subcommand" {
     [[ $(ke-assets --version) =~ fingerprint\ [0-9a-f]{32} ]]
+    same "$(ke-assets help cook)" "$(ke-assets cook --help)"
     run -0 ke-assets --help
     for name in import cook bundle watch verify stats extract; do
         contains "$output" "  $name "

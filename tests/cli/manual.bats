@@ -113,7 +113,6 @@ static void draw(const ke_texture *texture)
 
 int main(void)
 {
-    ke_error err;
     $(grep -v '^#include' readme.txt)
     ke_assets_wait(assets, wood.any, &err);
     draw(ke_texture_get(assets, wood));
