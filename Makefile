@@ -3,6 +3,8 @@
 # make demo          bundle the example game and load it from C
 # make game          play it (SDL2, OpenGL); make game-live reloads what you save
 # make dist          the runtime as one .c and one .h
+# make install       into PREFIX (/usr/local), below DESTDIR; make uninstall removes it
+# make deb           a Debian package of the same, in build/
 # make test          the quick tests; TESTS="tests/cli/cook.bats ..." picks some
 # make interop       the slow tests: other platforms and real servers
 # make bench         speed and size beside the peers; BENCH=name picks one, DIR=folder the input
@@ -42,5 +44,5 @@ include $(sort $(wildcard tests/*/*.mk examples/*.mk examples/*/*.mk))
 ifneq ($(filter deps,$(MAKECMDGOALS)),)
 include .make/deps.mk
 else
-include .make/build.mk .make/check.mk
+include .make/build.mk .make/check.mk .make/install.mk
 endif

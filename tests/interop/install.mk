@@ -1,0 +1,1 @@
+interop_PACKAGES += cmake ninja-build dpkg-dev
