@@ -56,7 +56,7 @@ def run_tree(scratch: Path, count: int) -> dict[str, float]:
 def main() -> None:
     first: dict[str, float] = {}
     for count in map(int, sys.argv[1].split(",")):
-        with tempfile.TemporaryDirectory(dir=os.environ["KE_BUILD"]) as scratch:
+        with tempfile.TemporaryDirectory(dir=os.environ.get("WORK", os.environ["KE_BUILD"])) as scratch:
             found = run_tree(Path(scratch), count)
         print(f"scale: {count:,} files, at most {found['peak']:.0f} MiB (goal 1024)")
         for ours, peer, goal in (("no-op", "find", 1), ("cold", "copy", 2), ("one edit", "no-op", 2)):
