@@ -70,7 +70,7 @@ static void put_member(kei_buffer *out, const char *lead, const char *text)
 
 void cli_message_json(kei_buffer *out, const ke_message *message)
 {
-    put_member(out, "\"severity\": ", ke_severity_text(message->severity));
+    put_member(out, "\"severity\": ", ke_severity_name(message->severity));
     put_member(out, ", \"path\": ", message->path);
     kei_buffer_format(out, ", \"line\": %u, \"column\": %u", message->line, message->column);
     put_member(out, ", \"message\": ", message->text);
@@ -80,7 +80,7 @@ void cli_cooking_on_message(void *user, const ke_message *message)
 {
     cli_cooking *cooking = user;
     cli_cooking_clear_bar(cooking);
-    cli_diagnose(ke_severity_text(message->severity), message->path, message->line, message->column,
+    cli_diagnose(ke_severity_name(message->severity), message->path, message->line, message->column,
                  message->text);
     if (!cooking->arguments->json)
         return;

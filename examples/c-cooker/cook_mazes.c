@@ -62,7 +62,7 @@ static void print_message(void *user, const ke_message *message)
     fputs(message->path ? message->path : "cook_mazes", stream);
     if (message->line > 0)
         fprintf(stream, ":%u", (unsigned)message->line);
-    fprintf(stream, ": %s: %s\n", ke_severity_text(message->severity), message->text);
+    fprintf(stream, ": %s: %s\n", ke_severity_name(message->severity), message->text);
 }
 
 int main(int argc, char **argv)

@@ -17,7 +17,7 @@ static ke_status list(const ke_bundle *bundle, ke_error *err)
         ke_entry_info info;
         ke_status status = ke_bundle_entry(bundle, i, &entry, err);
         if (status == KE_OK)
-            status = ke_bundle_entry_info(bundle, &entry, &info, err);
+            status = ke_bundle_describe_entry(bundle, &entry, &info, err);
         if (status != KE_OK)
             return status;
         printf("%-10s %7" PRIu64 "  %s\n", info.type, entry.size,

@@ -5,7 +5,7 @@
 #include "pipeline/pipeline.h"
 #include "runtime/platform.h"
 
-const char *ke_severity_text(ke_severity severity)
+const char *ke_severity_name(ke_severity severity)
 {
     if (severity == KE_SEVERITY_ERROR)
         return "error";

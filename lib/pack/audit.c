@@ -43,7 +43,7 @@ static void report(auditor *self, const ke_entry *entry, uint64_t offset, const 
 {
     ke_entry_info info = { 0 };
     if (entry)
-        ke_bundle_entry_info(self->bundle, entry, &info, NULL);
+        ke_bundle_describe_entry(self->bundle, entry, &info, NULL);
     self->damage_count++;
     self->visit(self->context, &(kei_damage){ entry, info.name, offset, cause });
 }
@@ -113,7 +113,7 @@ static void check_needs_and_locales(auditor *self)
     ke_bundle_info info;
     ke_status status = ke_bundle_describe(self->bundle, &info, &err);
     for (size_t i = 0; i < info.need_count && status == KE_OK; i++)
-        status = ke_bundle_needs(self->bundle, i, &(ke_bundle_need){ 0 }, &err);
+        status = ke_bundle_need_at(self->bundle, i, &(ke_bundle_need){ 0 }, &err);
     if (status == KE_OK)
         status = ke_bundle_locale_chain(self->bundle, NULL, &(ke_locale_chain){ 0 }, &err);
     if (status != KE_OK && !self->index_is_damaged)
@@ -161,7 +161,7 @@ static bool is_found_by_its_keys(const ke_bundle *bundle, const ke_entry *entry,
         ke_bundle_find_variant(bundle, info->base_id, info->locale, &found, NULL) != KE_OK)
         return false;
     for (size_t i = 0; i < info->dependency_count; i++) {
-        if (ke_bundle_dependency(bundle, entry, i, &(ke_dependency){ 0 }, NULL) != KE_OK)
+        if (ke_bundle_dependency_at(bundle, entry, i, &(ke_dependency){ 0 }, NULL) != KE_OK)
             return false;
     }
     return true;
@@ -219,7 +219,7 @@ static void check_entry(task *self, size_t index)
     const ke_bundle *bundle = self->auditor->bundle;
     self->has_entry = ke_bundle_entry(bundle, index, &self->entry, NULL) == KE_OK;
     ke_entry_info info;
-    if (!self->has_entry || ke_bundle_entry_info(bundle, &self->entry, &info, NULL) != KE_OK ||
+    if (!self->has_entry || ke_bundle_describe_entry(bundle, &self->entry, &info, NULL) != KE_OK ||
         !is_found_by_its_keys(bundle, &self->entry, &info)) {
         note_index_fault(self);
         return;

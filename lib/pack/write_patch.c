@@ -60,9 +60,9 @@ static ke_status find_in_old(patcher *self, uint32_t index)
     if (status == KE_OK)
         status = ke_bundle_find(self->old, fresh.id, &old, self->err);
     if (status == KE_OK)
-        status = ke_bundle_entry_info(self->fresh, &fresh, &fresh_info, self->err);
+        status = ke_bundle_describe_entry(self->fresh, &fresh, &fresh_info, self->err);
     if (status == KE_OK)
-        status = ke_bundle_entry_info(self->old, &old, &old_info, self->err);
+        status = ke_bundle_describe_entry(self->old, &old, &old_info, self->err);
     if (status != KE_OK)
         return status == KE_ERR_NOT_FOUND ? KE_OK : status;
 
@@ -71,7 +71,7 @@ static ke_status find_in_old(patcher *self, uint32_t index)
     const kei_asset *asset = &self->index->cooked->assets[self->index->rows[index].asset];
     for (size_t i = 0; same && status == KE_OK && i < asset->dependency_count; i++) {
         ke_dependency was = { 0 };
-        status = ke_bundle_dependency(self->old, &old, i, &was, self->err);
+        status = ke_bundle_dependency_at(self->old, &old, i, &was, self->err);
         same = was.id == asset->dependencies[i].id && was.load == asset->dependencies[i].load;
     }
     if (same)

@@ -64,7 +64,7 @@ static ke_status set_dependencies(ke_job *job, const ke_product_desc *desc, kei_
 {
     kei_dependency *list = KEI_NEW(&job->arena, kei_dependency, desc->dependency_count);
     for (size_t i = 0; i < desc->dependency_count; i++) {
-        const ke_dependency_desc *given = &desc->dependencies[i];
+        const ke_product_dependency *given = &desc->dependencies[i];
         const char *name = given->name ? kei_name_fold(&job->arena, given->name) : NULL;
         if (!name || (unsigned)given->load > KE_LOAD_NONE)
             return misuse(job, "gives a dependency without a name or a load mode");

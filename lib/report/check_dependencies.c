@@ -90,7 +90,7 @@ static ke_status check_entry(resolver *r, const kei_shelf *shelf, size_t index, 
     ke_status status = kei_locate_index(r->user->bundle, index, &located, err);
     for (uint32_t i = 0; status == KE_OK && i < located.info.dependency_count; i++) {
         ke_dependency dependency;
-        status = ke_bundle_dependency(located.bundle, &located.entry, i, &dependency, err);
+        status = ke_bundle_dependency_at(located.bundle, &located.entry, i, &dependency, err);
         if (status != KE_OK || is_met(r, shelf, dependency.id))
             continue;
         const kei_hash_text digits = kei_id_to_text(located.entry.id);

@@ -7,7 +7,8 @@ ke_status kei_locate_index(const ke_bundle *bundle, size_t index, kei_located *o
 {
     out->bundle = bundle;
     const ke_status status = ke_bundle_entry(bundle, index, &out->entry, err);
-    return status == KE_OK ? ke_bundle_entry_info(bundle, &out->entry, &out->info, err) : status;
+    return status == KE_OK ? ke_bundle_describe_entry(bundle, &out->entry, &out->info, err)
+                           : status;
 }
 
 ke_status kei_locate_id(const ke_bundle *bundle, ke_id id, kei_located *out, ke_error *err)
@@ -16,7 +17,8 @@ ke_status kei_locate_id(const ke_bundle *bundle, ke_id id, kei_located *out, ke_
     ke_status status = ke_bundle_find(bundle, id, &out->entry, err);
     if (status == KE_ERR_NOT_FOUND)
         status = ke_bundle_find_localized(bundle, id, NULL, &out->entry, err);
-    return status == KE_OK ? ke_bundle_entry_info(bundle, &out->entry, &out->info, err) : status;
+    return status == KE_OK ? ke_bundle_describe_entry(bundle, &out->entry, &out->info, err)
+                           : status;
 }
 
 const char *kei_located_name(kei_arena *arena, const kei_located *located)
@@ -33,7 +35,7 @@ static ke_status read_dependencies(kei_arena *arena, const kei_located *located,
     for (uint32_t i = 0; i < located->info.dependency_count; i++) {
         ke_dependency found;
         const ke_status status =
-            ke_bundle_dependency(located->bundle, &located->entry, i, &found, err);
+            ke_bundle_dependency_at(located->bundle, &located->entry, i, &found, err);
         if (status != KE_OK)
             return status;
         dependencies = kei_arena_grow(arena, dependencies, i, sizeof *dependencies);

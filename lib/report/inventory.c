@@ -71,7 +71,8 @@ static ke_status read_needs(gathering *g, const kei_shelved *shelved, kei_bundle
     kei_arena *arena = &g->inventory->arena;
     for (; facts->need_count < shelved->info.need_count; facts->need_count++) {
         ke_bundle_need need;
-        const ke_status status = ke_bundle_needs(shelved->bundle, facts->need_count, &need, g->err);
+        const ke_status status =
+            ke_bundle_need_at(shelved->bundle, facts->need_count, &need, g->err);
         if (status != KE_OK)
             return status;
         facts->needs = kei_arena_grow(arena, facts->needs, facts->need_count, sizeof(char *));

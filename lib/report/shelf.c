@@ -137,7 +137,7 @@ ke_status kei_shelf_need(kei_shelf *shelf, const kei_shelved *user, size_t index
                          const kei_shelved **out, ke_error *err)
 {
     ke_bundle_need need;
-    ke_status status = ke_bundle_needs(user->bundle, index, &need, err);
+    ke_status status = ke_bundle_need_at(user->bundle, index, &need, err);
     if (status != KE_OK)
         return status;
     *out = find_needed(shelf, &need);

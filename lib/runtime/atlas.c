@@ -62,7 +62,7 @@ bool ke_atlas_sprite_at(const ke_atlas *atlas, size_t index, ke_sprite *out)
     return true;
 }
 
-bool ke_atlas_find(const ke_atlas *atlas, ke_id id, ke_sprite *out)
+bool ke_atlas_find_sprite(const ke_atlas *atlas, ke_id id, ke_sprite *out)
 {
     for (size_t low = 0, high = atlas->sprite_count; low < high;) {
         const size_t middle = low + (high - low) / 2;

@@ -76,7 +76,7 @@ ke_status ke_audio_view(const void *data, size_t size, ke_audio *out, ke_error *
     const bool is_pcm = probe.info.format == KE_AUDIO_PCM16;
     if (probe.info.format == 0 || (is_pcm && probe.info.data_offset % sizeof(int16_t) != 0))
         return kei_fail(err, KE_ERR_UNSUPPORTED, "the WAV file is not aligned 16-bit PCM");
-    *out = (ke_audio){ .info = probe.info, .file = file };
+    *out = (ke_audio){ .info = probe.info, .bytes = file };
     if (is_pcm)
         out->samples = (const int16_t *)(const void *)(file.data + probe.info.data_offset);
     return KE_OK;

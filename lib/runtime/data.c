@@ -105,7 +105,7 @@ ke_value ke_value_key_at(ke_value object, size_t index)
     return tag_of(key) == KEI_TAG_STRING ? key : missing;
 }
 
-const char *ke_value_key(ke_value object, size_t index)
+const char *ke_value_key_text_at(ke_value object, size_t index)
 {
     return ke_value_string(ke_value_key_at(object, index), NULL);
 }
@@ -261,7 +261,7 @@ ke_load_mode ke_value_load(ke_value value)
 
 /* The whole tree ------------------------------------------------------------------------------ */
 
-bool ke_data_entity(const ke_data *data, size_t index, ke_entity *out)
+bool ke_data_entity_at(const ke_data *data, size_t index, ke_entity *out)
 {
     if (index >= data->entity_count)
         return false;
@@ -284,9 +284,9 @@ static bool entities_are_sound(const ke_data *data, size_t size)
                         (uint64_t)data->entity_count * KEI_TREE_ENTITY_SIZE, size))
         return false;
     ke_entity entity;
-    for (size_t i = 0; ke_data_entity(data, i, &entity); i++) {
+    for (size_t i = 0; ke_data_entity_at(data, i, &entity); i++) {
         if (tag_of(entity.value) != KEI_TAG_OBJECT ||
-            (entity.parent != KE_NO_PARENT && entity.parent >= i))
+            (entity.parent != KE_NO_INDEX && entity.parent >= i))
             return false;
     }
     return true;
@@ -295,7 +295,7 @@ static bool entities_are_sound(const ke_data *data, size_t size)
 static bool member_is_sound(ke_value object, size_t index)
 {
     const size_t count = count_of(object);
-    return ke_value_key(object, index) &&
+    return ke_value_key_text_at(object, index) &&
            (count <= KEI_TREE_UNSORTED_MEMBERS || member_by_rank(object, index) < count);
 }
 

@@ -149,7 +149,7 @@ static ke_status view_atlas(ke_bytes file, ke_font *out, ke_error *err)
         .pages = find_table(file, header.pages, sizeof(ke_font_page)),
         .glyphs = find_table(file, header.glyphs, sizeof(ke_glyph)),
         .pairs = find_table(file, header.pairs, sizeof(ke_kerning_pair)),
-        .file = file,
+        .bytes = file,
     };
     if (header.total_size != file.size || !font.pages || !font.glyphs || !font.pairs)
         return kei_fail(err, KE_ERR_CORRUPT, "the font's tables do not fit its size");
@@ -169,6 +169,6 @@ ke_status ke_font_view(const void *data, size_t size, ke_font *out, ke_error *er
         return view_atlas(file, out, err);
     const ke_status status = kei_font_file_walk(file, NULL, NULL, err);
     if (status == KE_OK)
-        *out = (ke_font){ .kind = KE_FONT_FILE, .file = file };
+        *out = (ke_font){ .kind = KE_FONT_FILE, .bytes = file };
     return status;
 }

@@ -18,7 +18,7 @@ static int compare_codepoints(const void *key, const void *record)
     return (wanted > found) - (wanted < found);
 }
 
-const ke_glyph *ke_font_glyph(const ke_font *font, uint32_t codepoint)
+const ke_glyph *ke_font_find_glyph(const ke_font *font, uint32_t codepoint)
 {
     if (font->glyph_count == 0)
         return NULL;
@@ -95,7 +95,7 @@ bool ke_font_next_quad(const ke_font *font, ke_font_pen *pen, ke_font_quad *out)
         }
         if (kei_codepoint_is_invisible(codepoint) || font->glyph_count == 0)
             continue;
-        const ke_glyph *glyph = ke_font_glyph(font, codepoint);
+        const ke_glyph *glyph = ke_font_find_glyph(font, codepoint);
         if (!glyph)
             glyph = &font->glyphs[0];
         if (pen->previous)

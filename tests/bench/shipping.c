@@ -100,7 +100,7 @@ static void list_assets(workload *work, kei_arena *arena)
         ke_entry entry;
         ke_entry_info info;
         need(ke_bundle_entry(bundle, i, &entry, NULL) == KE_OK &&
-                 ke_bundle_entry_info(bundle, &entry, &info, NULL) == KE_OK,
+                 ke_bundle_describe_entry(bundle, &entry, &info, NULL) == KE_OK,
              "list the bundle");
         const char *extension = kei_file_extension_of(info.type, info.extension);
         work->files[i].name = kei_arena_string(arena, info.name);

@@ -23,9 +23,9 @@ static ke_status print_entities(ke_bytes bytes, ke_error *err)
     ke_data data;
     ke_entity entity;
     const ke_status status = ke_data_view(bytes.data, bytes.size, &data, err);
-    for (size_t i = 0; ke_data_entity(&data, i, &entity); i++)
+    for (size_t i = 0; ke_data_entity_at(&data, i, &entity); i++)
         printf("%s %d %s\n", ke_value_string(ke_value_get(entity.value, "id"), "-"),
-               entity.parent == KE_NO_PARENT ? -1 : (int)entity.parent,
+               entity.parent == KE_NO_INDEX ? -1 : (int)entity.parent,
                entity.prefab ? kei_id_to_text(entity.prefab).text : "-");
     return status;
 }

@@ -16,7 +16,7 @@ int main(int count, char **words)
     ke_entry_info info;
     ke_bundle *bundle = ke_bundle_open(words[1], NULL, &err);
     const bool found = bundle && ke_bundle_find_uuid(bundle, &uuid, 0, &entry, &err) == KE_OK &&
-                       ke_bundle_entry_info(bundle, &entry, &info, &err) == KE_OK;
+                       ke_bundle_describe_entry(bundle, &entry, &info, &err) == KE_OK;
     puts(found ? info.name : err.message);
     ke_bundle_close(bundle);
     return !found;

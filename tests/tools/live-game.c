@@ -32,7 +32,7 @@ static void print_event(void *user, const ke_event *event)
     ke_asset_info info;
     if (event->error)
         printf(" line %u: %s", event->error->line, event->error->message);
-    else if (ke_assets_info(*(ke_assets **)user, event->handle, &info) == KE_OK)
+    else if (ke_assets_describe(*(ke_assets **)user, event->handle, &info) == KE_OK)
         printf(" %s", kei_hash_to_text(kei_hash_of(info.bytes.data, info.bytes.size)).text);
     printf("\n");
     fflush(stdout);

@@ -87,7 +87,7 @@ static void print_asset(ke_assets *assets, ke_id id)
         return;
     }
     ke_asset_info info;
-    ke_assets_info(assets, handle, &info);
+    ke_assets_describe(assets, handle, &info);
     printf("%s %s %" PRIu64 " %08" PRIx32, info.name, type_names[info.type],
            (uint64_t)info.bytes.size, checksum(info.bytes));
     print_view(info.type, ke_assets_get(assets, info.type, handle));

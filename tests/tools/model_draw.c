@@ -72,7 +72,7 @@ static void shade(const draw *d, uint32_t vertex)
     for (uint32_t i = 0; i < d->primitive->attribute_count; i++) {
         const ke_mesh_attribute *attribute =
             &d->mesh->attributes[d->primitive->first_attribute + i];
-        if (attribute->semantic != KE_VERTEX_POSITION || attribute->target == KE_MODEL_NONE)
+        if (attribute->semantic != KE_VERTEX_POSITION || attribute->target == KE_NO_INDEX)
             continue;
         ke_mesh_read_vertex(attribute, d->vertices, vertex, value);
         for (int c = 0; c < 3; c++)
@@ -116,7 +116,7 @@ static void draw_node(game *g, uint32_t index)
     need(g, ke_mesh_decode_vertices(&mesh, vertices, mesh.vertex_size, &g->err));
     need(g, ke_mesh_decode_indices(&mesh, indices, mesh.index_size, &g->err));
     draw d = { &mesh, NULL, vertices, &g->world[index], NULL, g->weights + node->first_weight };
-    if (node->skeleton != KE_MODEL_NONE) {
+    if (node->skeleton != KE_NO_INDEX) {
         const ke_bytes bones = load(g, g->model.skeletons[node->skeleton].id);
         ke_skeleton skeleton;
         need(g, ke_skeleton_view(bones.data, bones.size, &skeleton, &g->err));
@@ -134,7 +134,7 @@ static void animate(game *g, const char *name, float seconds, ke_transform *pose
 {
     const uint32_t index = strcmp(name, "last") == 0 ? g->model.animation_count - 1
                                                      : ke_model_find_animation(&g->model, name);
-    need(g, index == KE_MODEL_NONE ? KE_ERR_NOT_FOUND : KE_OK);
+    need(g, index == KE_NO_INDEX ? KE_ERR_NOT_FOUND : KE_OK);
     const ke_bytes bytes = load(g, g->model.animations[index].id);
     ke_animation animation;
     need(g, ke_animation_view(bytes.data, bytes.size, &animation, &g->err));
@@ -158,7 +158,7 @@ int main(int argc, char **argv)
     const ke_model_scene *scene = &g.model.scenes[g.model.default_scene];
     for (uint32_t i = 0; i < scene->node_count; i++) {
         const uint32_t node = g.model.scene_nodes[scene->first_node + i];
-        if (g.model.nodes[node].mesh != KE_MODEL_NONE)
+        if (g.model.nodes[node].mesh != KE_NO_INDEX)
             draw_node(&g, node);
     }
     ke_bundle_close(g.bundle);

@@ -81,7 +81,7 @@ static void list_entry(const ke_bundle *bundle, const ke_entry *entry, const ke_
     print_hex(info->meta.data, info->meta.size);
     for (size_t i = 0; i < info->dependency_count; i++) {
         ke_dependency dependency;
-        need(ke_bundle_dependency(bundle, entry, i, &dependency, &err));
+        need(ke_bundle_dependency_at(bundle, entry, i, &dependency, &err));
         printf(" %016" PRIx64 ":%d", dependency.id, (int)dependency.load);
     }
     putchar('\n');
@@ -104,7 +104,7 @@ static void for_each_entry(const ke_bundle *bundle, const char *command)
         ke_entry entry;
         ke_entry_info info;
         need(ke_bundle_entry(bundle, i, &entry, &err));
-        need(ke_bundle_entry_info(bundle, &entry, &info, &err));
+        need(ke_bundle_describe_entry(bundle, &entry, &info, &err));
         if (strcmp(command, "list") == 0)
             list_entry(bundle, &entry, &info);
         else if (strcmp(command, "names") == 0)
@@ -120,7 +120,7 @@ static void print_needs(const ke_bundle *bundle)
     need(ke_bundle_describe(bundle, &info, &err));
     for (size_t i = 0; i < info.need_count; i++) {
         ke_bundle_need needed;
-        need(ke_bundle_needs(bundle, i, &needed, &err));
+        need(ke_bundle_need_at(bundle, i, &needed, &err));
         printf("%s%s", i > 0 ? " " : "", needed.name);
     }
 }

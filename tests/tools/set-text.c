@@ -9,7 +9,7 @@
 
 static void print_quad(const ke_font *font, const ke_font_quad *quad)
 {
-    const ke_glyph *glyph = ke_font_glyph(font, quad->codepoint);
+    const ke_glyph *glyph = ke_font_find_glyph(font, quad->codepoint);
     printf("{\"codepoint\":%u,\"origin\":%f,\"page\":\"%016" PRIx64 "\",", quad->codepoint,
            quad->x0 - (float)(glyph ? glyph : font->glyphs)->left, font->pages[quad->page].texture);
     printf("\"box\":[%f,%f,%f,%f],\"uv\":[%.9f,%.9f,%.9f,%.9f]}", quad->x0, quad->y0, quad->x1,

@@ -88,7 +88,7 @@ static void refer(script *self, const line *words)
                      nearest ? nearest : "none");
         return;
     }
-    const ke_dependency_desc dependency = { .name = target.name, .line = self->at.line };
+    const ke_product_dependency dependency = { .name = target.name, .line = self->at.line };
     KEI_PUSH(&self->dependencies, dependency);
     kei_buffer_format(&self->text, "<%s>", target.name);
 }
@@ -173,8 +173,8 @@ static ke_status cook(ke_job *job)
         .struct_size = sizeof product,
         .extension = "txt",
         .bytes = kei_buffer_bytes(&self.text),
-        .dependencies = KEI_ITEMS(&self.dependencies, ke_dependency_desc),
-        .dependency_count = KEI_LENGTH(&self.dependencies, ke_dependency_desc),
+        .dependencies = KEI_ITEMS(&self.dependencies, ke_product_dependency),
+        .dependency_count = KEI_LENGTH(&self.dependencies, ke_product_dependency),
     };
     const ke_status status = ke_job_emit(job, &product);
     kei_buffer_free(&self.text);

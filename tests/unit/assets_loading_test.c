@@ -261,7 +261,7 @@ static void a_reload_swaps_in_update_and_tells_dependants(void **state)
     assert_ok(ke_assets_reload(self->assets, a));
     assert_string_equal(shop_update(self), "reloaded:a told:user");
     ke_asset_info info;
-    assert_ok(ke_assets_info(self->assets, a, &info));
+    assert_ok(ke_assets_describe(self->assets, a, &info));
     assert_int_equal(info.version, 3);
 }
 

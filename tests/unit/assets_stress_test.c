@@ -177,7 +177,7 @@ static void compare_with_model(model *self, const player *players)
     for (int i = 0; i < WARE_COUNT; i++) {
         const ke_handle handle = ware_lookup(shared->assets, ke_id_of(self->names[i])).any;
         ke_asset_info info;
-        ke_assets_info(shared->assets, handle, &info);
+        ke_assets_describe(shared->assets, handle, &info);
         assert_int_equal(info.references, holds[i]);
         assert_int_equal(handle.index != 0, reached[i]);
         assert_string_equal(shop_text(shared, handle), reached[i] ? self->names[i] : "fallback");

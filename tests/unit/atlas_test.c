@@ -23,7 +23,7 @@ static void sprites_are_found_by_id(void **state)
     ke_atlas atlas;
     ke_sprite sprite;
     assert_int_equal(ke_atlas_view(sample, sizeof sample, &atlas, NULL), KE_OK);
-    assert_true(ke_atlas_find(&atlas, 5, &sprite));
+    assert_true(ke_atlas_find_sprite(&atlas, 5, &sprite));
     assert_string_equal(sprite.name, "a");
     assert_int_equal(sprite.texture, 0x63);
     assert_true(sprite.x == 4 && sprite.y == 2 && sprite.width == 8 && sprite.height == 4);
@@ -31,10 +31,10 @@ static void sprites_are_found_by_id(void **state)
     assert_true(sprite.source_width == 10 && sprite.source_height == 7);
     assert_true(sprite.u0 == 0.25F && sprite.v0 == 0.25F && sprite.u1 == 0.75F &&
                 sprite.v1 == 0.75F);
-    assert_true(ke_atlas_find(&atlas, 7, &sprite));
+    assert_true(ke_atlas_find_sprite(&atlas, 7, &sprite));
     assert_int_equal(sprite.texture, 0);
     for (ke_id id = 4; id <= 8; id += 2)
-        assert_false(ke_atlas_find(&atlas, id, &sprite));
+        assert_false(ke_atlas_find_sprite(&atlas, id, &sprite));
 }
 
 static void try_view(void *context, const sweep_case *damaged)
@@ -46,7 +46,7 @@ static void try_view(void *context, const sweep_case *damaged)
         return;
     assert_false(damaged->cut);
     for (size_t i = 0; ke_atlas_sprite_at(&atlas, i, &sprite); i++) {
-        assert_true(ke_atlas_find(&atlas, sprite.id, &sprite));
+        assert_true(ke_atlas_find_sprite(&atlas, sprite.id, &sprite));
         assert_true(strlen(sprite.name) < damaged->size);
         assert_true(sprite.u1 <= 1 && sprite.v1 <= 1);
     }

@@ -39,7 +39,7 @@ static void assert_same_entries(const ke_bundle *patched, const ke_bundle *whole
         for (size_t side = 0; side < 2; side++) {
             const ke_bundle *bundle = side ? whole : patched;
             assert_int_equal(ke_bundle_entry(bundle, i, &entries[side], NULL), KE_OK);
-            assert_int_equal(ke_bundle_entry_info(bundle, &entries[side], &infos[side], NULL),
+            assert_int_equal(ke_bundle_describe_entry(bundle, &entries[side], &infos[side], NULL),
                              KE_OK);
         }
         assert_string_equal(infos[0].name, infos[1].name);

@@ -181,7 +181,7 @@ static void assert_describes_hero(const ke_bundle *bundle)
 {
     const ke_entry hero = find(bundle, ".\\Hero.GLB#mesh");
     ke_entry_info info;
-    assert_int_equal(ke_bundle_entry_info(bundle, &hero, &info, NULL), KE_OK);
+    assert_int_equal(ke_bundle_describe_entry(bundle, &hero, &info, NULL), KE_OK);
     assert_string_equal(info.name, "hero.glb#mesh");
     assert_string_equal(info.type, "mesh");
     assert_string_equal(info.extension, "bin");
@@ -194,10 +194,10 @@ static void assert_describes_hero(const ke_bundle *bundle)
 
     ke_dependency dependency;
     assert_int_equal(info.dependency_count, 2);
-    assert_int_equal(ke_bundle_dependency(bundle, &hero, 1, &dependency, NULL), KE_OK);
+    assert_int_equal(ke_bundle_dependency_at(bundle, &hero, 1, &dependency, NULL), KE_OK);
     assert_int_equal(dependency.id, ke_id_of("small/7"));
     assert_int_equal(dependency.load, KE_LOAD_QUEUE);
-    assert_int_equal(ke_bundle_dependency(bundle, &hero, 2, &dependency, NULL), KE_ERR_ARGUMENT);
+    assert_int_equal(ke_bundle_dependency_at(bundle, &hero, 2, &dependency, NULL), KE_ERR_ARGUMENT);
 
     ke_entry found;
     const ke_uuid uuid = kei_uuid_of_name("hero.glb#mesh");

@@ -33,8 +33,8 @@ static void values_keep_their_kind_and_order(void **state)
     (void)state;
     const ke_value root = cook("{\"z\":[null,true,false],\"a\":\"x\\u0000y\",\"\":{},\"z\":[7]}");
     assert_int_equal(ke_value_count(root), 4);
-    assert_string_equal(ke_value_key(root, 1), "a");
-    assert_null(ke_value_key(root, 4));
+    assert_string_equal(ke_value_key_text_at(root, 1), "a");
+    assert_null(ke_value_key_text_at(root, 4));
     const ke_value first = ke_value_at(root, 0);
     assert_int_equal(ke_value_kind_of(ke_value_at(first, 0)), KE_VALUE_NULL);
     assert_true(ke_value_bool(ke_value_at(first, 1), false));
@@ -119,7 +119,7 @@ static ke_data cook_prefab(void)
         "[{\"prefab\":null,\"components\":{\"a\":1,\"b\":2.5,\"c\":\"s\",\"d\":[true,[]],"
         "\"e\":0,\"f\":0,\"g\":0,\"h\":0,\"i\":0}},{}]";
     kei_link link = { .load = KE_LOAD_QUEUE, .offset = 11, .end = 15, .text = "a.b", .id = 99 };
-    const kei_entity_mark marks[] = { { 1, 1, 0 }, { sizeof text - 4, 0, KE_NO_PARENT } };
+    const kei_entity_mark marks[] = { { 1, 1, 0 }, { sizeof text - 4, 0, KE_NO_INDEX } };
     return cook_content(
         &(kei_content){ { (const uint8_t *)text, sizeof text - 1 }, { &link, 1 }, marks, 2 });
 }
@@ -129,8 +129,8 @@ static void entities_and_references_are_read_in_place(void **state)
     (void)state;
     const ke_data data = cook_prefab();
     ke_entity entity;
-    assert_false(ke_data_entity(&data, 2, &entity));
-    assert_true(ke_data_entity(&data, 1, &entity));
+    assert_false(ke_data_entity_at(&data, 2, &entity));
+    assert_true(ke_data_entity_at(&data, 1, &entity));
     assert_int_equal(entity.parent, 0);
     assert_int_equal(entity.prefab, 99);
     assert_int_equal(ke_value_count(entity.components), 9);
@@ -150,7 +150,7 @@ static void touch(ke_value value)
     ke_value_integer(value, 0);
     for (size_t i = 0; i < ke_value_count(value); i++) {
         if (ke_value_kind_of(value) == KE_VALUE_OBJECT)
-            ke_value_get(value, ke_value_key(value, i));
+            ke_value_get(value, ke_value_key_text_at(value, i));
         touch(ke_value_at(value, i));
     }
 }
@@ -164,8 +164,8 @@ static void try_view(void *context, const sweep_case *damaged)
         return;
     assert_false(damaged->cut);
     touch(data.root);
-    for (size_t i = 0; ke_data_entity(&data, i, &entity); i++)
-        assert_true(entity.parent < i || entity.parent == KE_NO_PARENT);
+    for (size_t i = 0; ke_data_entity_at(&data, i, &entity); i++)
+        assert_true(entity.parent < i || entity.parent == KE_NO_INDEX);
 }
 
 static void a_damaged_tree_is_refused_or_harmless(void **state)

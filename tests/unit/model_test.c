@@ -281,7 +281,7 @@ static void meshlets_cover_the_mesh_within_their_spheres(void **state)
         for (uint32_t i = 0; i < 3 * m->triangle_count; i++) {
             const uint32_t own = mesh->meshlet_corners[m->first_corner + i];
             at[i % 3] = position_of(mesh, vertices, mesh->meshlet_vertices[m->first_vertex + own]);
-            const kei_vec3 arm = kei_vec3_subtract(at[i % 3], kei_vec3_at(m->centre));
+            const kei_vec3 arm = kei_vec3_subtract(at[i % 3], kei_vec3_at(m->center));
             assert_true(kei_vec3_length(arm) <= m->radius * 1.0001f);
             area += i % 3 == 2 ? area_from_above(at) : 0;
         }

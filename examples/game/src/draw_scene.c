@@ -100,9 +100,9 @@ static void draw_model(ke_assets *assets, float seconds, GLuint program, const k
 
     for (uint32_t i = 0; i < model->node_count; i++) {
         const ke_model_node *node = &model->nodes[i];
-        if (node->mesh == KE_MODEL_NONE)
+        if (node->mesh == KE_NO_INDEX)
             continue;
-        const bool skinned = node->skeleton != KE_MODEL_NONE &&
+        const bool skinned = node->skeleton != KE_NO_INDEX &&
                              set_joints(assets, program, model->skeletons[node->skeleton].id, world,
                                         model->node_count);
         const ke_matrix matrix = skinned ? placement : ke_matrix_multiply(&placement, &world[i]);
@@ -123,7 +123,7 @@ void draw_scene(ke_assets *assets, const window *screen, const ke_data *scene)
     glClear(GL_DEPTH_BUFFER_BIT);
 
     ke_entity entity;
-    for (size_t i = 0; ke_data_entity(scene, i, &entity); i++) {
+    for (size_t i = 0; ke_data_entity_at(scene, i, &entity); i++) {
         const ke_id id = ke_value_id(ke_value_get(entity.components, "model"));
         const ke_model *model = ke_model_get(assets, ke_model_lookup(assets, id));
         if (id != 0 && model->node_count <= NODE_LIMIT)

@@ -71,7 +71,7 @@ static void write_sprite(const kei_atlas *atlas, const kei_sprite *sprite, size_
         kei_store_u16(row + KEI_SPRITE_AT_PIXELS + i * 2, (uint16_t)fields[i]);
 }
 
-static ke_bytes write_table(ke_job *job, const kei_atlas *atlas, const ke_dependency_desc *pages)
+static ke_bytes write_table(ke_job *job, const kei_atlas *atlas, const ke_product_dependency *pages)
 {
     const size_t sprites = KEI_ATLAS_HEADER_SIZE + (size_t)atlas->pages.count * KEI_ATLAS_PAGE_SIZE;
     size_t name = sprites + atlas->sprite_count * KEI_SPRITE_SIZE;
@@ -127,7 +127,7 @@ static int compare_ids(const void *first, const void *second)
 
 ke_status kei_atlas_emit(ke_job *job, kei_atlas *atlas)
 {
-    ke_dependency_desc *pages = ke_job_alloc(job, atlas->pages.count, sizeof *pages);
+    ke_product_dependency *pages = ke_job_alloc(job, atlas->pages.count, sizeof *pages);
     for (uint32_t i = 0; i < atlas->pages.count; i++) {
         pages[i].name = ke_job_product_name(job, page_label(job, i));
         if (spawn_page(job, atlas, i) != KE_OK)

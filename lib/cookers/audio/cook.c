@@ -220,7 +220,7 @@ static const char *describe(const audio_cook *cook, const ke_audio_info *info, b
 static ke_segment segment_of(const ke_audio *sound)
 {
     if (!sound->samples)
-        return (ke_segment){ .size = sound->file.size, .kind = KE_SEGMENT_COMPRESSED };
+        return (ke_segment){ .size = sound->bytes.size, .kind = KE_SEGMENT_COMPRESSED };
     const uint32_t stride = sound->info.channels * 2;
     return (ke_segment){ sound->info.data_offset, sound->info.frames * stride, KE_SEGMENT_PCM16,
                          stride };

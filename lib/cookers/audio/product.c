@@ -32,7 +32,7 @@ static ke_status decode_to_wav(const ke_audio *sound, kei_buffer *wav, ke_error 
     int16_t *samples = kei_wav_lay_out(&sound->info, wav, err);
     if (!samples)
         return KE_ERR_LIMIT;
-    ke_audio_decoder *decoder = kei_audio_decoder_of(sound->file, &sound->info, err);
+    ke_audio_decoder *decoder = kei_audio_decoder_of(sound->bytes, &sound->info, err);
     if (!decoder)
         return KE_ERR_CORRUPT;
     size_t done;

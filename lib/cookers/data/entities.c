@@ -78,7 +78,7 @@ static void add_entity(lister *l, const kei_json *value, uint32_t parent)
         .id = read_id(l, id),
         .parent = parent,
         .row = UNPLACED,
-        .nested = parent != KE_NO_PARENT,
+        .nested = parent != KE_NO_INDEX,
         .prefab = member_of(value, "prefab"),
     };
     const uint32_t index = l->list.count;
@@ -110,7 +110,7 @@ static void add_entities(lister *l, const kei_json *array, uint32_t parent)
 /* The "children" beside a "root" are the root's, unless they name another parent. */
 static void add_file_entities(lister *l)
 {
-    uint32_t root = KE_NO_PARENT;
+    uint32_t root = KE_NO_INDEX;
     uint32_t children_start = 0;
     uint32_t children_end = 0;
     KEI_JSON_EACH(member, l->family->root) {
@@ -118,12 +118,12 @@ static void add_file_entities(lister *l)
         if (member->kind == KEI_JSON_NULL)
             continue;
         if (strcmp(member->key, "root") == 0) {
-            add_entity(l, member, KE_NO_PARENT);
-            root = l->list.count > start ? start : KE_NO_PARENT;
+            add_entity(l, member, KE_NO_INDEX);
+            root = l->list.count > start ? start : KE_NO_INDEX;
         } else if (strcmp(member->key, "entities") == 0) {
-            add_entities(l, member, KE_NO_PARENT);
+            add_entities(l, member, KE_NO_INDEX);
         } else if (strcmp(member->key, "children") == 0) {
-            add_entities(l, member, KE_NO_PARENT);
+            add_entities(l, member, KE_NO_INDEX);
             children_start = start;
             children_end = l->list.count;
         }
@@ -187,11 +187,11 @@ static void assign_rows(const lister *l)
     for (uint32_t i = 0; i < l->list.count; i++) {
         size_t length = 0;
         uint32_t at = i;
-        for (; at != KE_NO_PARENT && all[at].row == UNPLACED; at = all[at].parent) {
+        for (; at != KE_NO_INDEX && all[at].row == UNPLACED; at = all[at].parent) {
             all[at].row = ON_THE_WAY;
             way[length++] = at;
         }
-        if (length > 0 && at != KE_NO_PARENT && all[at].row == ON_THE_WAY)
+        if (length > 0 && at != KE_NO_INDEX && all[at].row == ON_THE_WAY)
             report_cycle(l, way, length);
         while (length > 0)
             all[way[--length]].row = next_row++;

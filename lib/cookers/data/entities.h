@@ -7,7 +7,7 @@
 typedef struct kei_entity {
     const kei_json *value;
     const char *id;  /* or NULL */
-    uint32_t parent; /* an index, or KE_NO_PARENT */
+    uint32_t parent; /* an index, or KE_NO_INDEX */
     uint32_t row;    /* its place once parents come before their children */
     bool nested;     /* in its parent's "children" */
     /* Of an instance of another prefab: */

@@ -42,7 +42,7 @@ static const kei_entity *mark_entity(flattener *f, const kei_json *value)
     f->marks[f->mark_count++] = (kei_entity_mark){
         .offset = (uint32_t)f->text->size,
         .row = entity->row,
-        .parent = entity->parent == KE_NO_PARENT ? KE_NO_PARENT : all[entity->parent].row,
+        .parent = entity->parent == KE_NO_INDEX ? KE_NO_INDEX : all[entity->parent].row,
     };
     return entity;
 }

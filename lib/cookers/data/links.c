@@ -104,18 +104,18 @@ static ke_status resolve(ke_job *job, kei_link *link)
     return KE_OK;
 }
 
-static ke_dependency_desc dependency_of(const kei_link *link)
+static ke_product_dependency dependency_of(const kei_link *link)
 {
     /* A place in a base is no place in the source. */
     const ke_place place = link->place.file ? (ke_place){ 0 } : link->place;
-    return (ke_dependency_desc){
+    return (ke_product_dependency){
         .name = link->name, .load = link->load, .line = place.line, .column = place.column
     };
 }
 
 ke_status kei_links_resolve(ke_job *job, const kei_links *links, ke_product_desc *product)
 {
-    ke_dependency_desc *dependencies = NULL;
+    ke_product_dependency *dependencies = NULL;
     size_t count = 0;
     kei_table resolved = { 0 }; /* by the address of the text, which only equal links share */
     ke_status status = KE_OK;

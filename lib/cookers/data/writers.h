@@ -8,7 +8,7 @@
 typedef struct kei_entity_mark {
     uint32_t offset; /* of the entity's object */
     uint32_t row;    /* in the tree's list of entities */
-    uint32_t parent; /* a row, or KE_NO_PARENT */
+    uint32_t parent; /* a row, or KE_NO_INDEX */
 } kei_entity_mark;
 
 typedef struct kei_content {

@@ -205,7 +205,7 @@ static void write_font(const atlas *a, const kei_font_header *header, kei_buffer
 static ke_status emit_font(const atlas *a)
 {
     ke_job *job = a->face->job;
-    ke_dependency_desc *dependencies = ke_job_alloc(job, a->pages.count, sizeof *dependencies);
+    ke_product_dependency *dependencies = ke_job_alloc(job, a->pages.count, sizeof *dependencies);
     for (uint32_t i = 0; i < a->pages.count; i++)
         dependencies[i].name = a->page_names[i];
     const kei_font_header header = make_header(a);

@@ -149,7 +149,7 @@ static float unit_of(const kei_model_source *model, const kei_source_track *trac
 {
     const kei_source_node *node = &model->nodes[track->node];
     float unit = 1;
-    if (track->path == KE_TRACK_TRANSLATION && node->parent != KE_MODEL_NONE)
+    if (track->path == KE_TRACK_TRANSLATION && node->parent != KE_NO_INDEX)
         unit = kei_matrix_stretch(&model->world[node->parent]);
     if (track->path == KE_TRACK_SCALE) {
         const float *scale = node->rest.scale;

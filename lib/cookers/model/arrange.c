@@ -25,7 +25,7 @@ static void apply_correction(kei_model_source *model)
     const uint32_t count = model->node_count;
     for (uint32_t i = 0; i < count; i++) {
         kei_source_node *node = &model->nodes[i];
-        if (node->parent != KE_MODEL_NONE)
+        if (node->parent != KE_NO_INDEX)
             continue;
         if (animated[i]) {
             node->parent = model->node_count;
@@ -38,7 +38,7 @@ static void apply_correction(kei_model_source *model)
     }
 }
 
-/* Each node's place when every subtree follows its root; KE_MODEL_NONE for one in a cycle. */
+/* Each node's place when every subtree follows its root; KE_NO_INDEX for one in a cycle. */
 static uint32_t *depth_first_places(const kei_model_source *model)
 {
     const uint32_t count = model->node_count;
@@ -47,17 +47,17 @@ static uint32_t *depth_first_places(const kei_model_source *model)
     uint32_t *first_child = KEI_NEW(model->arena, uint32_t, count);
     memset(places, 0xff, count * sizeof *places);
     memset(first_child, 0xff, count * sizeof *first_child);
-    uint32_t node = KE_MODEL_NONE;
+    uint32_t node = KE_NO_INDEX;
     for (uint32_t i = count; i-- > 0;) {
         const uint32_t parent = model->nodes[i].parent;
-        uint32_t *first = parent == KE_MODEL_NONE ? &node : &first_child[parent];
+        uint32_t *first = parent == KE_NO_INDEX ? &node : &first_child[parent];
         next_sibling[i] = *first;
         *first = i;
     }
-    for (uint32_t place = 0; node != KE_MODEL_NONE; place++) {
+    for (uint32_t place = 0; node != KE_NO_INDEX; place++) {
         places[node] = place;
         uint32_t next = first_child[node];
-        for (; next == KE_MODEL_NONE && node != KE_MODEL_NONE; node = model->nodes[node].parent)
+        for (; next == KE_NO_INDEX && node != KE_NO_INDEX; node = model->nodes[node].parent)
             next = next_sibling[node];
         node = next;
     }
@@ -67,7 +67,7 @@ static uint32_t *depth_first_places(const kei_model_source *model)
 static void renumber(uint32_t *nodes, size_t count, const uint32_t *places)
 {
     for (size_t i = 0; i < count; i++)
-        nodes[i] = nodes[i] == KE_MODEL_NONE ? KE_MODEL_NONE : places[nodes[i]];
+        nodes[i] = nodes[i] == KE_NO_INDEX ? KE_NO_INDEX : places[nodes[i]];
 }
 
 static void put_parents_first(kei_model_source *model)
@@ -75,7 +75,7 @@ static void put_parents_first(kei_model_source *model)
     const uint32_t *places = depth_first_places(model);
     kei_source_node *sorted = KEI_NEW(model->arena, kei_source_node, model->node_count);
     for (uint32_t i = 0; i < model->node_count; i++) {
-        if (places[i] == KE_MODEL_NONE) {
+        if (places[i] == KE_NO_INDEX) {
             kei_model_error(model, NULL, "the parents of node %u (\"%s\") form a cycle", i,
                             model->nodes[i].name);
             return;
@@ -100,7 +100,7 @@ static void settle_stages(kei_model_source *model)
         kei_source_stage *all = model->stages = KEI_NEW(model->arena, kei_source_stage, 1);
         *all = (kei_source_stage){ "", KEI_NEW(model->arena, uint32_t, model->node_count), 0 };
         for (uint32_t i = 0; i < model->node_count; i++) {
-            if (model->nodes[i].parent == KE_MODEL_NONE)
+            if (model->nodes[i].parent == KE_NO_INDEX)
                 all->roots[all->root_count++] = i;
         }
         model->stage_count = 1;
@@ -108,7 +108,7 @@ static void settle_stages(kei_model_source *model)
     for (uint32_t s = 0; s < model->stage_count; s++) {
         for (uint32_t r = 0; r < model->stages[s].root_count; r++) {
             uint32_t *root = &model->stages[s].roots[r];
-            while (model->nodes[*root].parent != KE_MODEL_NONE)
+            while (model->nodes[*root].parent != KE_NO_INDEX)
                 *root = model->nodes[*root].parent;
         }
     }
@@ -116,15 +116,15 @@ static void settle_stages(kei_model_source *model)
 
 static bool has_influences(const kei_source_primitive *primitive)
 {
-    return kei_primitive_stream(primitive, KE_VERTEX_JOINTS, 0, KE_MODEL_NONE) &&
-           kei_primitive_stream(primitive, KE_VERTEX_WEIGHTS, 0, KE_MODEL_NONE);
+    return kei_primitive_stream(primitive, KE_VERTEX_JOINTS, 0, KE_NO_INDEX) &&
+           kei_primitive_stream(primitive, KE_VERTEX_WEIGHTS, 0, KE_NO_INDEX);
 }
 
 static void check_skin(kei_model_source *model, kei_source_node *node)
 {
-    if (node->mesh == KE_MODEL_NONE)
-        node->skin = KE_MODEL_NONE;
-    if (node->skin == KE_MODEL_NONE)
+    if (node->mesh == KE_NO_INDEX)
+        node->skin = KE_NO_INDEX;
+    if (node->skin == KE_NO_INDEX)
         return;
     const kei_source_mesh *mesh = &model->meshes[node->mesh];
     uint32_t skinned = 0;
@@ -133,7 +133,7 @@ static void check_skin(kei_model_source *model, kei_source_node *node)
     if (skinned == 0) {
         kei_model_warning(model, NULL, "node \"%s\" has a skin, but its mesh has no joints",
                           node->name);
-        node->skin = KE_MODEL_NONE;
+        node->skin = KE_NO_INDEX;
     } else if (skinned < mesh->primitive_count) {
         kei_model_error(model, NULL, "a primitive of the skinned mesh \"%s\" has no joints",
                         mesh->item.name);
@@ -142,7 +142,7 @@ static void check_skin(kei_model_source *model, kei_source_node *node)
 
 static ke_matrix drawing_matrix(const kei_model_source *model, uint32_t node)
 {
-    if (model->nodes[node].skin == KE_MODEL_NONE)
+    if (model->nodes[node].skin == KE_NO_INDEX)
         return model->world[node];
     const kei_source_skin *skin = &model->skins[model->nodes[node].skin];
     return ke_matrix_multiply(&model->world[skin->joints[0]], &skin->inverse_binds[0]);
@@ -154,14 +154,14 @@ static void measure(kei_model_source *model)
     for (uint32_t i = 0; i < model->node_count; i++) {
         const kei_source_node *node = &model->nodes[i];
         model->world[i] = ke_matrix_of(&node->rest);
-        if (node->parent != KE_MODEL_NONE)
+        if (node->parent != KE_NO_INDEX)
             model->world[i] = ke_matrix_multiply(&model->world[node->parent], &model->world[i]);
         if (kei_first_unreal(model->world[i].m, 16) < 16)
             kei_model_error(model, NULL, "the transform of node \"%s\" has NaN or infinity",
                             node->name);
     }
     for (uint32_t i = 0; i < model->node_count; i++) {
-        if (model->nodes[i].mesh == KE_MODEL_NONE)
+        if (model->nodes[i].mesh == KE_NO_INDEX)
             continue;
         const ke_matrix matrix = drawing_matrix(model, i);
         float *largest = &model->meshes[model->nodes[i].mesh].metres_per_unit;

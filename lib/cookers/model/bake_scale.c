@@ -49,7 +49,7 @@ static void scale_skin(kei_source_skin *skin, const float *units, float mesh_uni
 static void scale_track(kei_model_source *model, kei_source_track *track, const float *units)
 {
     const uint32_t parent = model->nodes[track->node].parent;
-    const float parent_unit = parent == KE_MODEL_NONE ? 1 : units[parent];
+    const float parent_unit = parent == KE_NO_INDEX ? 1 : units[parent];
     const size_t per_key = track->interpolation == KE_INTERPOLATION_CUBIC ? 9 : 3;
     const float factor =
         track->path == KE_TRACK_SCALE ? parent_unit / units[track->node] : parent_unit;
@@ -62,8 +62,8 @@ static void scale_track(kei_model_source *model, kei_source_track *track, const 
 static float share_unit(const kei_source_node *node, float unit, float *mesh_units,
                         float *skin_units)
 {
-    float *skin_unit = node->skin == KE_MODEL_NONE ? NULL : &skin_units[node->skin];
-    if (node->mesh == KE_MODEL_NONE)
+    float *skin_unit = node->skin == KE_NO_INDEX ? NULL : &skin_units[node->skin];
+    if (node->mesh == KE_NO_INDEX)
         return unit;
     if (mesh_units[node->mesh] == 0)
         mesh_units[node->mesh] = skin_unit && *skin_unit != 0 ? *skin_unit : unit;
@@ -79,7 +79,7 @@ void kei_model_bake_scale(kei_model_source *model)
     float *skin_units = KEI_NEW(model->arena, float, model->skin_count);
     for (uint32_t i = 0; i < model->node_count; i++) {
         kei_source_node *node = &model->nodes[i];
-        const float parent_unit = node->parent == KE_MODEL_NONE ? 1 : units[node->parent];
+        const float parent_unit = node->parent == KE_NO_INDEX ? 1 : units[node->parent];
         units[i] = share_unit(node, unit_of(node, parent_unit), mesh_units, skin_units);
         for (int c = 0; c < 3; c++) {
             node->rest.translation[c] *= parent_unit;

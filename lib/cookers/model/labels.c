@@ -170,7 +170,7 @@ static uint64_t digest_primitive(const kei_source_primitive *primitive, const ca
         sum += mix(stream->semantic, stream->values,
                    sizeof(float) * stream->components * primitive->vertex_count);
     }
-    const bool dressed = primitive->material != KE_MODEL_NONE;
+    const bool dressed = primitive->material != KE_NO_INDEX;
     const candidate *material = dressed ? &materials[primitive->material] : NULL;
     return dressed ? mix_text(sum + material->digest, material->item->name) : sum;
 }
@@ -184,7 +184,7 @@ static candidate *mesh_candidates(kei_model_source *model, const candidate *mate
             all[i].digest += digest_primitive(&model->meshes[i].primitives[p], materials);
     }
     for (uint32_t i = 0; i < model->node_count; i++) {
-        if (model->nodes[i].mesh != KE_MODEL_NONE)
+        if (model->nodes[i].mesh != KE_NO_INDEX)
             offer_user(&all[model->nodes[i].mesh], model->nodes[i].name);
     }
     return all;
@@ -196,7 +196,7 @@ static void find_users(kei_model_source *model, const candidate *meshes, candida
     for (uint32_t i = 0; i < model->mesh_count; i++) {
         for (uint32_t p = 0; p < model->meshes[i].primitive_count; p++) {
             const uint32_t material = model->meshes[i].primitives[p].material;
-            if (material != KE_MODEL_NONE)
+            if (material != KE_NO_INDEX)
                 offer_user(&materials[material], best_name(&meshes[i]));
         }
     }
@@ -211,7 +211,7 @@ static uint64_t *digest_nodes(kei_model_source *model)
     uint64_t *digests = KEI_NEW(model->arena, uint64_t, model->node_count);
     for (uint32_t i = 0; i < model->node_count; i++) {
         const kei_source_node *node = &model->nodes[i];
-        const uint64_t above = node->parent == KE_MODEL_NONE ? 0 : digests[node->parent];
+        const uint64_t above = node->parent == KE_NO_INDEX ? 0 : digests[node->parent];
         digests[i] = mix(mix_text(above, node->name), &node->rest, sizeof node->rest);
     }
     return digests;
@@ -228,7 +228,7 @@ static void label_skins(kei_model_source *model, const uint64_t *nodes)
                 mix(nodes[skin->joints[j]], &skin->inverse_binds[j], sizeof(ke_matrix));
     }
     for (uint32_t i = 0; i < model->node_count; i++) {
-        if (model->nodes[i].skin != KE_MODEL_NONE)
+        if (model->nodes[i].skin != KE_NO_INDEX)
             offer_user(&all[model->nodes[i].skin], model->nodes[i].name);
     }
     assign(model, "skeleton", all, model->skin_count);

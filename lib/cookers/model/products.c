@@ -39,7 +39,7 @@ void kei_model_emit_materials(kei_model_source *model)
     }
 }
 
-/* `joint_of` is KE_MODEL_NONE for every node, before and after. */
+/* `joint_of` is KE_NO_INDEX for every node, before and after. */
 static void emit_skeleton(kei_model_source *model, const kei_source_skin *skin, uint32_t *joint_of)
 {
     kei_model_writer writer = { model, "skeleton", KEI_SKELETON_MAGIC,
@@ -49,20 +49,20 @@ static void emit_skeleton(kei_model_source *model, const kei_source_skin *skin, 
     for (uint32_t j = 0; j < skin->joint_count; j++) {
         const kei_source_node *node = &model->nodes[skin->joints[j]];
         uint32_t above = node->parent;
-        while (above != KE_MODEL_NONE && joint_of[above] == KE_MODEL_NONE)
+        while (above != KE_NO_INDEX && joint_of[above] == KE_NO_INDEX)
             above = model->nodes[above].parent;
         ke_skeleton_joint joint = {
             .inverse_bind = skin->inverse_binds[j],
             .name = kei_writer_text(&writer, node->name),
             .node = skin->joints[j],
-            .parent = above == KE_MODEL_NONE ? KE_MODEL_NONE : joint_of[above],
+            .parent = above == KE_NO_INDEX ? KE_NO_INDEX : joint_of[above],
         };
         for (int i = 3; i < 16; i += 4)
             joint.inverse_bind.m[i] = KEI_IDENTITY.m[i];
         KEI_PUSH(&writer.sections[KEI_SKELETON_JOINTS], joint);
     }
     for (uint32_t j = 0; j < skin->joint_count; j++)
-        joint_of[skin->joints[j]] = KE_MODEL_NONE;
+        joint_of[skin->joints[j]] = KE_NO_INDEX;
     kei_buffer_format(&writer.info, "{\"joints\":%u}", skin->joint_count);
     kei_writer_emit(&writer, skin->item.label);
 }
@@ -71,7 +71,7 @@ void kei_model_emit_skeletons(kei_model_source *model)
 {
     for (uint32_t i = 0; i < model->node_count; i++) {
         const kei_source_node *node = &model->nodes[i];
-        if (node->skin == KE_MODEL_NONE)
+        if (node->skin == KE_NO_INDEX)
             continue;
         const kei_source_mesh *mesh = &model->meshes[node->mesh];
         if (mesh->joint_count > model->skins[node->skin].joint_count)
@@ -103,7 +103,7 @@ static void add_node_bounds(const kei_model_source *model, uint32_t index, ke_bo
 {
     const kei_source_node *node = &model->nodes[index];
     const ke_bounds *box = &model->meshes[node->mesh].bounds;
-    if (node->skin == KE_MODEL_NONE) {
+    if (node->skin == KE_NO_INDEX) {
         add_box(bounds, box, &model->world[index]);
         return;
     }
@@ -128,13 +128,13 @@ static void write_stages(kei_model_writer *writer)
         for (uint32_t r = 0; r < model->stages[s].root_count; r++)
             inside[model->stages[s].roots[r]] = true;
         for (uint32_t i = 0; i < model->node_count; i++) {
-            if (model->nodes[i].parent != KE_MODEL_NONE)
+            if (model->nodes[i].parent != KE_NO_INDEX)
                 inside[i] = inside[model->nodes[i].parent];
             if (!inside[i])
                 continue;
             kei_buffer_u32(listed, i);
             scene.node_count++;
-            if (s == model->default_stage && model->nodes[i].mesh != KE_MODEL_NONE)
+            if (s == model->default_stage && model->nodes[i].mesh != KE_NO_INDEX)
                 add_node_bounds(model, i, &summary.bounds);
         }
         KEI_PUSH(&writer->sections[KEI_MODEL_SCENES], scene);
@@ -161,7 +161,7 @@ static void write_node(kei_model_writer *writer, const kei_source_node *source)
     };
     node.name = kei_writer_text(writer, source->name);
     node.extras = kei_writer_text(writer, source->extras);
-    if (source->mesh != KE_MODEL_NONE) {
+    if (source->mesh != KE_NO_INDEX) {
         const kei_source_mesh *mesh = &writer->model->meshes[source->mesh];
         node.weight_count = mesh->target_count;
         kei_buffer_append(weights, source->weights ? source->weights : mesh->weights,

@@ -35,11 +35,11 @@ kei_source_node *kei_model_add_node(kei_model_source *model)
         .name = "",
         .extras = "",
         .rest = KEI_NO_TRANSFORM,
-        .parent = KE_MODEL_NONE,
-        .mesh = KE_MODEL_NONE,
-        .skin = KE_MODEL_NONE,
-        .camera = KE_MODEL_NONE,
-        .light = KE_MODEL_NONE,
+        .parent = KE_NO_INDEX,
+        .mesh = KE_NO_INDEX,
+        .skin = KE_NO_INDEX,
+        .camera = KE_NO_INDEX,
+        .light = KE_NO_INDEX,
     };
     return node;
 }

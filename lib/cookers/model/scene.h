@@ -1,5 +1,5 @@
 /* A model in memory, as every reader leaves it: metres, Y up, floats, and lists of triangles, lines
- * or points. All of it lives in the job's arena. An index may be KE_MODEL_NONE. */
+ * or points. All of it lives in the job's arena. An index may be KE_NO_INDEX. */
 #ifndef KE_COOKERS_MODEL_SCENE_H
 #define KE_COOKERS_MODEL_SCENE_H
 

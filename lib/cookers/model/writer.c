@@ -19,7 +19,7 @@ uint32_t kei_writer_text(kei_model_writer *writer, const char *text)
 
 ke_id kei_writer_depend(kei_model_writer *writer, const char *name)
 {
-    const ke_dependency_desc dependency = { .name = name };
+    const ke_product_dependency dependency = { .name = name };
     KEI_PUSH(&writer->dependencies, dependency);
     return kei_name_id(name);
 }
@@ -65,8 +65,8 @@ void kei_writer_emit(kei_model_writer *writer, const char *label)
         .bytes = kei_buffer_bytes(&file),
         .segments = segments,
         .segment_count = KEI_LENGTH(&writer->segments, ke_segment),
-        .dependencies = KEI_ITEMS(&writer->dependencies, ke_dependency_desc),
-        .dependency_count = KEI_LENGTH(&writer->dependencies, ke_dependency_desc),
+        .dependencies = KEI_ITEMS(&writer->dependencies, ke_product_dependency),
+        .dependency_count = KEI_LENGTH(&writer->dependencies, ke_product_dependency),
         .info = writer->info.size > 0 ? kei_buffer_string(&writer->info) : NULL,
         .gpu_size = writer->gpu_size,
     };

@@ -13,7 +13,7 @@ typedef struct kei_model_writer {
     const char *magic;
     uint32_t section_count;
     kei_buffer sections[KEI_MODEL_SECTIONS];
-    kei_buffer dependencies; /* ke_dependency_desc */
+    kei_buffer dependencies; /* ke_product_dependency */
     kei_buffer segments;     /* ke_segment, counted from the start of the last section */
     kei_buffer info;         /* for the manifest */
     uint64_t gpu_size;

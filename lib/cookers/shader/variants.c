@@ -235,9 +235,9 @@ static ke_status emit(const kei_shader_program *program, const variants *all, si
     if (!product.bytes.data)
         return ke_job_error(job, NULL, "out of memory");
 
-    ke_dependency_desc *others = KEI_NEW(program->arena, ke_dependency_desc, all->count);
+    ke_product_dependency *others = KEI_NEW(program->arena, ke_product_dependency, all->count);
     for (size_t i = 1; index == 0 && i < all->count; i++)
-        others[product.dependency_count++] = (ke_dependency_desc){
+        others[product.dependency_count++] = (ke_product_dependency){
             .name = ke_job_product_name(job, all->items[i].label),
             .load = KE_LOAD_NONE,
         };

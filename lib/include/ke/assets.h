@@ -71,7 +71,6 @@ typedef struct ke_handle {
 
 /* Events -------------------------------------------------------------------------------------- */
 
-/* Later releases may add kinds. */
 typedef enum ke_event_kind {
     KE_EVENT_READY = 1,
     KE_EVENT_FAILED = 2, /* after a failed reload, the asset is still loaded as it was */
@@ -259,7 +258,7 @@ typedef struct ke_asset_info {
     uint64_t reserved[8];
 } ke_asset_info;
 
-KE_API ke_status ke_assets_info(ke_assets *assets, ke_handle handle, ke_asset_info *out);
+KE_API ke_status ke_assets_describe(ke_assets *assets, ke_handle handle, ke_asset_info *out);
 
 /* Reads the asset again, and swaps it behind its handles. If that fails, the old one stays. */
 KE_API ke_status ke_assets_reload(ke_assets *assets, ke_handle handle);
@@ -396,12 +395,6 @@ KE_API ke_status ke_stream_read_at(void *stream, uint64_t offset, void *dst, siz
                                    ke_error *err);
 
 /* Typed handles ------------------------------------------------------------------------------- */
-
-#ifdef __GNUC__
-#define KE_INLINE static inline __attribute__((unused))
-#else
-#define KE_INLINE static inline
-#endif
 
 /* Not for games: what the typed `get` reads, so that it makes no call for a loaded asset. A manager
  * starts with a pointer to its cells, and the key of the first of those is their number. */

@@ -3,7 +3,7 @@
  *     ke_atlas atlas;
  *     ke_sprite sprite;
  *     if (ke_atlas_view(bytes, size, &atlas, &err) == KE_OK &&
- *         ke_atlas_find(&atlas, ke_id_of("ui/button.png"), &sprite))
+ *         ke_atlas_find_sprite(&atlas, ke_id_of("ui/button.png"), &sprite))
  *         draw(sprite.texture, x + sprite.left, y + sprite.top, sprite.width, sprite.height,
  *              sprite.u0, sprite.v0, sprite.u1, sprite.v1);
  *
@@ -48,7 +48,7 @@ typedef struct ke_sprite {
 KE_API ke_status ke_atlas_view(const void *data, size_t size, ke_atlas *out, ke_error *err);
 
 /* Each is false where there is no such thing. Sprites are in the order of their ids. */
-KE_API bool ke_atlas_find(const ke_atlas *atlas, ke_id id, ke_sprite *out);
+KE_API bool ke_atlas_find_sprite(const ke_atlas *atlas, ke_id id, ke_sprite *out);
 KE_API bool ke_atlas_sprite_at(const ke_atlas *atlas, size_t index, ke_sprite *out);
 KE_API bool ke_atlas_page_at(const ke_atlas *atlas, size_t index, ke_atlas_page *out);
 

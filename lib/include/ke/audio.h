@@ -41,7 +41,7 @@ typedef struct ke_audio_info {
 typedef struct ke_audio {
     ke_audio_info info;
     const int16_t *samples; /* of KE_AUDIO_PCM16, interleaved; NULL for the other formats */
-    ke_bytes file;          /* the whole product */
+    ke_bytes bytes;         /* that were viewed */
     uint64_t reserved[4];
 } ke_audio;
 

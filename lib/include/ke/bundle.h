@@ -112,8 +112,8 @@ typedef struct ke_entry_info {
     uint64_t reserved[8];
 } ke_entry_info;
 
-KE_API ke_status ke_bundle_entry_info(const ke_bundle *bundle, const ke_entry *entry,
-                                      ke_entry_info *out, ke_error *err);
+KE_API ke_status ke_bundle_describe_entry(const ke_bundle *bundle, const ke_entry *entry,
+                                          ke_entry_info *out, ke_error *err);
 
 typedef struct ke_dependency {
     ke_id id; /* it may be in a bundle that this one needs, or have only locale variants */
@@ -121,8 +121,8 @@ typedef struct ke_dependency {
     uint32_t reserved[5];
 } ke_dependency;
 
-KE_API ke_status ke_bundle_dependency(const ke_bundle *bundle, const ke_entry *entry, size_t index,
-                                      ke_dependency *out, ke_error *err);
+KE_API ke_status ke_bundle_dependency_at(const ke_bundle *bundle, const ke_entry *entry,
+                                         size_t index, ke_dependency *out, ke_error *err);
 
 /* Reading ------------------------------------------------------------------------------------- */
 
@@ -189,8 +189,8 @@ typedef struct ke_bundle_need {
     uint64_t reserved[4];
 } ke_bundle_need;
 
-KE_API ke_status ke_bundle_needs(const ke_bundle *bundle, size_t index, ke_bundle_need *out,
-                                 ke_error *err);
+KE_API ke_status ke_bundle_need_at(const ke_bundle *bundle, size_t index, ke_bundle_need *out,
+                                   ke_error *err);
 
 /* KE_ERR_MISMATCH where either bundle needs the other, but another build of it. */
 KE_API ke_status ke_bundle_check_pair(const ke_bundle *a, const ke_bundle *b, ke_error *err);

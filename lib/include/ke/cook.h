@@ -24,7 +24,7 @@ typedef enum ke_severity {
     KE_SEVERITY_ERROR = 2
 } ke_severity;
 
-/* Lives until the callback returns. Later releases may add fields at the end. */
+/* Lives until the callback returns. */
 typedef struct ke_message {
     ke_severity severity;
     const char *path; /* of the file that it is about, or NULL */
@@ -44,7 +44,7 @@ typedef struct ke_cook_desc {
     /* Beside the built-in ones. A later cooker takes over an earlier one's name and extensions. */
     const ke_cooker *const *cookers;
     size_t cooker_count;
-    unsigned jobs; /* default: the cores that the process may use */
+    uint32_t jobs; /* default: the cores that the process may use */
     bool allow_commands;
     /* Optional. Called from any thread, but by one at a time. */
     void (*on_message)(void *user, const ke_message *message);
@@ -71,7 +71,7 @@ typedef struct ke_cook_summary {
 KE_API ke_status ke_cook(const ke_cook_desc *desc, ke_cook_summary *summary, ke_error *err);
 
 /* "note", "warning" or "error". */
-KE_API const char *ke_severity_text(ke_severity severity);
+KE_API const char *ke_severity_name(ke_severity severity);
 
 #ifdef __cplusplus
 }

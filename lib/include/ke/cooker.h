@@ -191,13 +191,13 @@ typedef struct ke_segment {
 
 /* The asset must be in the build, or this source fails with an error at `line`. Where one name is
  * given several times, the most eager mode wins. */
-typedef struct ke_dependency_desc {
+typedef struct ke_product_dependency {
     const char *name;
     ke_load_mode load;
     uint32_t line;
     uint32_t column;
     uint32_t reserved[3];
-} ke_dependency_desc;
+} ke_product_dependency;
 
 #define KE_META_LIMIT 256
 
@@ -209,7 +209,7 @@ typedef struct ke_product_desc {
     ke_bytes bytes;
     const ke_segment *segments;
     size_t segment_count;
-    const ke_dependency_desc *dependencies;
+    const ke_product_dependency *dependencies;
     size_t dependency_count;
     ke_bytes meta;     /* up to KE_META_LIMIT bytes that a game can have without loading it */
     const char *info;  /* a JSON object for the manifest: what was chosen, and why */

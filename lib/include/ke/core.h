@@ -2,10 +2,15 @@
  *
  * Across the whole API:
  * - A function that can fail returns a ke_status or a null pointer, and takes a last `ke_error *`,
- *   which may be NULL and is written only on failure.
+ *   which may be NULL and is written only on failure. One whose status says all takes none.
+ * - `open` and `create` give an object that you `close` or `destroy`, which is harmless on NULL.
+ *   `load` gives a reference that you `release`. A `view` points into your bytes, and owns nothing.
+ * - `find` searches by a key, `at` takes an index, and `describe` fills in an `info` struct.
  * - A descriptor starts with `struct_size`. Zero it, set that to its size, and set what you need:
  *   zero is the default for every other field.
- * - A struct that you allocate and we fill ends in reserved space, so its size never changes. */
+ * - A struct that you allocate and we fill ends in reserved space, so its size never changes.
+ *   One that we allocate and lend to a callback may gain fields at its end.
+ * - Later releases may add values to any enum, and bits to any set of flags. */
 #ifndef KE_CORE_H
 #define KE_CORE_H
 
@@ -23,9 +28,18 @@
 #define KE_PRINTF(text, first)
 #endif
 
+#ifdef __GNUC__
+#define KE_INLINE static inline __attribute__((unused))
+#else
+#define KE_INLINE static inline
+#endif
+
 #ifdef __cplusplus
 extern "C" {
 #endif
+
+/* An index that refers to nothing. */
+#define KE_NO_INDEX UINT32_MAX
 
 /* XXH64 of an asset's canonical name. Zero means none. */
 typedef uint64_t ke_id;

@@ -58,7 +58,7 @@ KE_API ke_value ke_value_at(ke_value value, size_t index);
 
 /* A member's key, as a string value or as its text, which is NULL where there is none. */
 KE_API ke_value ke_value_key_at(ke_value object, size_t index);
-KE_API const char *ke_value_key(ke_value object, size_t index);
+KE_API const char *ke_value_key_text_at(ke_value object, size_t index);
 
 /* The member called `key`, in logarithmic time. Of several, the last. */
 KE_API ke_value ke_value_get(ke_value object, const char *key);
@@ -84,19 +84,17 @@ KE_API ke_load_mode ke_value_load(ke_value value);
 
 /* Prefabs and scenes -------------------------------------------------------------------------- */
 
-#define KE_NO_PARENT UINT32_MAX
-
 typedef struct ke_entity {
     ke_value value;      /* the whole entity, with its "id", its "name" and any keys of yours */
     ke_value components; /* an object, or missing */
     ke_id prefab;        /* of which it is an instance, or 0 */
-    uint32_t parent;     /* a lower index than its own, or KE_NO_PARENT */
+    uint32_t parent;     /* a lower index than its own, or KE_NO_INDEX */
     uint32_t reserved[9];
 } ke_entity;
 
 /* The entities as one list, however they were nested, with parents before their children.
  * False from `entity_count` on. */
-KE_API bool ke_data_entity(const ke_data *data, size_t index, ke_entity *out);
+KE_API bool ke_data_entity_at(const ke_data *data, size_t index, ke_entity *out);
 
 /* Paths in Tiled, LDtk, TexturePacker and Aseprite files --------------------------------------- */
 

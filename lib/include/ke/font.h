@@ -20,7 +20,7 @@ extern "C" {
 #endif
 
 typedef enum ke_font_kind {
-    KE_FONT_FILE = 0,   /* TrueType, OpenType, WOFF or WOFF2: only `file` is set */
+    KE_FONT_FILE = 0,   /* TrueType, OpenType, WOFF or WOFF2: only `bytes` is set */
     KE_FONT_BITMAP = 1, /* a page's red channel is coverage */
     KE_FONT_SDF = 2     /* it is distance: 0.5 on the outline, 1 at `spread` inside, 0 outside */
 } ke_font_kind;
@@ -64,7 +64,7 @@ typedef struct ke_font {
     const ke_font_page *pages;
     const ke_glyph *glyphs; /* by rising code point, so the stand-in is first */
     const ke_kerning_pair *pairs;
-    ke_bytes file; /* the whole product */
+    ke_bytes bytes; /* that were viewed */
     uint64_t reserved[6];
 } ke_font;
 
@@ -73,7 +73,7 @@ typedef struct ke_font {
 KE_API ke_status ke_font_view(const void *data, size_t size, ke_font *out, ke_error *err);
 
 /* NULL where the atlas does not have the character. */
-KE_API const ke_glyph *ke_font_glyph(const ke_font *font, uint32_t codepoint);
+KE_API const ke_glyph *ke_font_find_glyph(const ke_font *font, uint32_t codepoint);
 
 /* What to add to the advance of `left` when `right` follows it. Both are glyphs of `font`. */
 KE_API float ke_font_kerning(const ke_font *font, const ke_glyph *left, const ke_glyph *right);

@@ -28,9 +28,6 @@
 extern "C" {
 #endif
 
-/* An index that refers to nothing. */
-#define KE_MODEL_NONE UINT32_MAX
-
 typedef struct ke_transform {
     float translation[3];
     float rotation[4];
@@ -54,7 +51,7 @@ typedef struct ke_model_node {
     ke_transform rest; /* relative to the parent */
     uint32_t name;
     uint32_t extras;       /* the artist's custom properties, as JSON */
-    uint32_t parent;       /* an earlier node, or KE_MODEL_NONE, like the next four */
+    uint32_t parent;       /* an earlier node, or KE_NO_INDEX, like the next four */
     uint32_t mesh;         /* in `meshes` */
     uint32_t skeleton;     /* in `skeletons`; draw with its joint matrices, not the node's own */
     uint32_t camera;       /* in `cameras` */
@@ -137,7 +134,7 @@ typedef struct ke_model {
 
 KE_API ke_status ke_model_view(const void *data, size_t size, ke_model *out, ke_error *err);
 
-/* The first node or animation of exactly that name, or KE_MODEL_NONE. */
+/* The first node or animation of exactly that name, or KE_NO_INDEX. */
 KE_API uint32_t ke_model_find_node(const ke_model *model, const char *name);
 KE_API uint32_t ke_model_find_animation(const ke_model *model, const char *name);
 
@@ -172,7 +169,7 @@ typedef struct ke_mesh_attribute {
     uint8_t set;        /* 1 for the second UVs, and so on */
     uint8_t type;       /* ke_vertex_type */
     uint8_t components; /* as stored: a quantised position or normal is padded to four */
-    uint32_t target;    /* KE_MODEL_NONE, or the morph target that it holds the differences of */
+    uint32_t target;    /* KE_NO_INDEX, or the morph target that it holds the differences of */
     uint32_t offset;    /* bytes into the vertex buffer; a multiple of 16 */
     uint32_t stride;    /* bytes; a multiple of 4 */
     float scale[4];
@@ -190,13 +187,13 @@ typedef struct ke_mesh_lod {
     uint32_t reserved;
 } ke_mesh_lod;
 
-/* It faces away where dot(centre - eye, cone_axis) >= cone_cutoff * |centre - eye| + radius. */
+/* It faces away where dot(center - eye, cone_axis) >= cone_cutoff * |center - eye| + radius. */
 typedef struct ke_meshlet {
     uint32_t first_vertex; /* in `meshlet_vertices`, which hold the primitive's vertex numbers */
     uint32_t first_corner; /* in `meshlet_corners`: three a triangle, counting its own vertices */
     uint32_t vertex_count;
     uint32_t triangle_count;
-    float centre[3];
+    float center[3];
     float radius;
     float cone_axis[3];
     float cone_cutoff;
@@ -397,7 +394,7 @@ typedef struct ke_skeleton_joint {
     ke_matrix inverse_bind;
     uint32_t name;
     uint32_t node;   /* in its model */
-    uint32_t parent; /* the nearest joint above it, or KE_MODEL_NONE */
+    uint32_t parent; /* the nearest joint above it, or KE_NO_INDEX */
     uint32_t reserved;
 } ke_skeleton_joint;
 

@@ -16,7 +16,7 @@
 extern "C" {
 #endif
 
-/* Later releases may add values to each enum here. The stages have the bits of Vulkan's. */
+/* The stages have the bits of Vulkan's. */
 typedef enum ke_shader_stage {
     KE_SHADER_VERTEX = 1 << 0,
     KE_SHADER_TESS_CONTROL = 1 << 1,
@@ -77,7 +77,7 @@ enum {
 };
 
 typedef struct ke_shader {
-    ke_bytes bytes;
+    ke_bytes bytes;             /* that were viewed */
     uint32_t stages;            /* ke_shader_stage bits */
     uint32_t workgroup_size[3]; /* of a compute shader */
     uint32_t code_count;

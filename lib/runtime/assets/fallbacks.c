@@ -79,7 +79,7 @@ static const cube_streams cube_data = {
 #define CUBE_BOUNDS { { -0.5f, -0.5f, -0.5f }, { 0.5f, 0.5f, 0.5f }, 0.8660255f }
 #define CUBE_ATTRIBUTE(semantic_, type_, components_, offset_, scale_)                 \
     { .semantic = (semantic_), .type = (type_), .components = (components_),           \
-      .target = KE_MODEL_NONE, .offset = (offset_), .stride = 4,                       \
+      .target = KE_NO_INDEX, .offset = (offset_), .stride = 4,                       \
       .scale = { (scale_), (scale_), (scale_), (scale_) } }
 /* clang-format on */
 
@@ -120,10 +120,10 @@ static const ke_mesh cube_mesh = {
 
 static const ke_model_node cube_node = {
     .rest = { .rotation = { 0, 0, 0, 1 }, .scale = { 1, 1, 1 } },
-    .parent = KE_MODEL_NONE,
-    .skeleton = KE_MODEL_NONE,
-    .camera = KE_MODEL_NONE,
-    .light = KE_MODEL_NONE,
+    .parent = KE_NO_INDEX,
+    .skeleton = KE_NO_INDEX,
+    .camera = KE_NO_INDEX,
+    .light = KE_NO_INDEX,
 };
 
 static const ke_model_scene cube_scene = { .node_count = 1 };
@@ -187,7 +187,7 @@ static const ke_audio silence = {
               .frames = SILENT_FRAMES,
               .data_offset = sizeof silent_file.header },
     .samples = silent_file.samples,
-    .file = { silent_file.header, sizeof silent_file },
+    .bytes = { silent_file.header, sizeof silent_file },
 };
 
 static const ke_bytes no_bytes = { (const uint8_t *)"", 0 };

@@ -240,7 +240,7 @@ static ke_asset_info info_of(const kei_slot *slot)
     };
 }
 
-ke_status ke_assets_info(ke_assets *assets, ke_handle handle, ke_asset_info *out)
+ke_status ke_assets_describe(ke_assets *assets, ke_handle handle, ke_asset_info *out)
 {
     kei_assets_lock(assets);
     const kei_slot *slot = kei_slot_of(assets, handle);

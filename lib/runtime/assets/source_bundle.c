@@ -19,7 +19,7 @@ static ke_status find_in_bundle(void *self, ke_id id, const char *locale, kei_fo
     ke_status status = locale ? ke_bundle_find_variant(bundle, id, locale, entry, err)
                               : ke_bundle_find(bundle, id, entry, err);
     if (status == KE_OK)
-        status = ke_bundle_entry_info(bundle, entry, &info, err);
+        status = ke_bundle_describe_entry(bundle, entry, &info, err);
     if (status != KE_OK)
         return status;
     out->item.hash = info.hash;
@@ -39,7 +39,7 @@ static ke_status find_uuid_in_bundle(void *self, const ke_uuid *uuid, uint32_t s
     ke_entry_info info;
     ke_status status = ke_bundle_find_uuid(bundle, uuid, sub_id, &entry, err);
     if (status == KE_OK)
-        status = ke_bundle_entry_info(bundle, &entry, &info, err);
+        status = ke_bundle_describe_entry(bundle, &entry, &info, err);
     if (status == KE_OK)
         *out = info.base_id ? info.base_id : entry.id;
     return status;
@@ -48,7 +48,7 @@ static ke_status find_uuid_in_bundle(void *self, const ke_uuid *uuid, uint32_t s
 static ke_status dependency_in_bundle(void *self, const kei_item *item, size_t index,
                                       ke_dependency *out, ke_error *err)
 {
-    return ke_bundle_dependency(((bundle_source *)self)->bundle, &item->entry, index, out, err);
+    return ke_bundle_dependency_at(((bundle_source *)self)->bundle, &item->entry, index, out, err);
 }
 
 static ke_status chain_of_bundle(void *self, const char *locale, ke_locale_chain *out,

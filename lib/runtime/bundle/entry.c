@@ -58,8 +58,8 @@ ke_status ke_bundle_find_uuid(const ke_bundle *bundle, const ke_uuid *uuid, uint
     return status;
 }
 
-ke_status ke_bundle_entry_info(const ke_bundle *bundle, const ke_entry *entry, ke_entry_info *out,
-                               ke_error *err)
+ke_status ke_bundle_describe_entry(const ke_bundle *bundle, const ke_entry *entry,
+                                   ke_entry_info *out, ke_error *err)
 {
     kei_query query = { bundle, err, KE_OK };
     const uint32_t row = kei_query_row_of(&query, entry);
@@ -88,8 +88,8 @@ ke_status ke_bundle_entry_info(const ke_bundle *bundle, const ke_entry *entry, k
     return kei_query_finish(&query);
 }
 
-ke_status ke_bundle_dependency(const ke_bundle *bundle, const ke_entry *entry, size_t index,
-                               ke_dependency *out, ke_error *err)
+ke_status ke_bundle_dependency_at(const ke_bundle *bundle, const ke_entry *entry, size_t index,
+                                  ke_dependency *out, ke_error *err)
 {
     kei_query query = { bundle, err, KE_OK };
     const uint32_t row = kei_query_row_of(&query, entry);

@@ -16,7 +16,8 @@ ke_status ke_bundle_describe(const ke_bundle *bundle, ke_bundle_info *out, ke_er
     return kei_query_finish(&query);
 }
 
-ke_status ke_bundle_needs(const ke_bundle *bundle, size_t index, ke_bundle_need *out, ke_error *err)
+ke_status ke_bundle_need_at(const ke_bundle *bundle, size_t index, ke_bundle_need *out,
+                            ke_error *err)
 {
     kei_query query = { bundle, err, KE_OK };
     if (index >= kei_record_count(bundle, KEB_NEEDS))
@@ -33,7 +34,7 @@ static ke_status check_needs(const ke_bundle *bundle, const ke_bundle *other, ke
     ke_status status = ke_bundle_describe(other, &offered, err);
     for (size_t i = 0; status == KE_OK && i < kei_record_count(bundle, KEB_NEEDS); i++) {
         ke_bundle_need need;
-        status = ke_bundle_needs(bundle, i, &need, err);
+        status = ke_bundle_need_at(bundle, i, &need, err);
         if (status == KE_OK && strcmp(need.name, offered.name) == 0 &&
             memcmp(&need.build, &offered.build, sizeof need.build) != 0)
             return kei_fail(err, KE_ERR_MISMATCH, "%s: it is from a different build than %s",

@@ -34,7 +34,7 @@ static bool is_sound_attribute(const ke_mesh *mesh, const ke_mesh_attribute *att
     return attribute->semantic <= KE_VERTEX_CUSTOM && attribute->type <= KE_VERTEX_UINT16 &&
            attribute->components >= 1 && attribute->components <= 4 && attribute->stride % 4 == 0 &&
            attribute->stride == attribute->components * kei_vertex_type_size(attribute->type) &&
-           (attribute->target == KE_MODEL_NONE || attribute->target < mesh->target_count);
+           (attribute->target == KE_NO_INDEX || attribute->target < mesh->target_count);
 }
 
 static void check_attributes(kei_sections *file, const ke_mesh *mesh,
@@ -44,7 +44,7 @@ static void check_attributes(kei_sections *file, const ke_mesh *mesh,
     const ke_mesh_attribute *first = &mesh->attributes[done->attributes];
     kei_sections_expect(file,
                         first->semantic == KE_VERTEX_POSITION && first->set == 0 &&
-                            first->target == KE_MODEL_NONE,
+                            first->target == KE_NO_INDEX,
                         "a position attribute");
     for (uint32_t i = 0; i < primitive->attribute_count; i++, done->attributes++) {
         const ke_mesh_attribute *attribute = &mesh->attributes[done->attributes];
@@ -197,7 +197,7 @@ const ke_mesh_attribute *ke_mesh_find_attribute(const ke_mesh *mesh,
     for (uint32_t i = 0; i < primitive->attribute_count; i++) {
         const ke_mesh_attribute *attribute = &mesh->attributes[primitive->first_attribute + i];
         if (attribute->semantic == semantic && attribute->set == set &&
-            attribute->target == KE_MODEL_NONE)
+            attribute->target == KE_NO_INDEX)
             return attribute;
     }
     return NULL;

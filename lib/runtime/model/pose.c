@@ -103,8 +103,8 @@ uint32_t ke_animation_bind(const ke_animation *animation, const ke_model *model,
     uint32_t matched = 0;
     for (uint32_t i = 0; i < animation->track_count; i++) {
         const char *name = animation->text + animation->tracks[i].name;
-        binding[i] = *name ? ke_model_find_node(model, name) : KE_MODEL_NONE;
-        matched += binding[i] != KE_MODEL_NONE;
+        binding[i] = *name ? ke_model_find_node(model, name) : KE_NO_INDEX;
+        matched += binding[i] != KE_NO_INDEX;
     }
     return matched;
 }
@@ -123,7 +123,7 @@ void ke_model_world_matrices(const ke_model *model, const ke_transform *pose, ke
     for (uint32_t i = 0; i < model->node_count; i++) {
         const uint32_t parent = model->nodes[i].parent;
         const ke_matrix local = ke_matrix_of(&pose[i]);
-        world[i] = parent == KE_MODEL_NONE ? local : ke_matrix_multiply(&world[parent], &local);
+        world[i] = parent == KE_NO_INDEX ? local : ke_matrix_multiply(&world[parent], &local);
     }
 }
 

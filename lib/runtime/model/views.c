@@ -4,7 +4,7 @@
 
 static bool is_none_or_below(uint32_t index, uint32_t count)
 {
-    return index == KE_MODEL_NONE || index < count;
+    return index == KE_NO_INDEX || index < count;
 }
 
 static const ke_model_part *take_parts(kei_sections *file, uint32_t section, uint32_t *count)
@@ -98,7 +98,7 @@ uint32_t ke_model_find_node(const ke_model *model, const char *name)
         if (strcmp(model->text + model->nodes[i].name, name) == 0)
             return i;
     }
-    return KE_MODEL_NONE;
+    return KE_NO_INDEX;
 }
 
 uint32_t ke_model_find_animation(const ke_model *model, const char *name)
@@ -107,7 +107,7 @@ uint32_t ke_model_find_animation(const ke_model *model, const char *name)
         if (strcmp(model->text + model->animations[i].name, name) == 0)
             return i;
     }
-    return KE_MODEL_NONE;
+    return KE_NO_INDEX;
 }
 
 ke_status ke_material_view(const void *data, size_t size, ke_material *out, ke_error *err)

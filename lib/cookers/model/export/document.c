@@ -45,7 +45,7 @@ kei_buffer *kei_export_item(kei_exporter *exporter, kei_export_array array, cons
 
 void kei_export_integer(kei_buffer *json, const char *key, uint32_t value)
 {
-    if (value == KE_MODEL_NONE)
+    if (value == KE_NO_INDEX)
         return;
     kei_export_key(json, key);
     kei_buffer_decimal(json, value);
@@ -102,7 +102,7 @@ uint32_t kei_export_view(kei_exporter *exporter, const void *data, size_t size, 
     kei_buffer *json = kei_export_item(exporter, KEI_EXPORT_VIEWS, "");
     kei_buffer_format(json, "\"buffer\":0,\"byteOffset\":%zu,\"byteLength\":%zu",
                       exporter->binary.size, size);
-    kei_export_integer(json, "target", target ? target : KE_MODEL_NONE);
+    kei_export_integer(json, "target", target ? target : KE_NO_INDEX);
     kei_buffer_u8(json, '}');
     kei_buffer_append(&exporter->binary, data, size);
     kei_buffer_align(&exporter->binary, 4);

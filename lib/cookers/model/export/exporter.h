@@ -55,7 +55,7 @@ kei_buffer *kei_export_item(kei_exporter *exporter, kei_export_array array, cons
  */
 void kei_export_key(kei_buffer *json, const char *key);
 
-void kei_export_integer(kei_buffer *json, const char *key, uint32_t value); /* not KE_MODEL_NONE */
+void kei_export_integer(kei_buffer *json, const char *key, uint32_t value); /* not KE_NO_INDEX */
 void kei_export_number(kei_buffer *json, const char *key, float value);
 void kei_export_numbers(kei_buffer *json, const char *key, const float *values, size_t count);
 void kei_export_word(kei_buffer *json, const char *key, const char *words, uint32_t index);
@@ -81,7 +81,7 @@ void kei_export_finish(kei_exporter *exporter);
 
 void kei_export_material(kei_exporter *exporter, ke_bytes bytes);
 
-/* Writes it the first time that it is asked for. KE_MODEL_NONE for id 0. */
+/* Writes it the first time that it is asked for. KE_NO_INDEX for id 0. */
 uint32_t kei_export_material_by_id(kei_exporter *exporter, ke_id id);
 
 void kei_export_mesh(kei_exporter *exporter, ke_bytes bytes, const char *name);

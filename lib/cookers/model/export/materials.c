@@ -1,7 +1,7 @@
 /* Materials, with their textures decoded to PNG. */
 #include "cookers/model/export/exporter.h"
 
-/* KE_MODEL_NONE for a texture that decodes to nothing that glTF can hold, such as an HDR one. */
+/* KE_NO_INDEX for a texture that decodes to nothing that glTF can hold, such as an HDR one. */
 static uint32_t image_of(kei_exporter *exporter, ke_id id)
 {
     const uint32_t known = kei_table_get(&exporter->written, id);
@@ -11,7 +11,7 @@ static uint32_t image_of(kei_exporter *exporter, ke_id id)
     const bool png = texture.bytes.size > 4 && memcmp(texture.bytes.data, "\x89PNG", 4) == 0;
     const bool jpeg = texture.bytes.size > 4 && memcmp(texture.bytes.data, "\xff\xd8", 2) == 0;
     if (!png && !jpeg)
-        return KE_MODEL_NONE;
+        return KE_NO_INDEX;
     const uint32_t view = kei_export_view(exporter, texture.bytes.data, texture.bytes.size, 0);
     kei_buffer *json = kei_export_item(exporter, KEI_EXPORT_IMAGES, "");
     kei_buffer_format(json, "\"bufferView\":%u,\"mimeType\":\"image/%s\"}", view,
@@ -40,7 +40,7 @@ static void write_texture(kei_exporter *exporter, kei_buffer *json,
 {
     const kei_gltf_slot *slot = &kei_gltf_slots[texture->slot];
     const uint32_t image = image_of(exporter, texture->texture);
-    if (image == KE_MODEL_NONE)
+    if (image == KE_NO_INDEX)
         return;
     const uint32_t index = exporter->counts[KEI_EXPORT_TEXTURES];
     kei_buffer_format(kei_export_item(exporter, KEI_EXPORT_SAMPLERS, ""),
@@ -50,7 +50,7 @@ static void write_texture(kei_exporter *exporter, kei_buffer *json,
                       "\"sampler\":%u,\"source\":%u}", index, image);
     kei_export_key(json, slot->key);
     kei_buffer_format(json, "{\"index\":%u", index);
-    kei_export_integer(json, "texCoord", texture->uv_set ? texture->uv_set : KE_MODEL_NONE);
+    kei_export_integer(json, "texCoord", texture->uv_set ? texture->uv_set : KE_NO_INDEX);
     if (slot->strength && texture->strength != 1)
         kei_export_number(json, slot->strength, texture->strength);
     write_uv_transform(exporter, json, texture);
@@ -115,7 +115,7 @@ void kei_export_material(kei_exporter *exporter, ke_bytes bytes)
 
 uint32_t kei_export_material_by_id(kei_exporter *exporter, ke_id id)
 {
-    const uint32_t known = id ? kei_table_get(&exporter->written, id) : KE_MODEL_NONE;
+    const uint32_t known = id ? kei_table_get(&exporter->written, id) : KE_NO_INDEX;
     ke_product material;
     if (id == 0 || known != KEI_ABSENT || !kei_export_load(exporter, id, false, &material))
         return known;

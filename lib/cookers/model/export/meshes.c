@@ -15,7 +15,7 @@ typedef struct mesh_writer {
 
 static uint32_t width_in_gltf(const ke_mesh_attribute *attribute)
 {
-    const bool moves = attribute->target != KE_MODEL_NONE;
+    const bool moves = attribute->target != KE_NO_INDEX;
     const bool padded = attribute->semantic <= KE_VERTEX_NORMAL ||
                         (moves && attribute->semantic == KE_VERTEX_TANGENT);
     return padded ? 3 : attribute->components;
@@ -31,7 +31,7 @@ static uint32_t write_attribute(const mesh_writer *w, const ke_mesh_attribute *a
         .target = KEI_GL_ARRAY_BUFFER,
         .bounded = attribute->semantic == KE_VERTEX_POSITION,
     };
-    const bool base = attribute->target == KE_MODEL_NONE;
+    const bool base = attribute->target == KE_NO_INDEX;
     if (base && attribute->semantic >= KE_VERTEX_COLOR && attribute->type != KE_VERTEX_FLOAT32) {
         const bool wide = kei_vertex_type_size(attribute->type) == 2;
         data.values = w->vertices + attribute->offset;
@@ -101,7 +101,7 @@ static void write_primitive(const mesh_writer *w)
     };
     kei_export_key(w->json, NULL);
     kei_buffer_text(w->json, "{\"attributes\":");
-    write_attributes(w, KE_MODEL_NONE);
+    write_attributes(w, KE_NO_INDEX);
     kei_export_integer(w->json, "indices", kei_export_accessor(w->exporter, &indices));
     kei_export_integer(w->json, "mode", modes[w->primitive->topology]);
     kei_export_integer(w->json, "material",

@@ -24,7 +24,7 @@ static void write_nodes(kei_exporter *exporter, const ke_model *model)
     if (exporter->arena.failed)
         return;
     for (uint32_t i = model->node_count; i-- > 0;) {
-        if (model->nodes[i].parent != KE_MODEL_NONE) {
+        if (model->nodes[i].parent != KE_NO_INDEX) {
             next_sibling[i] = first_child[model->nodes[i].parent];
             first_child[model->nodes[i].parent] = i;
         }
@@ -39,7 +39,7 @@ static void write_nodes(kei_exporter *exporter, const ke_model *model)
         if (node->weight_count > 0)
             kei_export_numbers(json, "weights", model->weights + node->first_weight,
                                node->weight_count);
-        if (node->light != KE_MODEL_NONE) {
+        if (node->light != KE_NO_INDEX) {
             kei_export_key(json, "extensions");
             kei_buffer_format(json, "{\"KHR_lights_punctual\":{\"light\":%u}}", node->light);
         }
@@ -63,7 +63,7 @@ static void write_scene(kei_exporter *exporter, const ke_model *model, const ke_
         kei_buffer_u8(json, '[');
         for (uint32_t i = 0; i < scene->node_count; i++) {
             const uint32_t node = model->scene_nodes[scene->first_node + i];
-            if (model->nodes[node].parent == KE_MODEL_NONE)
+            if (model->nodes[node].parent == KE_NO_INDEX)
                 kei_export_integer(json, NULL, node);
         }
         kei_buffer_u8(json, ']');

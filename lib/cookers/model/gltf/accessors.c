@@ -49,7 +49,7 @@ static bool find_shape(kei_gltf *gltf, const kei_json *reference, shape *out)
 {
     static const uint32_t widths[] = { 1, 2, 3, 4, 16 };
     out->index = kei_gltf_index_of(gltf, reference, "accessor", gltf->accessors.count);
-    if (out->index == KE_MODEL_NONE || gltf->model->failed)
+    if (out->index == KE_NO_INDEX || gltf->model->failed)
         return false;
     const kei_json *json = out->json = gltf->accessors.items[out->index];
     kei_gltf_require(gltf, json, "an accessor", "componentType count type");
@@ -68,7 +68,7 @@ static uint8_t *gather(kei_gltf *gltf, const shape *layout, converter *convert)
 {
     const size_t width = layout->components;
     const uint32_t view = kei_gltf_index(gltf, layout->json, "bufferView", gltf->views.count);
-    if (view == KE_MODEL_NONE || layout->count == 0)
+    if (view == KE_NO_INDEX || layout->count == 0)
         return kei_arena_alloc(gltf->arena, layout->count, 4 * width);
     const ke_bytes bytes = kei_gltf_view(gltf, layout->json);
     const size_t element = kei_gltf_component_size(layout->type) * width;

@@ -9,7 +9,7 @@ static uint32_t width_of(const kei_model_source *model, uint32_t node, ke_track_
     if (path != KE_TRACK_WEIGHTS)
         return path == KE_TRACK_ROTATION ? 4 : 3;
     const uint32_t mesh = model->nodes[node].mesh;
-    return mesh == KE_MODEL_NONE ? 0 : model->meshes[mesh].target_count;
+    return mesh == KE_NO_INDEX ? 0 : model->meshes[mesh].target_count;
 }
 
 static void read_keys(kei_gltf *gltf, const kei_json *sampler, kei_source_track *track)
@@ -46,7 +46,7 @@ static bool read_channel(kei_gltf *gltf, const kei_json *channel, const kei_gltf
     if (gltf->model->failed)
         return false;
     track->path = (ke_track_path)known;
-    const bool aimed = known >= 0 && track->node != KE_MODEL_NONE;
+    const bool aimed = known >= 0 && track->node != KE_NO_INDEX;
     track->components = aimed ? width_of(gltf->model, track->node, track->path) : 0;
     if (track->components == 0) {
         kei_gltf_warning(gltf, target, "a \"%s\" channel drives no node, and is left out", path);

@@ -209,7 +209,7 @@ static ke_bytes decompress(kei_gltf *gltf, const kei_json *packing, uint32_t vie
 ke_bytes kei_gltf_view(kei_gltf *gltf, const kei_json *object)
 {
     const uint32_t index = kei_gltf_index(gltf, object, "bufferView", gltf->views.count);
-    if (index == KE_MODEL_NONE || gltf->model->failed)
+    if (index == KE_NO_INDEX || gltf->model->failed)
         return (ke_bytes){ 0 };
     if (!gltf->view_bytes[index].data) {
         const kei_json *view = gltf->views.items[index];

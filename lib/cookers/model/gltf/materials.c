@@ -32,10 +32,10 @@ static uint32_t image_of(material_reader *reader, const kei_json *texture)
 {
     kei_gltf *gltf = reader->gltf;
     uint32_t index = kei_gltf_index(gltf, texture, "source", reader->images.count);
-    if (index == KE_MODEL_NONE)
+    if (index == KE_NO_INDEX)
         index = kei_gltf_index(gltf, kei_gltf_extension(gltf, texture, "EXT_texture_webp"),
                                "source", reader->images.count);
-    if (index == KE_MODEL_NONE) {
+    if (index == KE_NO_INDEX) {
         kei_gltf_warning(gltf, texture, "a texture has no image that can be read, and is left out");
     } else if (!reader->image_read[index]) {
         reader->image_read[index] = true;
@@ -58,7 +58,7 @@ static void read_sampler(material_reader *reader, const kei_json *texture, ke_ma
 {
     kei_gltf *gltf = reader->gltf;
     const uint32_t index = kei_gltf_index(gltf, texture, "sampler", reader->samplers.count);
-    if (index == KE_MODEL_NONE)
+    if (index == KE_NO_INDEX)
         return;
     const kei_json *sampler = reader->samplers.items[index];
     read_constant(gltf, sampler, "wrapS", "10497 33071 33648", &out->wrap_u);
@@ -88,9 +88,9 @@ static void read_texture(material_reader *reader, const kei_json *group, ke_mate
         return;
     const uint32_t index =
         kei_gltf_index_of(gltf, kei_json_member(use, "index"), "texture", reader->textures.count);
-    const kei_json *texture = index == KE_MODEL_NONE ? NULL : reader->textures.items[index];
+    const kei_json *texture = index == KE_NO_INDEX ? NULL : reader->textures.items[index];
     const uint32_t image = image_of(reader, texture);
-    if (image == KE_MODEL_NONE)
+    if (image == KE_NO_INDEX)
         return;
     ke_material_texture *out = kei_material_add_texture(gltf->arena, material, slot, image);
     read_sampler(reader, texture, out);

@@ -44,7 +44,7 @@ static bool parse_semantic(const char *name, kei_source_stream *stream)
 
 static bool has_right_width(const kei_source_stream *stream)
 {
-    const bool moved = stream->target != KE_MODEL_NONE;
+    const bool moved = stream->target != KE_NO_INDEX;
     switch (stream->semantic) {
     case KE_VERTEX_TANGENT:
         return stream->components == (moved ? 3 : 4);
@@ -82,8 +82,8 @@ static void open_draco(primitive_reader *reader, const kei_json *packing)
 static kei_gltf_array read_values(primitive_reader *reader, const kei_json *reference, bool moved)
 {
     kei_gltf *gltf = reader->gltf;
-    const uint32_t id = kei_gltf_integer(gltf, reader->draco_ids, reference->key, KE_MODEL_NONE);
-    if (moved || id == KE_MODEL_NONE)
+    const uint32_t id = kei_gltf_integer(gltf, reader->draco_ids, reference->key, KE_NO_INDEX);
+    if (moved || id == KE_NO_INDEX)
         return kei_gltf_accessor(gltf, reference);
     const uint32_t components = kei_draco_components(&reader->draco, id);
     if (components == 0) {
@@ -131,7 +131,7 @@ static void read_attribute(primitive_reader *reader, const kei_json *reference, 
     }
     if (!stream.name && kei_primitive_stream(out, stream.semantic, stream.set, target))
         return;
-    const kei_gltf_array array = read_values(reader, reference, target != KE_MODEL_NONE);
+    const kei_gltf_array array = read_values(reader, reference, target != KE_NO_INDEX);
     stream.values = array.values;
     stream.components = array.components;
     if (out->stream_count == 0)
@@ -222,9 +222,9 @@ static void read_primitive(primitive_reader *reader, kei_source_mesh *mesh)
         return;
     if (packing)
         open_draco(reader, packing);
-    read_attribute(reader, position, KE_MODEL_NONE);
+    read_attribute(reader, position, KE_NO_INDEX);
     KEI_JSON_EACH(reference, attributes) {
-        read_attribute(reader, reference, KE_MODEL_NONE);
+        read_attribute(reader, reference, KE_NO_INDEX);
     }
     const kei_gltf_list targets = kei_gltf_objects(gltf, reader->json, "targets");
     for (uint32_t target = 0; target < targets.count; target++) {
@@ -286,7 +286,7 @@ void kei_gltf_read_meshes(kei_gltf *gltf)
     gltf->file_mesh_count = meshes.count;
     for (uint32_t i = 0; i < meshes.count && !model->failed; i++) {
         const kei_source_mesh mesh = read_mesh(gltf, meshes.items[i], i);
-        gltf->kept_meshes[i] = mesh.primitive_count > 0 ? model->mesh_count : KE_MODEL_NONE;
+        gltf->kept_meshes[i] = mesh.primitive_count > 0 ? model->mesh_count : KE_NO_INDEX;
         if (mesh.primitive_count > 0)
             model->meshes[model->mesh_count++] = mesh;
     }

@@ -60,7 +60,7 @@ static uint32_t *read_node_list(kei_gltf *gltf, const kei_json *object, const ch
     *count = 0;
     KEI_JSON_EACH(item, array) {
         const uint32_t node = kei_gltf_index_of(gltf, item, "node", gltf->file_node_count);
-        if (node != KE_MODEL_NONE)
+        if (node != KE_NO_INDEX)
             nodes[(*count)++] = node;
     }
     return nodes;
@@ -109,9 +109,8 @@ static void read_node(kei_gltf *gltf, const kei_json *json)
         kei_gltf_index(gltf, kei_gltf_extension(gltf, json, LIGHTS), "light", model->light_count);
     node->skin = kei_gltf_index(gltf, json, "skin", model->skin_count);
     const uint32_t mesh = kei_gltf_index(gltf, json, "mesh", gltf->file_mesh_count);
-    node->mesh = mesh == KE_MODEL_NONE ? mesh : gltf->kept_meshes[mesh];
-    const uint32_t targets =
-        node->mesh == KE_MODEL_NONE ? 0 : model->meshes[node->mesh].target_count;
+    node->mesh = mesh == KE_NO_INDEX ? mesh : gltf->kept_meshes[mesh];
+    const uint32_t targets = node->mesh == KE_NO_INDEX ? 0 : model->meshes[node->mesh].target_count;
     float *weights = KEI_NEW(gltf->arena, float, targets);
     if (targets > 0 && kei_gltf_floats(gltf, json, "weights", weights, targets))
         node->weights = weights;
@@ -123,7 +122,7 @@ static void adopt_children(kei_gltf *gltf, const kei_json *json, uint32_t parent
     const uint32_t *children = read_node_list(gltf, json, "children", &count);
     for (uint32_t i = 0; i < count; i++) {
         kei_source_node *child = &gltf->model->nodes[children[i]];
-        if (child->parent != KE_MODEL_NONE && child->parent != parent)
+        if (child->parent != KE_NO_INDEX && child->parent != parent)
             kei_gltf_error(gltf, json, "node %u has two parents: %u and %u", children[i],
                            child->parent, parent);
         child->parent = parent;
@@ -142,7 +141,7 @@ static void read_stages(kei_gltf *gltf)
         stage->roots = read_node_list(gltf, stages.items[i], "nodes", &stage->root_count);
     }
     const uint32_t chosen = kei_gltf_index(gltf, gltf->root, "scene", KEI_MAX(stages.count, 1));
-    model->default_stage = chosen == KE_MODEL_NONE ? 0 : chosen;
+    model->default_stage = chosen == KE_NO_INDEX ? 0 : chosen;
 }
 
 void kei_gltf_read_nodes(kei_gltf *gltf)
@@ -179,7 +178,7 @@ static void add_instances(kei_gltf *gltf, const kei_json *attributes, uint32_t p
     }
     const kei_source_node original = gltf->model->nodes[parent];
     for (size_t i = 0; i < count && !gltf->model->failed; i++) {
-        gltf->model->nodes[parent].mesh = KE_MODEL_NONE;
+        gltf->model->nodes[parent].mesh = KE_NO_INDEX;
         kei_source_node *node = kei_model_add_node(gltf->model);
         node->parent = parent;
         node->mesh = original.mesh;

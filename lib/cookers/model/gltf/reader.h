@@ -31,7 +31,7 @@ typedef struct kei_gltf {
     ke_bytes *buffer_bytes;
     ke_bytes *view_bytes;
     kei_gltf_array *arrays;
-    /* For each of the file's meshes; KE_MODEL_NONE where it draws nothing. */
+    /* For each of the file's meshes; KE_NO_INDEX where it draws nothing. */
     uint32_t *kept_meshes;
     uint32_t file_mesh_count;
     uint32_t file_node_count;
@@ -64,7 +64,7 @@ uint32_t kei_gltf_integer(kei_gltf *gltf, const kei_json *object, const char *ke
 uint32_t kei_gltf_choice(kei_gltf *gltf, const kei_json *object, const char *key,
                          const char *choices);
 
-/* An index below `count`, or KE_MODEL_NONE where `value` is NULL. `what` is what it counts. */
+/* An index below `count`, or KE_NO_INDEX where `value` is NULL. `what` is what it counts. */
 uint32_t kei_gltf_index_of(kei_gltf *gltf, const kei_json *value, const char *what, uint32_t count);
 uint32_t kei_gltf_index(kei_gltf *gltf, const kei_json *object, const char *key, uint32_t count);
 

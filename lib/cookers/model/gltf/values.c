@@ -154,11 +154,11 @@ uint32_t kei_gltf_choice(kei_gltf *gltf, const kei_json *object, const char *key
 
 uint32_t kei_gltf_index_of(kei_gltf *gltf, const kei_json *value, const char *what, uint32_t count)
 {
-    const uint32_t index = read_integer(gltf, value, what, KE_MODEL_NONE);
-    if (index == KE_MODEL_NONE || index < count)
+    const uint32_t index = read_integer(gltf, value, what, KE_NO_INDEX);
+    if (index == KE_NO_INDEX || index < count)
         return index;
     kei_gltf_error(gltf, value, "%s index %u is out of range: the file has %u", what, index, count);
-    return KE_MODEL_NONE;
+    return KE_NO_INDEX;
 }
 
 uint32_t kei_gltf_index(kei_gltf *gltf, const kei_json *object, const char *key, uint32_t count)

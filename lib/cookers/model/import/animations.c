@@ -113,12 +113,11 @@ static uint32_t find_target(animation_reader *reader, const struct aiString *sto
     if (morphs && star)
         *star = '\0';
     const uint32_t node = kei_import_find_node(reader->importer, name);
-    const uint32_t mesh = node == KE_MODEL_NONE ? KE_MODEL_NONE : model->nodes[node].mesh;
-    if (morphs ? mesh != KE_MODEL_NONE && model->meshes[mesh].target_count > 0
-               : node != KE_MODEL_NONE)
+    const uint32_t mesh = node == KE_NO_INDEX ? KE_NO_INDEX : model->nodes[node].mesh;
+    if (morphs ? mesh != KE_NO_INDEX && model->meshes[mesh].target_count > 0 : node != KE_NO_INDEX)
         return node;
     kei_model_warning(model, NULL, "the channel of \"%s\" drives nothing, and is left out", name);
-    return KE_MODEL_NONE;
+    return KE_NO_INDEX;
 }
 
 static double earliest_tick(const struct aiAnimation *source)
@@ -146,7 +145,7 @@ static void read_animation(kei_importer *importer, const struct aiAnimation *sou
     for (unsigned i = 0; i < source->mNumChannels; i++) {
         const struct aiNodeAnim *channel = source->mChannels[i];
         const uint32_t node = find_target(&reader, &channel->mNodeName, false);
-        if (node == KE_MODEL_NONE)
+        if (node == KE_NO_INDEX)
             continue;
         read_vectors(&reader, node, KE_TRACK_TRANSLATION, channel->mPositionKeys,
                      channel->mNumPositionKeys);
@@ -157,7 +156,7 @@ static void read_animation(kei_importer *importer, const struct aiAnimation *sou
     for (unsigned i = 0; i < source->mNumMorphMeshChannels; i++) {
         const struct aiMeshMorphAnim *channel = source->mMorphMeshChannels[i];
         const uint32_t node = find_target(&reader, &channel->mName, true);
-        if (node != KE_MODEL_NONE)
+        if (node != KE_NO_INDEX)
             read_weights(&reader, node, model->meshes[model->nodes[node].mesh].target_count,
                          channel);
     }

@@ -153,7 +153,7 @@ static const struct aiNode *const *add_nodes(kei_importer *importer)
     sources[0] = importer->scene->mRootNode;
     if (!sources[0])
         return sources;
-    add_node(importer, sources[0], KE_MODEL_NONE);
+    add_node(importer, sources[0], KE_NO_INDEX);
     for (uint32_t parent = 0; parent < model->node_count; parent++) {
         for (unsigned i = 0; i < sources[parent]->mNumChildren; i++) {
             const struct aiNode *child = sources[parent]->mChildren[i];

@@ -40,7 +40,7 @@ typedef struct kei_importer {
     kei_model_source *model;
     const struct aiScene *scene;
     const kei_import_input *input;
-    uint32_t *kept_materials; /* for each of assimp's; KE_MODEL_NONE where no mesh uses it */
+    uint32_t *kept_materials; /* for each of assimp's; KE_NO_INDEX where no mesh uses it */
     kei_table nodes_by_name;
 } kei_importer;
 
@@ -49,7 +49,7 @@ void kei_import_read(kei_model_source *model, const char *extension, bool ignore
 
 const char *kei_import_string(kei_importer *importer, const struct aiString *string);
 
-/* The first node of that name, or KE_MODEL_NONE. */
+/* The first node of that name, or KE_NO_INDEX. */
 uint32_t kei_import_find_node(const kei_importer *importer, const char *name);
 
 ke_matrix kei_import_matrix(const float rows[16]);

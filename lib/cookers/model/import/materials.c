@@ -181,7 +181,7 @@ static void read_texture(material_reader *reader, enum aiTextureType kind, ke_ma
     const char *path = map.path;
     if (kind == aiTextureType_HEIGHT && is_named_as_normal_map(path))
         slot = KE_SLOT_NORMAL;
-    if (!*path || reader->images[slot] != KE_MODEL_NONE)
+    if (!*path || reader->images[slot] != KE_NO_INDEX)
         return;
     kei_model_source *model = reader->importer->model;
     const uint32_t image = reader->images[slot] = image_at(reader, &map);
@@ -198,7 +198,7 @@ static bool is_textured(const material_reader *reader, ke_material_slot slot)
 {
     const uint32_t index = reader->images[slot];
     const kei_source_image *images = reader->importer->model->images;
-    return index != KE_MODEL_NONE && (images[index].file || images[index].bytes.data);
+    return index != KE_NO_INDEX && (images[index].file || images[index].bytes.data);
 }
 
 /* In these formats a texture takes the place of its factor, where in glTF it multiplies it. */
@@ -272,7 +272,7 @@ void kei_import_materials(kei_importer *importer)
     memset(importer->kept_materials, 0xff, scene->mNumMaterials * sizeof(uint32_t));
     for (unsigned i = 0; i < scene->mNumMeshes; i++) {
         const unsigned index = scene->mMeshes[i]->mMaterialIndex;
-        if (index >= scene->mNumMaterials || importer->kept_materials[index] != KE_MODEL_NONE)
+        if (index >= scene->mNumMaterials || importer->kept_materials[index] != KE_NO_INDEX)
             continue;
         importer->kept_materials[index] = model->material_count;
         reader.source = scene->mMaterials[index];

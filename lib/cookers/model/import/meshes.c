@@ -83,7 +83,7 @@ static void add_uvs_and_colors(mesh_reader *reader)
     for (uint32_t set = 0; set < AI_MAX_NUMBER_OF_TEXTURECOORDS && source->mTextureCoords[set];
          set++) {
         float *uvs = add_stream(
-            reader, (kei_source_stream){ KE_VERTEX_UV, set, KE_MODEL_NONE, .components = 2 });
+            reader, (kei_source_stream){ KE_VERTEX_UV, set, KE_NO_INDEX, .components = 2 });
         for (size_t i = 0; i < source->mNumVertices; i++) {
             uvs[2 * i] = source->mTextureCoords[set][i].x;
             uvs[2 * i + 1] = 1 - source->mTextureCoords[set][i].y;
@@ -91,7 +91,7 @@ static void add_uvs_and_colors(mesh_reader *reader)
     }
     for (uint32_t set = 0; set < AI_MAX_NUMBER_OF_COLOR_SETS && source->mColors[set]; set++) {
         float *colors = add_stream(
-            reader, (kei_source_stream){ KE_VERTEX_COLOR, set, KE_MODEL_NONE, .components = 4 });
+            reader, (kei_source_stream){ KE_VERTEX_COLOR, set, KE_NO_INDEX, .components = 4 });
         memcpy(colors, source->mColors[set], source->mNumVertices * sizeof(float[4]));
         const size_t count = 4 * (size_t)source->mNumVertices;
         const float white = white_of(colors, count);
@@ -119,7 +119,7 @@ static uint32_t joint_of_bone(mesh_reader *reader, const struct aiBone *bone)
 {
     const char *name = kei_import_string(reader->importer, &bone->mName);
     const uint32_t node = kei_import_find_node(reader->importer, name);
-    if (node == KE_MODEL_NONE) {
+    if (node == KE_NO_INDEX) {
         kei_model_error(reader->importer->model, NULL, "the bone \"%s\" is not in the scene", name);
         return 0;
     }
@@ -164,9 +164,9 @@ static void add_influences(mesh_reader *reader)
     uint32_t set = 0;
     do {
         joints[set] = add_stream(
-            reader, (kei_source_stream){ KE_VERTEX_JOINTS, set, KE_MODEL_NONE, .components = 4 });
+            reader, (kei_source_stream){ KE_VERTEX_JOINTS, set, KE_NO_INDEX, .components = 4 });
         weights[set] = add_stream(
-            reader, (kei_source_stream){ KE_VERTEX_WEIGHTS, set, KE_MODEL_NONE, .components = 4 });
+            reader, (kei_source_stream){ KE_VERTEX_WEIGHTS, set, KE_NO_INDEX, .components = 4 });
     } while (4 * ++set < most);
     uint8_t *used = KEI_NEW(reader->arena, uint8_t, source->mNumVertices);
     for (unsigned b = 0; b < source->mNumBones; b++) {
@@ -214,8 +214,7 @@ static void check_values(mesh_reader *reader)
     for (uint32_t s = 0; s < reader->shared.stream_count; s++) {
         const kei_source_stream *stream = &reader->shared.streams[s];
         const size_t count = (size_t)reader->shared.vertex_count * stream->components;
-        const bool repaired =
-            stream->semantic == KE_VERTEX_NORMAL && stream->target == KE_MODEL_NONE;
+        const bool repaired = stream->semantic == KE_VERTEX_NORMAL && stream->target == KE_NO_INDEX;
         if (!repaired && kei_first_unreal(stream->values, count) < count)
             kei_model_error(reader->importer->model, NULL, "a %s of mesh \"%s\" is NaN or infinity",
                             words[stream->semantic], reader->mesh->item.name);
@@ -262,12 +261,12 @@ static void read_source(mesh_reader *reader, const struct aiMesh *source)
         .vertex_count = source->mNumVertices,
         .material = source->mMaterialIndex < importer->scene->mNumMaterials
                         ? importer->kept_materials[source->mMaterialIndex]
-                        : KE_MODEL_NONE,
+                        : KE_NO_INDEX,
     };
     const bool lit = has_normals(source);
-    add_vectors(reader, KE_VERTEX_POSITION, KE_MODEL_NONE, source->mVertices, NULL);
+    add_vectors(reader, KE_VERTEX_POSITION, KE_NO_INDEX, source->mVertices, NULL);
     if (lit)
-        add_vectors(reader, KE_VERTEX_NORMAL, KE_MODEL_NONE, source->mNormals, NULL);
+        add_vectors(reader, KE_VERTEX_NORMAL, KE_NO_INDEX, source->mNormals, NULL);
     add_uvs_and_colors(reader);
     if (reader->skin)
         add_influences(reader);

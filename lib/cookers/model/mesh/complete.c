@@ -79,7 +79,7 @@ void kei_piece_add_corner_stream(kei_piece *piece, kei_source_stream stream)
 
 static bool has(const kei_piece *piece, ke_vertex_semantic semantic, uint32_t set)
 {
-    return kei_primitive_stream(&piece->source, semantic, set, KE_MODEL_NONE) != NULL;
+    return kei_primitive_stream(&piece->source, semantic, set, KE_NO_INDEX) != NULL;
 }
 
 /* Copies the list, since the source's is not ours. As glTF says, tangents count only beside
@@ -91,9 +91,9 @@ static void take_meaningful_streams(kei_piece *piece)
     piece->source.stream_count = 0;
     for (uint32_t i = 0; i < given.stream_count; i++) {
         const kei_source_stream *stream = &given.streams[i];
-        const bool lit = kei_primitive_stream(&given, KE_VERTEX_NORMAL, 0, KE_MODEL_NONE);
+        const bool lit = kei_primitive_stream(&given, KE_VERTEX_NORMAL, 0, KE_NO_INDEX);
         if ((lit || stream->semantic != KE_VERTEX_TANGENT) &&
-            kei_primitive_stream(&given, stream->semantic, stream->set, KE_MODEL_NONE))
+            kei_primitive_stream(&given, stream->semantic, stream->set, KE_NO_INDEX))
             kei_primitive_add_stream(&piece->arena, &piece->source, *stream);
     }
 }
@@ -109,7 +109,7 @@ static void fill_sets(kei_piece *piece, ke_vertex_semantic semantic, uint32_t co
     for (uint32_t set = 0; set < count; set++) {
         if (has(piece, semantic, set))
             continue;
-        const kei_source_stream zeros = { semantic, set, KE_MODEL_NONE, components,
+        const kei_source_stream zeros = { semantic, set, KE_NO_INDEX, components,
                                           .values = kei_arena_alloc(&piece->arena,
                                                                     piece->source.vertex_count,
                                                                     components * sizeof(float)) };
@@ -125,14 +125,14 @@ static uint32_t uv_sets_needed(const kei_source_material *material)
     return count;
 }
 
-/* The UVs that tangents should follow, or KE_MODEL_NONE where none are wanted. */
+/* The UVs that tangents should follow, or KE_NO_INDEX where none are wanted. */
 static uint32_t tangent_uv_set(const kei_piece *piece)
 {
     static const ke_material_slot slots[] = { KE_SLOT_NORMAL, KE_SLOT_CLEARCOAT_NORMAL,
                                               KE_SLOT_ANISOTROPY };
     const kei_source_material *material = piece->material;
     if (piece->settings->tangents == KEI_TANGENTS_NEVER)
-        return KE_MODEL_NONE;
+        return KE_NO_INDEX;
     for (size_t s = 0; material && s < KEI_COUNT(slots); s++) {
         for (uint32_t i = 0; i < material->texture_count; i++) {
             if (material->textures[i].record.slot == slots[s])
@@ -140,7 +140,7 @@ static uint32_t tangent_uv_set(const kei_piece *piece)
         }
     }
     const bool anisotropic = material && (material->factors.features & KE_MATERIAL_ANISOTROPY);
-    return anisotropic || piece->settings->tangents == KEI_TANGENTS_ALWAYS ? 0 : KE_MODEL_NONE;
+    return anisotropic || piece->settings->tangents == KEI_TANGENTS_ALWAYS ? 0 : KE_NO_INDEX;
 }
 
 static int compare_streams(const void *left, const void *right)

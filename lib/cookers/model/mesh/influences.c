@@ -77,7 +77,7 @@ static size_t take_sets(kei_source_primitive *primitive, influence_set *sets)
         const kei_source_stream *joints = &primitive->streams[i];
         const kei_source_stream *weights =
             joints->semantic == KE_VERTEX_JOINTS
-                ? kei_primitive_stream(primitive, KE_VERTEX_WEIGHTS, joints->set, KE_MODEL_NONE)
+                ? kei_primitive_stream(primitive, KE_VERTEX_WEIGHTS, joints->set, KE_NO_INDEX)
                 : NULL;
         if (weights)
             sets[count++] = (influence_set){ joints->values, weights->values };
@@ -121,7 +121,7 @@ void kei_piece_settle_influences(kei_piece *piece)
         most = KEI_MAX(most, kept);
     }
     for (uint32_t set = 0; 4 * set < most; set++) {
-        kei_source_stream stream = { KE_VERTEX_JOINTS, set, KE_MODEL_NONE, 4,
+        kei_source_stream stream = { KE_VERTEX_JOINTS, set, KE_NO_INDEX, 4,
                                      .values = joints + set * set_size };
         kei_primitive_add_stream(&piece->arena, primitive, stream);
         stream.semantic = KE_VERTEX_WEIGHTS;

@@ -43,7 +43,7 @@ static const uint32_t *find_points(simplifier *s)
     const uint32_t *points = kei_classify_vertices(&s->scratch, columns, count,
                                                    piece->source.vertex_count, &s->point_count);
     const kei_source_stream *normals =
-        kei_primitive_stream(&piece->source, KE_VERTEX_NORMAL, 0, KE_MODEL_NONE);
+        kei_primitive_stream(&piece->source, KE_VERTEX_NORMAL, 0, KE_NO_INDEX);
     s->normals = normals && s->point_count < piece->vertex_count ? normals->values : NULL;
     s->positions = KEI_NEW(&s->scratch, float, 3 * (size_t)s->point_count);
     s->first = KEI_NEW(&s->scratch, uint32_t, s->point_count);

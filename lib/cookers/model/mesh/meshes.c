@@ -281,7 +281,7 @@ static void start_pieces(kei_model_source *model, const kei_source_mesh *mesh,
         const uint32_t material = mesh->primitives[p].material;
         pieces[p] = (kei_piece){
             .settings = settings,
-            .material = material == KE_MODEL_NONE ? NULL : &model->materials[material],
+            .material = material == KE_NO_INDEX ? NULL : &model->materials[material],
             .source = mesh->primitives[p],
             .grid = grid,
             .metres_per_unit = mesh->metres_per_unit,

@@ -98,7 +98,7 @@ void kei_piece_make_normals(kei_piece *piece, bool smooth)
     const uint32_t given = primitive->stream_count;
     kei_arena lasting = kei_arena_like(&piece->arena);
     const float *at_rest = corner_normals(&lasting, primitive, NULL, smooth);
-    kei_source_stream stream = { KE_VERTEX_NORMAL, 0, KE_MODEL_NONE, 3, .values = at_rest };
+    kei_source_stream stream = { KE_VERTEX_NORMAL, 0, KE_NO_INDEX, 3, .values = at_rest };
     kei_piece_add_corner_stream(piece, stream);
     for (uint32_t i = 1; i < given; i++) {
         if (primitive->streams[i].semantic != KE_VERTEX_POSITION)

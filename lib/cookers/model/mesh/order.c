@@ -169,7 +169,7 @@ void kei_piece_make_meshlets(kei_piece *piece)
             .radius = bounds.radius,
             .cone_cutoff = bounds.cone_cutoff,
         };
-        memcpy(meshlet.centre, bounds.center, sizeof meshlet.centre);
+        memcpy(meshlet.center, bounds.center, sizeof meshlet.center);
         memcpy(meshlet.cone_axis, bounds.cone_axis, sizeof meshlet.cone_axis);
         KEI_PUSH(&piece->meshlets, meshlet);
         kei_buffer_append(&piece->meshlet_vertices, vertices + m->vertex_offset,

@@ -259,7 +259,7 @@ static void pack_stream(const packer *p)
 {
     const kei_model_settings *settings = p->piece->settings;
     const ke_vertex_semantic semantic = p->source->semantic;
-    const bool moves = p->source->target != KE_MODEL_NONE;
+    const bool moves = p->source->target != KE_NO_INDEX;
     const bool direction = semantic == KE_VERTEX_NORMAL || semantic == KE_VERTEX_TANGENT;
     if (semantic == KE_VERTEX_JOINTS) {
         const lattice on = even_lattice(1);

@@ -22,7 +22,7 @@ typedef struct solver {
     const float *uvs;
     const uint32_t *points;
     face *faces;
-    uint32_t *across; /* the corner that starts the same edge the other way, or KE_MODEL_NONE */
+    uint32_t *across; /* the corner that starts the same edge the other way, or KE_NO_INDEX */
     bool *solved;
     uint32_t *fan;
     float *out;
@@ -72,7 +72,7 @@ static face measure_face(const solver *s, size_t first)
 
 static bool is_free_edge(const solver *s, size_t corner)
 {
-    return s->across[corner] == KE_MODEL_NONE && !s->faces[corner / 3].collapsed;
+    return s->across[corner] == KE_NO_INDEX && !s->faces[corner / 3].collapsed;
 }
 
 /* Searches from the end of the edge that has fewer triangles, which keeps a huge fan linear. */
@@ -117,7 +117,7 @@ static size_t gather_fan(solver *s, uint32_t first)
     for (int backwards = 0; backwards < 2; backwards++) {
         for (size_t corner = first;;) {
             const uint32_t other = s->across[kei_corner_after(corner, backwards ? 2 : 0)];
-            if (other == KE_MODEL_NONE)
+            if (other == KE_NO_INDEX)
                 break;
             corner = kei_corner_after(other, backwards ? 0 : 1);
             if (!admit(s, corner, preserving))
@@ -189,8 +189,8 @@ void kei_piece_make_tangents(kei_piece *piece, uint32_t uv_set)
     const uint32_t corners = primitive->index_count;
     const kei_column keys[] = {
         kei_column_of(&primitive->streams[0]),
-        kei_column_of(kei_primitive_stream(primitive, KE_VERTEX_NORMAL, 0, KE_MODEL_NONE)),
-        kei_column_of(kei_primitive_stream(primitive, KE_VERTEX_UV, uv_set, KE_MODEL_NONE)),
+        kei_column_of(kei_primitive_stream(primitive, KE_VERTEX_NORMAL, 0, KE_NO_INDEX)),
+        kei_column_of(kei_primitive_stream(primitive, KE_VERTEX_UV, uv_set, KE_NO_INDEX)),
     };
     kei_arena scratch = kei_arena_like(&piece->arena);
     uint32_t point_count;
@@ -221,7 +221,7 @@ void kei_piece_make_tangents(kei_piece *piece, uint32_t uv_set)
     }
     for (uint32_t point = 0; point < point_count; point++)
         fill_gaps(&s, &lists, point);
-    const kei_source_stream stream = { KE_VERTEX_TANGENT, 0, KE_MODEL_NONE, 4, .values = s.out };
+    const kei_source_stream stream = { KE_VERTEX_TANGENT, 0, KE_NO_INDEX, 4, .values = s.out };
     kei_piece_add_corner_stream(piece, stream);
     kei_arena_free(&scratch);
 }
