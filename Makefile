@@ -7,6 +7,7 @@
 # make deb           a Debian package of the same, in build/
 # make test          the quick tests; TESTS="tests/cli/cook.bats ..." picks some
 # make interop       the slow tests: other platforms and real servers
+# make fuzz          every parser under libFuzzer; FUZZ="png json" picks some, FUZZ_SECONDS=300
 # make bench         speed and size beside the peers; BENCH=name picks one, DIR=folder the input
 # make lint          formatter, linters and type checks; FILES="..." picks some
 # make reference     write the reference of settings and the config's schema again

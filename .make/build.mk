@@ -7,6 +7,7 @@ INCLUDES   := -Ilib/include -Ilib -I. -I$(BUILD)/gen -D_GNU_SOURCE -D_FILE_OFFSE
 SANITIZERS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all)
 # Without contraction, floating point gives the same bytes on every instruction set.
 CODEGEN    := -ffp-contract=off -fno-math-errno -fvisibility=hidden -pthread $(SANITIZERS)
+FLAG_FILES := .make/build.mk $(filter lib/%.mk,$(MAKEFILE_LIST))
 
 objects = $(patsubst %,$(BUILD)/obj/%.o,$(basename $(filter-out $(LEFT_OUT),$(wildcard $(1)))))
 
@@ -34,12 +35,12 @@ $(BUILD)/%.a:
 	@rm -f $@
 	@$(AR) qcs $@ $^
 
-$(BUILD)/obj/%.o: %.c | $(BUILD)/gen/build_config.h
+$(BUILD)/obj/%.o: %.c $(FLAG_FILES) | $(BUILD)/gen/build_config.h
 	@mkdir -p $(@D); echo "  cc   $<"
 	@$(CC) -std=c11 $(INCLUDES) $(CPPFLAGS) $(C_WARNINGS) $(CODEGEN) $(CFLAGS) $(OWN_FLAGS) \
 	    -MMD -MP -c $< -o $@
 
-$(BUILD)/obj/%.o: %.cpp | $(BUILD)/gen/build_config.h
+$(BUILD)/obj/%.o: %.cpp $(FLAG_FILES) | $(BUILD)/gen/build_config.h
 	@mkdir -p $(@D); echo "  c++  $<"
 	@$(CXX) -std=c++17 $(INCLUDES) $(CPPFLAGS) $(WARNINGS) $(CODEGEN) $(CFLAGS) $(OWN_FLAGS) \
 	    -MMD -MP -c $< -o $@

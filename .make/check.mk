@@ -24,14 +24,28 @@ $(UNIT_TESTS) $(TEST_TOOLS) $(BENCH_PROGRAMS): $(BUILD)/%: $(BUILD)/obj/%.o \
 
 $(BUILD)/tests/unit/json_test: OWN_LIBS += -ljansson
 
-.PHONY: reference test test-programs interop bench lint format
-test-programs: all $(TEST_TOOLS) $(call programs,$(filter %.c,$(TESTS))) $(EXAMPLES)
+$(FUZZ_PROGRAMS): $(BUILD)/%: $(BUILD)/obj/%.o \
+        $(if $(LIBFUZZER),,$(call objects,tests/fuzz/driver/replay.c)) \
+        $(BUILD)/libke-test-support.a $(BUILD)/libke-cook.a
+	$(LINK) $(if $(LIBFUZZER),-fsanitize=fuzzer) $(ALL_LIBS)
+
+.PHONY: reference test test-programs interop fuzz bench lint format
+test-programs: all $(TEST_TOOLS) $(call programs,$(filter %.c,$(TESTS))) $(EXAMPLES) \
+        $(if $(filter %/fuzz.bats,$(TESTS)),$(FUZZ_PROGRAMS))
 
 test: test-programs
 	@tests/run $(TESTS)
 
 interop: test-programs
 	@tests/run $(wildcard tests/interop/*.bats)
+
+# The define is gcc's sign of AddressSanitizer, which clang does not give.
+fuzz:
+	@+$(MAKE) BUILD=$(BUILD)/fuzz LIBFUZZER=1 CC=clang CXX=clang++ CFLAGS='-O2 -g1' \
+	    CPPFLAGS=-D__SANITIZE_ADDRESS__ SANITIZE=fuzzer-no-link,address,undefined $(FUZZ:%=fuzz-%)
+
+fuzz-%: $(BUILD)/tests/fuzz/%
+	@tests/fuzz/driver/fuzz.sh $(FUZZ_SECONDS) $*
 
 bench: all $(BENCH_PROGRAMS)
 	@status=0; for name in $(BENCH); do \

@@ -1,7 +1,7 @@
 # Installs what the other goals need, then makes them in a fresh make, which sees what was installed.
 
 GOALS  := $(filter-out deps,$(MAKECMDGOALS))
-NEEDS  := $(or $(GOALS),test) $(if $(filter lint interop bench,$(GOALS)),test)
+NEEDS  := $(or $(GOALS),test) $(if $(filter lint interop fuzz bench,$(GOALS)),test)
 WANTED := $(sort $(PACKAGES) $(foreach goal,$(NEEDS),$($(goal)_PACKAGES)))
 NPM    := $(sort $(foreach goal,$(NEEDS),$($(goal)_NPM)))
 
