@@ -1,6 +1,7 @@
 #include "runtime/audio_codec.h"
 #include "runtime/audio_probe.h"
 #include "runtime/error.h"
+#include "runtime/io.h"
 #include "runtime/platform.h"
 
 #include <stdio.h>
@@ -11,7 +12,9 @@ enum {
 };
 
 struct kei_audio_file {
-    ke_audio_decoder_desc desc;
+    const uint8_t *memory; /* or else `io` has the product */
+    ke_io io;
+    uint64_t size;
     uint64_t start;
     uint64_t position; /* in the product */
     uint64_t window_offset;
@@ -37,23 +40,21 @@ struct ke_audio_decoder {
 
 static bool fill_window(kei_audio_file *file)
 {
-    const size_t size = (size_t)KEI_MIN(WINDOW_SIZE, file->desc.size - file->position);
-    ke_error cause = { .message = "the sound could not be read" };
-    cause.status = file->desc.read(file->desc.user, file->position, file->window, size, &cause);
-    if (cause.status != KE_OK)
-        file->failure = cause;
+    const size_t size = (size_t)KEI_MIN(WINDOW_SIZE, file->size - file->position);
+    const bool filled =
+        kei_io_read(&file->io, file->position, file->window, size, &file->failure) == KE_OK;
     file->window_offset = file->position;
-    file->window_size = cause.status == KE_OK ? size : 0;
-    return cause.status == KE_OK;
+    file->window_size = filled ? size : 0;
+    return filled;
 }
 
 int64_t kei_audio_file_read(kei_audio_file *file, void *dst, size_t size)
 {
     if (file->failure.status != KE_OK)
         return -1;
-    size = (size_t)KEI_MIN(size, file->desc.size - file->position);
-    if (file->desc.data) {
-        memcpy(dst, (const uint8_t *)file->desc.data + file->position, size);
+    size = (size_t)KEI_MIN(size, file->size - file->position);
+    if (file->memory) {
+        memcpy(dst, file->memory + file->position, size);
         file->position += size;
         return (int64_t)size;
     }
@@ -73,9 +74,9 @@ int64_t kei_audio_file_seek(kei_audio_file *file, int64_t offset, int whence)
 {
     uint64_t from = file->start;
     if (whence != SEEK_SET)
-        from = whence == SEEK_CUR ? file->position : file->desc.size;
+        from = whence == SEEK_CUR ? file->position : file->size;
     const uint64_t target = from + (uint64_t)offset;
-    if (target < file->start || target > file->desc.size)
+    if (target < file->start || target > file->size)
         return -1;
     file->position = target;
     return (int64_t)(target - file->start);
@@ -180,48 +181,58 @@ uint64_t kei_audio_decoder_length(ke_audio_decoder *decoder)
 
 /* The decoder --------------------------------------------------------------------------------- */
 
-static ke_status complete_desc(const ke_audio_decoder_desc *given, ke_audio_decoder_desc *desc,
-                               ke_error *err)
+static ke_status check_desc(const ke_audio_decoder_desc *desc, const ke_io *io, ke_error *err)
 {
-    const ke_status status = kei_desc_copy(desc, sizeof *desc, given, err);
-    if (status != KE_OK)
-        return status;
-    if (!desc->info || (!desc->data && !desc->read))
-        return kei_fail(err, KE_ERR_ARGUMENT, "a decoder needs `info`, and `data` or `read`");
-    if (desc->info->format == KE_AUDIO_PCM16)
-        desc->codec = &pcm_codec;
-    if (!desc->codec || desc->codec->format != desc->info->format)
+    if (!desc->info || (!desc->memory.data && !io->read))
+        return kei_fail(err, KE_ERR_ARGUMENT, "a decoder needs `info`, and `memory` or `io`");
+    const uint32_t format = desc->info->format;
+    if (format != KE_AUDIO_PCM16 && (!desc->codec || desc->codec->format != format))
         return kei_fail(err, KE_ERR_UNSUPPORTED, "the decoder was not given the %s codec",
-                        ke_audio_format_name(desc->info->format));
-    if (desc->info->data_offset > desc->size)
+                        ke_audio_format_name(format));
+    if (desc->info->data_offset > (desc->memory.data ? desc->memory.size : io->size))
         return kei_fail(err, KE_ERR_CORRUPT, "the sound starts past the end of its product");
     return kei_audio_info_check(desc->info, err);
 }
 
-ke_audio_decoder *ke_audio_decoder_open(const ke_audio_decoder_desc *desc, ke_error *err)
+static ke_audio_decoder *allocate_decoder(const ke_audio_decoder_desc *desc, const ke_io *io,
+                                          ke_error *err)
 {
-    ke_audio_decoder_desc full;
-    if (complete_desc(desc, &full, err) != KE_OK)
-        return NULL;
-    const ke_allocator allocator = kei_allocator_or_default(full.allocator);
-    const size_t size = sizeof(ke_audio_decoder) + full.codec->state_size;
+    const ke_audio_codec *codec = desc->info->format == KE_AUDIO_PCM16 ? &pcm_codec : desc->codec;
+    const ke_allocator allocator = kei_allocator_or_default(desc->allocator);
+    const size_t size = sizeof(ke_audio_decoder) + codec->state_size;
     ke_audio_decoder *decoder = kei_allocate_zeroed(&allocator, size);
     if (!decoder) {
-        kei_error_set(err, KE_ERR_MEMORY, "out of memory");
+        (void)kei_fail_memory(err);
         return NULL;
     }
     decoder->allocator = allocator;
     decoder->allocated = size;
-    decoder->info = *full.info;
-    decoder->codec = full.codec;
-    decoder->loop = full.loop;
-    decoder->file.desc = full;
-    decoder->file.start = full.info->data_offset;
-    if (open_codec(decoder, err) != KE_OK) {
-        ke_audio_decoder_close(decoder);
+    decoder->info = *desc->info;
+    decoder->codec = codec;
+    decoder->loop = desc->loop;
+    decoder->file.memory = desc->memory.data;
+    decoder->file.io = *io;
+    decoder->file.size = desc->memory.data ? desc->memory.size : io->size;
+    decoder->file.start = desc->info->data_offset;
+    return decoder;
+}
+
+ke_audio_decoder *ke_audio_decoder_open(const ke_audio_decoder_desc *desc, ke_error *err)
+{
+    ke_audio_decoder_desc own;
+    ke_io io = { 0 };
+    ke_audio_decoder *decoder = NULL;
+    if (kei_desc_copy(&own, sizeof own, desc, err) == KE_OK &&
+        kei_desc_copy(&io, sizeof io, own.io, err) == KE_OK && check_desc(&own, &io, err) == KE_OK)
+        decoder = allocate_decoder(&own, &io, err);
+    if (!decoder) {
+        kei_io_close(&io);
         return NULL;
     }
-    return decoder;
+    if (open_codec(decoder, err) == KE_OK)
+        return decoder;
+    ke_audio_decoder_close(decoder);
+    return NULL;
 }
 
 void ke_audio_decoder_close(ke_audio_decoder *decoder)
@@ -229,6 +240,7 @@ void ke_audio_decoder_close(ke_audio_decoder *decoder)
     if (!decoder)
         return;
     close_codec(decoder);
+    kei_io_close(&decoder->file.io);
     const ke_allocator allocator = decoder->allocator;
     kei_release(&allocator, decoder, decoder->allocated);
 }

@@ -144,8 +144,9 @@ static void faulty_release(void *user, void *block, size_t size)
     free(block);
 }
 
-static ke_status faulty_read(void *user, uint64_t offset, void *dst, size_t size)
+static ke_status faulty_read(void *user, uint64_t offset, void *dst, size_t size, ke_error *err)
 {
+    (void)err;
     faults *self = user;
     if (atomic_fetch_sub(&self->steps_left, 1) == 0)
         return KE_ERR_IO;

@@ -16,13 +16,12 @@ static ke_status read_at(void *file, uint64_t offset, void *dst, size_t size, ke
 
 static ke_status play(kei_os_file *file, const ke_audio_info *info, char **arguments, ke_error *err)
 {
+    const ke_io io = { sizeof io, .user = file, .size = file->size, .read = read_at };
     const ke_audio_decoder_desc desc = {
         .struct_size = sizeof desc,
         .info = info,
         .codec = ke_audio_codec_for(info->format),
-        .size = file->size,
-        .read = read_at,
-        .user = file,
+        .io = &io,
         .loop = strcmp(arguments[0], "loop") == 0,
     };
     ke_audio_decoder *decoder = ke_audio_decoder_open(&desc, err);

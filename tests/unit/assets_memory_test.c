@@ -219,7 +219,7 @@ static void every_built_in_type_has_a_fallback(void **state)
 
     const ke_audio *silence = ke_audio_get(assets, (ke_audio_handle){ 0 });
     ke_audio parsed;
-    assert_ok(ke_audio_view(silence->file.data, silence->file.size, &parsed, NULL));
+    assert_ok(ke_audio_view(silence->bytes.data, silence->bytes.size, &parsed, NULL));
     assert_memory_equal(&parsed.info, &silence->info, sizeof parsed.info);
     assert_ptr_equal(parsed.samples, silence->samples);
 

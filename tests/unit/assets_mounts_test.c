@@ -205,16 +205,15 @@ static void a_stream_feeds_the_audio_decoder(void **state)
     shop *self = open_shop(state, (ke_assets_desc){ NO_THREADS });
     const ke_audio *silence = ke_audio_get(self->assets, (ke_audio_handle){ 0 });
     packed game = { 0 };
-    uint8_t *file = packed_noise(&game, silence->file.size, 1);
-    memcpy(file, silence->file.data, silence->info.data_offset);
-    packed_add(&game, "hiss", file, silence->file.size);
+    uint8_t *file = packed_noise(&game, silence->bytes.size, 1);
+    memcpy(file, silence->bytes.data, silence->info.data_offset);
+    packed_add(&game, "hiss", file, silence->bytes.size);
     packed_write(&game, NULL);
     assert_true(mount_file(self, &game, "assets.keb"));
 
     ke_stream *stream = ke_stream_open(self->assets, ke_id_of("hiss"), NULL);
-    const ke_audio_decoder_desc desc = { sizeof desc, &silence->info,
-                                         .size = ke_stream_size(stream), .read = ke_stream_read_at,
-                                         .user = stream };
+    const ke_io io = ke_stream_io(stream);
+    const ke_audio_decoder_desc desc = { sizeof desc, &silence->info, .io = &io };
     ke_audio_decoder *decoder = ke_audio_decoder_open(&desc, NULL);
     int16_t samples[100];
     size_t frames;

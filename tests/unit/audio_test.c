@@ -73,7 +73,7 @@ static void try_damaged(void *context, const sweep_case *damaged)
     /* Most of a Vorbis file this short is codebooks, which are slow to set up so many times. */
     if (sound.info.format == KE_AUDIO_VORBIS && damaged->number % 64 != 0)
         return;
-    ke_audio_decoder *decoder = kei_audio_decoder_of(sound.file, &sound.info, NULL);
+    ke_audio_decoder *decoder = kei_audio_decoder_of(sound.bytes, &sound.info, NULL);
     int16_t samples[256 * KE_AUDIO_CHANNEL_LIMIT];
     size_t done = 0;
     if (decoder && ke_audio_decoder_read(decoder, samples, 256, &done, NULL) == KE_OK)
@@ -128,13 +128,12 @@ static ke_status read_disk(void *user, uint64_t offset, void *dst, size_t size, 
 static ke_audio_decoder *open_from(disk *from, ke_error *err)
 {
     const ke_audio_info info = info_of(&from->file);
+    const ke_io io = { sizeof io, .user = from, .size = from->file.size, .read = read_disk };
     const ke_audio_decoder_desc desc = {
         .struct_size = sizeof desc,
         .info = &info,
         .codec = ke_audio_codec_for(info.format),
-        .size = from->file.size,
-        .read = read_disk,
-        .user = from,
+        .io = &io,
     };
     return ke_audio_decoder_open(&desc, err);
 }
@@ -217,16 +216,24 @@ static void a_failed_read_is_reported_and_can_be_tried_again(void **state)
     }
 }
 
+static void count_closing(void *closings)
+{
+    ++*(int *)closings;
+}
+
 static void a_decoder_needs_the_codec_of_its_format(void **state)
 {
     (void)state;
     const ke_audio_info info = { .format = KE_AUDIO_OPUS, .rate = 48000, .channels = 1 };
+    int closings = 0;
+    const ke_io io = { sizeof io, .user = &closings, .read = read_disk, .close = count_closing };
     const ke_audio_decoder_desc desc = {
-        .struct_size = sizeof desc, .info = &info, .codec = ke_audio_codec_vorbis(), .data = ""
+        .struct_size = sizeof desc, .info = &info, .codec = ke_audio_codec_vorbis(), .io = &io
     };
     ke_error err;
     assert_null(ke_audio_decoder_open(&desc, &err));
     assert_string_equal(err.message, "the decoder was not given the opus codec");
+    assert_int_equal(closings, 1);
 }
 
 int main(void)

@@ -96,8 +96,9 @@ static void release(void *user, void *block, size_t size)
     free(block);
 }
 
-static ke_status read_file(void *user, uint64_t offset, void *dst, size_t size)
+static ke_status read_file(void *user, uint64_t offset, void *dst, size_t size, ke_error *err)
 {
+    (void)err;
     hooks *self = user;
     assert_true(kei_range_fits(offset, size, self->file.size));
     if (++self->calls == self->failing_call)

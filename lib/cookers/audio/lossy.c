@@ -42,8 +42,7 @@ ke_audio_decoder *kei_audio_decoder_of(ke_bytes file, const ke_audio_info *info,
         .struct_size = sizeof desc,
         .info = info,
         .codec = ke_audio_codec_for(info->format),
-        .size = file.size,
-        .data = file.data,
+        .memory = file,
     };
     return ke_audio_decoder_open(&desc, err);
 }

@@ -390,9 +390,12 @@ KE_API ke_status ke_stream_seek(ke_stream *stream, uint64_t position, ke_error *
 KE_API ke_status ke_stream_read(ke_stream *stream, void *dst, size_t size, size_t *done,
                                 ke_error *err);
 
-/* Reads all of a range, and leaves the position. It fits `read` in ke_audio_decoder_desc. */
-KE_API ke_status ke_stream_read_at(void *stream, uint64_t offset, void *dst, size_t size,
+/* Reads all of a range, and leaves the position. */
+KE_API ke_status ke_stream_read_at(const ke_stream *stream, uint64_t offset, void *dst, size_t size,
                                    ke_error *err);
+
+/* The stream as a file, such as for an audio decoder. It stays yours to close, after that. */
+KE_API ke_io ke_stream_io(ke_stream *stream);
 
 /* Typed handles ------------------------------------------------------------------------------- */
 

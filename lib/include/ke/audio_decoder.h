@@ -1,12 +1,11 @@
 /* Decodes a sound a piece at a time, in constant memory, with seeking and sample-exact looping.
  *
+ *     const ke_io io = ke_stream_io(music);
  *     const ke_audio_decoder_desc desc = {
  *         .struct_size = sizeof desc,
  *         .info = &info,  // from ke_audio_info_from_meta
  *         .codec = ke_audio_codec_for(info.format),
- *         .size = entry.size,
- *         .read = read_from_bundle,
- *         .user = &music,
+ *         .io = &io,
  *         .loop = true,
  *     };
  *     ke_audio_decoder *decoder = ke_audio_decoder_open(&desc, &err);
@@ -38,20 +37,14 @@ typedef struct ke_audio_decoder_desc {
     size_t struct_size;
     const ke_audio_info *info;   /* required; copied */
     const ke_audio_codec *codec; /* that of the format; not needed for PCM */
-    uint64_t size;               /* of the product */
-
-    /* The product: either in memory that outlives the decoder, or behind `read`. That must give
-     * exactly `size` bytes, is never asked for any past the end, and gets an `err` to fill. */
-    const void *data;
-    ke_status (*read)(void *user, uint64_t offset, void *dst, size_t size, ke_error *err);
-    void *user;
-
-    bool loop;                     /* as ke_audio_decoder_set_loop */
+    ke_bytes memory; /* the product, which must outlive the decoder; or else give `io` */
+    const ke_io *io; /* copied */
+    bool loop;       /* as ke_audio_decoder_set_loop */
     const ke_allocator *allocator; /* for the decoder; the codecs' libraries use malloc */
 } ke_audio_decoder_desc;
 
 KE_API ke_audio_decoder *ke_audio_decoder_open(const ke_audio_decoder_desc *desc, ke_error *err);
-KE_API void ke_audio_decoder_close(ke_audio_decoder *decoder); /* takes NULL */
+KE_API void ke_audio_decoder_close(ke_audio_decoder *decoder); /* harmless on NULL */
 
 /* Writes up to `frames` interleaved frames, and their number to `done`. That is fewer only at the
  * end of a sound that is not looping, or on a failure, after which the call can be tried again. */

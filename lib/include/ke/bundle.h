@@ -28,17 +28,6 @@ typedef struct ke_bundle ke_bundle;
 
 /* Opening ------------------------------------------------------------------------------------- */
 
-/* A file behind the game's own I/O. */
-typedef struct ke_io {
-    size_t struct_size;
-    void *user;
-    uint64_t size;
-    /* Reads all of a range that lies within `size`. May be called from several threads at once. */
-    ke_status (*read)(void *user, uint64_t offset, void *dst, size_t size);
-    /* Optional. Called once: by ke_bundle_close, or by a ke_bundle_open that fails. */
-    void (*close)(void *user);
-} ke_io;
-
 enum {
     /* Reads the file instead of mapping it: for network drives, where a mapping can fault. */
     KE_BUNDLE_PREAD = 1 << 0,

@@ -1,4 +1,4 @@
-/* The types that every other header shares: ids, errors and allocators.
+/* The types that every other header shares: ids, errors, allocators and I/O.
  *
  * Across the whole API:
  * - A function that can fail returns a ke_status or a null pointer, and takes a last `ke_error *`,
@@ -107,6 +107,18 @@ typedef struct ke_allocator {
     void (*release)(void *user, void *block, size_t size);
     void *user;
 } ke_allocator;
+
+/* A file behind the game's own I/O. */
+typedef struct ke_io {
+    size_t struct_size;
+    void *user;
+    uint64_t size;
+    /* Reads all of a range that lies within `size`. `err` is never NULL, and its message may be
+     * filled in. A bundle may call it from several threads at once. */
+    ke_status (*read)(void *user, uint64_t offset, void *dst, size_t size, ke_error *err);
+    /* Optional. Called once: when what it was given to is closed, or fails to open. */
+    void (*close)(void *user);
+} ke_io;
 
 /* The id of a name. Folds ASCII case, `\` and a leading `./`; other text must be in NFC. */
 KE_API ke_id ke_id_of(const char *name);

@@ -65,16 +65,16 @@ ke_status ke_stream_seek(ke_stream *stream, uint64_t position, ke_error *err)
     return KE_OK;
 }
 
-ke_status ke_stream_read_at(void *stream, uint64_t offset, void *dst, size_t size, ke_error *err)
+ke_status ke_stream_read_at(const ke_stream *stream, uint64_t offset, void *dst, size_t size,
+                            ke_error *err)
 {
-    const ke_stream *self = stream;
-    if (!kei_range_fits(offset, size, ke_stream_size(self)))
+    if (!kei_range_fits(offset, size, ke_stream_size(stream)))
         return kei_fail(err, KE_ERR_ARGUMENT, "a read goes past the end of its stream");
     if (size == 0)
         return KE_OK;
     ke_error ignored;
-    const kei_mount *mount = self->mount;
-    return mount->source->read(mount->self, &self->item, offset, dst, size, err ? err : &ignored);
+    const kei_mount *mount = stream->mount;
+    return mount->source->read(mount->self, &stream->item, offset, dst, size, err ? err : &ignored);
 }
 
 ke_status ke_stream_read(ke_stream *stream, void *dst, size_t size, size_t *done, ke_error *err)
@@ -84,4 +84,19 @@ ke_status ke_stream_read(ke_stream *stream, void *dst, size_t size, size_t *done
     *done = status == KE_OK ? count : 0;
     stream->position += *done;
     return status;
+}
+
+static ke_status read_as_io(void *stream, uint64_t offset, void *dst, size_t size, ke_error *err)
+{
+    return ke_stream_read_at(stream, offset, dst, size, err);
+}
+
+ke_io ke_stream_io(ke_stream *stream)
+{
+    return (ke_io){
+        .struct_size = sizeof(ke_io),
+        .user = stream,
+        .size = ke_stream_size(stream),
+        .read = read_as_io,
+    };
 }

@@ -1,5 +1,6 @@
 #include "runtime/bundle/bundle.h"
 #include "runtime/bundle/chunk.h"
+#include "runtime/io.h"
 
 #include <inttypes.h>
 #include <xxhash.h>
@@ -29,12 +30,7 @@ ke_status kei_bundle_fetch(const ke_bundle *bundle, uint64_t offset, void *dst, 
     }
     if (!bundle->io.read)
         return kei_os_read(&bundle->file, offset, dst, size, err);
-    const ke_status status = bundle->io.read(bundle->io.user, offset, dst, size);
-    if (status == KE_OK)
-        return KE_OK;
-    /* To our caller, "not found" would mean that there is no such asset. */
-    return kei_fail(err, status == KE_ERR_NOT_FOUND ? KE_ERR_IO : status,
-                    "the read callback failed: %s", ke_status_text(status));
+    return kei_io_read(&bundle->io, offset, dst, size, err);
 }
 
 static ke_status open_file(ke_bundle *bundle, char *path, bool map, ke_error *err)
@@ -253,8 +249,7 @@ ke_bundle *ke_bundle_open(const char *path, const ke_bundle_desc *desc, ke_error
             (void)kei_fail_memory(err);
     }
     if (!block) {
-        if (io.close)
-            io.close(io.user);
+        kei_io_close(&io);
         return NULL;
     }
     if (load(block, &own, err) == KE_OK)
@@ -278,7 +273,6 @@ void ke_bundle_close(ke_bundle *bundle)
     if (bundle->mapped)
         kei_os_unmap(bundle->memory, bundle->file_size);
     kei_os_close(&bundle->file);
-    if (bundle->io.close)
-        bundle->io.close(bundle->io.user);
+    kei_io_close(&bundle->io);
     kei_release(&allocator, bundle, bundle->allocated_size);
 }
