@@ -74,3 +74,11 @@ cc_runtime() {
     cc -std=c11 ${KE_SANITIZE:+"-fsanitize=$KE_SANITIZE"} -I"$REPO/lib/include" "$@" \
         "$KE_BUILD/libke-runtime.a" -lzstd -lxxhash -lpthread
 }
+
+# capped MIB COMMAND...: with that much heap for each process, and ten seconds of processor time.
+# A sanitizer reserves terabytes, so there only the time is capped.
+capped() (
+    [[ -n $KE_SANITIZE ]] || ulimit -d $(($1 * 1024))
+    ulimit -t 10
+    "${@:2}"
+)
