@@ -1,7 +1,7 @@
 /* Writes what the pixel kernels make of the same random bytes, to compare one build with another.
  */
-#include "cookers/texture/read/unfilter.h"
 #include "cookers/texture/resample.h"
+#include "image/read/unfilter.h"
 
 #include <stdio.h>
 

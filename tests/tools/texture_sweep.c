@@ -2,7 +2,7 @@
  * Prints the cuts that pass for whole images. Any other fault is for a sanitizer to find. */
 #include "../support/sweep.h"
 
-#include "cookers/texture/reader.h"
+#include "image/reader.h"
 
 #include <stdio.h>
 

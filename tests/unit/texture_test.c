@@ -3,8 +3,8 @@
 
 #include "build_config.h"
 #include "cookers/texture/container.h"
-#include "cookers/texture/half.h"
 #include "cookers/texture/preview.h"
+#include "image/half.h"
 #include "runtime/bytes.h"
 #include "runtime/texture.h"
 

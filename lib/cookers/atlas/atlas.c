@@ -100,15 +100,6 @@ static ke_status cook_atlas(ke_job *job)
     return kei_atlas_emit(job, &atlas);
 }
 
-/* Sprites are decoded as textures are. */
-static void describe_libraries(char *text, size_t size)
-{
-    const ke_cooker *texture = kei_builtin_cooker_of_type("texture");
-    text[0] = '\0';
-    if (texture && texture->describe_libraries)
-        texture->describe_libraries(text, size);
-}
-
 const ke_cooker kei_atlas_cooker = {
     .struct_size = sizeof(ke_cooker),
     .name = "atlas",
@@ -118,7 +109,7 @@ const ke_cooker kei_atlas_cooker = {
     .setting_count = KEI_COUNT(settings),
     .analyse = analyse_atlas,
     .cook = cook_atlas,
-    .describe_libraries = describe_libraries,
+    .describe_libraries = kei_image_describe_libraries,
     .check = kei_atlas_check,
     .decode = kei_atlas_decode,
     .cost = 1000000, /* the source is a few bytes that stand for many images */

@@ -3,7 +3,7 @@
 #define KE_COOKERS_ATLAS_ATLAS_H
 
 #include "base/rectangles.h"
-#include "cookers/texture/image.h"
+#include "image/image.h"
 
 #include <ke/cooker.h>
 

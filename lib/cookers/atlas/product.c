@@ -26,8 +26,7 @@ static ke_status encode_page(kei_arena *arena, const kei_atlas *atlas, uint32_t 
 {
     const kei_page size = atlas->pages.items[number];
     kei_image page = { .width = size.width, .height = size.height };
-    page.pixels = kei_arena_alloc(arena, page.height, kei_image_stride(&page));
-    if (!page.pixels)
+    if (!kei_image_allocate(arena, &page))
         return kei_fail_memory(err);
     for (size_t i = 0; i < atlas->sprite_count; i++) {
         const kei_sprite *sprite = &atlas->sprites[i];

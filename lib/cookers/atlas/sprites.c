@@ -72,8 +72,7 @@ static void keep_sprite(task *t, const kei_image *whole)
     sprite->source_height = whole->height;
     image->width = part.right - part.left;
     image->height = part.bottom - part.top;
-    image->pixels = kei_arena_alloc(&t->arena, image->height, kei_image_stride(image));
-    if (!image->pixels) {
+    if (!kei_image_allocate(&t->arena, image)) {
         kei_error_set(&t->err, KE_ERR_MEMORY, "out of memory");
         return;
     }

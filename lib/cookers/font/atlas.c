@@ -4,8 +4,8 @@
 #include "base/rectangles.h"
 #include "cookers/font/font.h"
 #include "cookers/font/glyph.h"
-#include "cookers/texture/image.h"
 #include "formats/font.h"
+#include "image/image.h"
 #include "pipeline/job.h"
 #include "runtime/bytes.h"
 

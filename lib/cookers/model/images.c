@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "cookers/model/gltf/schema.h"
-#include "cookers/texture/image.h"
+#include "image/image.h"
 #include "project/name.h"
 
 #include <stdio.h>

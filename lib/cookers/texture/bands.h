@@ -4,7 +4,7 @@
 
 #include <ke/cooker.h>
 
-#include "cookers/texture/image.h"
+#include "image/image.h"
 
 /* Does the rows from `first` up to `end`. False where memory ran out. */
 typedef bool kei_band_work(void *context, uint32_t first, uint32_t end);

@@ -1,7 +1,7 @@
 #include "cookers/texture/build.h"
 
 #include "cookers/texture/alpha.h"
-#include "cookers/texture/half.h"
+#include "image/half.h"
 #include "runtime/bytes.h"
 #include "runtime/error.h"
 #include "runtime/texture.h"

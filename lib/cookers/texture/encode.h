@@ -4,7 +4,7 @@
 
 #include "bcn/bcn.h"
 #include "cookers/texture/astc.h"
-#include "cookers/texture/image.h"
+#include "image/image.h"
 
 typedef struct kei_encoder {
     ke_job *job;

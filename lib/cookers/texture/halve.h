@@ -2,7 +2,7 @@
 #ifndef KE_COOKERS_TEXTURE_HALVE_H
 #define KE_COOKERS_TEXTURE_HALVE_H
 
-#include "cookers/texture/pixels.h"
+#include "image/pixels.h"
 
 /* Makes `count` pixels from twice as many in each of two rows. */
 void kei_halve_row(const kei_transfer *transfer, const uint8_t *upper, const uint8_t *lower,

@@ -4,7 +4,7 @@
 
 #include <ke/texture.h>
 
-#include "cookers/texture/image.h"
+#include "image/image.h"
 
 /* The first `layers` layers of one level, one below another, as KEI_RGBA8, or with `deep` as
  * KEI_RGBA16 where the format has 16 bits. One channel

@@ -2,8 +2,9 @@
 
 #include "cookers/texture/encode.h"
 #include "cookers/texture/plan.h"
-#include "cookers/texture/read/format.h"
 #include "formats/texture.h"
+#include "image/packing.h"
+#include "image/read/format.h"
 #include "runtime/texture.h"
 
 #include <zstd.h>

@@ -5,7 +5,7 @@
 #include <ke/cooker.h>
 #include <ke/texture.h>
 
-#include "cookers/texture/pixels.h"
+#include "image/pixels.h"
 
 typedef enum kei_kernel {
     KEI_KERNEL_BOX, /* the mean of the area that a pixel covers */

@@ -1,8 +1,8 @@
 #include "cookers/texture/survey.h"
 
 #include "cookers/texture/bands.h"
-#include "cookers/texture/half.h"
-#include "cookers/texture/vector.h"
+#include "image/half.h"
+#include "image/vector.h"
 #include "runtime/bytes.h"
 
 #include <pthread.h>

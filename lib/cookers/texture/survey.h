@@ -4,7 +4,7 @@
 
 #include <ke/cooker.h>
 
-#include "cookers/texture/image.h"
+#include "image/image.h"
 
 /* From the least like a normal map to the most. */
 typedef enum kei_normality {

@@ -101,8 +101,9 @@ static ke_status cook(ke_job *job)
 
 static void describe_libraries(char *text, size_t size)
 {
-    snprintf(text, size, "bcn %d astcenc %s", KEI_BCN_VERSION, KE_ASTCENC_VERSION);
-    kei_image_describe_libraries(text, size);
+    snprintf(text, size, "bcn %d astcenc %s ", KEI_BCN_VERSION, KE_ASTCENC_VERSION);
+    const size_t used = strlen(text);
+    kei_image_describe_libraries(text + used, size - used);
 }
 
 static ke_status check(const ke_product *product, ke_error *err)

@@ -3,8 +3,8 @@
 #define KE_COOKERS_TEXTURE_USAGE_H
 
 #include "cookers/texture/options.h"
-#include "cookers/texture/reader.h"
 #include "cookers/texture/survey.h"
+#include "image/reader.h"
 
 typedef struct kei_verdict {
     ke_texture_usage usage;

@@ -1,6 +1,6 @@
 /* Radiance HDR: a header of text, then rows of a shared exponent, plain or run-length encoded. */
-#include "cookers/texture/half.h"
-#include "cookers/texture/read/format.h"
+#include "image/half.h"
+#include "image/read/format.h"
 
 #include <math.h>
 #include <stdlib.h>

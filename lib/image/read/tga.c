@@ -1,5 +1,6 @@
 /* TGA: indexed, true colour or grey, plain or run-length encoded, from any corner. */
-#include "cookers/texture/read/format.h"
+#include "image/packing.h"
+#include "image/read/format.h"
 
 enum {
     HEADER_SIZE = 18,

@@ -1,8 +1,8 @@
 /* What each image format provides, and what the formats share. */
-#ifndef KE_COOKERS_TEXTURE_READ_FORMAT_H
-#define KE_COOKERS_TEXTURE_READ_FORMAT_H
+#ifndef KE_IMAGE_READ_FORMAT_H
+#define KE_IMAGE_READ_FORMAT_H
 
-#include "cookers/texture/reader.h"
+#include "image/reader.h"
 #include "runtime/bytes.h"
 #include "runtime/error.h"
 
@@ -35,15 +35,6 @@ uint16_t kei_sink_half(kei_image_sink *sink, float value);
 /* For formats whose fourth byte may be alpha or padding. Makes the image opaque unless the header
  * `declared` alpha and some pixel has any. */
 void kei_sink_settle_alpha(kei_image_sink *sink, bool declared);
-
-/* Little-endian pixels of 1 to 4 bytes, with a mask for each of red, green, blue and alpha. */
-typedef struct kei_packing {
-    uint32_t pixel_size;
-    uint32_t masks[4]; /* zero for a channel that is absent: black, or opaque */
-} kei_packing;
-
-void kei_unpack_pixels(const kei_packing *packing, const uint8_t *packed, size_t count,
-                       uint8_t *rgba);
 
 /* The orientation in EXIF data, with or without its "Exif" prefix; 1 where there is none. */
 unsigned kei_exif_orientation(ke_bytes exif);

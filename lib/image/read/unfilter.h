@@ -1,6 +1,6 @@
 /* Undoes the row filters of PNG. */
-#ifndef KE_COOKERS_TEXTURE_READ_UNFILTER_H
-#define KE_COOKERS_TEXTURE_READ_UNFILTER_H
+#ifndef KE_IMAGE_READ_UNFILTER_H
+#define KE_IMAGE_READ_UNFILTER_H
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,5 +1,5 @@
 /* EXIF orientation: finding it in a TIFF directory, and applying it. */
-#include "cookers/texture/read/format.h"
+#include "image/read/format.h"
 
 enum {
     ORIENTATION_TAG = 0x0112,

@@ -1,8 +1,8 @@
 /* Reading an image in two steps, for a caller that acts on the header or on bands of rows. */
-#ifndef KE_COOKERS_TEXTURE_READER_H
-#define KE_COOKERS_TEXTURE_READER_H
+#ifndef KE_IMAGE_READER_H
+#define KE_IMAGE_READER_H
 
-#include "cookers/texture/image.h"
+#include "image/image.h"
 
 typedef struct kei_image_header {
     uint32_t width;
@@ -45,11 +45,5 @@ void kei_close_rows(kei_row_reader *reader); /* also after a failure to open */
 
 /* Turns `image` upright, as a copy in `arena` where that is needed. False without memory. */
 bool kei_image_orient(kei_arena *arena, kei_image *image, unsigned orientation);
-
-/* Pixels for `image`, whose other fields are set. False without memory. */
-bool kei_image_allocate(kei_arena *arena, kei_image *image);
-
-/* Appends the versions of the libraries that decode images to a string of `size` bytes. */
-void kei_image_describe_libraries(char *text, size_t size);
 
 #endif

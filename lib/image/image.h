@@ -1,6 +1,6 @@
 /* Image files to pixels and back, for every cooker that meets an image. */
-#ifndef KE_COOKERS_TEXTURE_IMAGE_H
-#define KE_COOKERS_TEXTURE_IMAGE_H
+#ifndef KE_IMAGE_IMAGE_H
+#define KE_IMAGE_IMAGE_H
 
 #include "base/arena.h"
 
@@ -48,6 +48,9 @@ static inline kei_image kei_rows_of(const kei_image *image, uint32_t first, uint
     return (kei_image){ image->width, count, image->type, kei_image_row(image, first) };
 }
 
+/* Pixels for `image`, whose other fields are set. False without memory. */
+bool kei_image_allocate(kei_arena *arena, kei_image *image);
+
 /* The usual extension of the format that the content shows, such as "png" or "jpg". NULL where it
  * is no image that we know. */
 const char *kei_image_sniff(ke_bytes file);
@@ -65,5 +68,8 @@ ke_status kei_image_decode(kei_arena *arena, ke_bytes file, unsigned flags, kei_
 /* Writes a KEI_RGBA8 or KEI_RGBA16 image as a PNG file. */
 ke_status kei_image_encode_png(kei_arena *arena, const kei_image *image, ke_bytes *out,
                                ke_error *err);
+
+/* Writes the versions of the libraries that shape decoded pixels, for a cache key. */
+void kei_image_describe_libraries(char *text, size_t size);
 
 #endif

@@ -1,5 +1,5 @@
 /* Writes PNG, for speed rather than size: one filter, and one quick pass of deflate. */
-#include "cookers/texture/image.h"
+#include "image/image.h"
 
 #include "build_config.h"
 #include "runtime/bytes.h"

@@ -1,5 +1,5 @@
 /* Photoshop: the merged image of a grey, RGB or CMYK document of 8 or 16 bits. */
-#include "cookers/texture/read/format.h"
+#include "image/read/format.h"
 
 enum {
     MODE_GREY = 1,

@@ -1,9 +1,9 @@
 /* A pixel depends on the ones to its left and above, so neither a row nor a column can fill a
  * vector. A diagonal can: each of four lanes takes a row, and runs one pixel behind the lane of the
  * row above. That is for 8-bit RGB and RGBA; other pixels go byte by byte. */
-#include "cookers/texture/read/unfilter.h"
+#include "image/read/unfilter.h"
 
-#include "cookers/texture/vector.h"
+#include "image/vector.h"
 
 enum {
     FILTER_NONE,

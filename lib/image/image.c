@@ -1,5 +1,5 @@
 /* Tells image formats apart by content, and runs their readers. */
-#include "cookers/texture/read/format.h"
+#include "image/read/format.h"
 
 #include "build_config.h"
 
@@ -200,11 +200,10 @@ void kei_image_describe_libraries(char *text, size_t size)
 #ifdef KE_HAVE_WEBP
     webp = WebPGetDecoderVersion();
 #endif
-    size_t used = strlen(text);
-    snprintf(text + used, size - used, " libjpeg-turbo %d libwebp %x", jpeg, (unsigned)webp);
+    snprintf(text, size, "libjpeg-turbo %d libwebp %x", jpeg, (unsigned)webp);
 
     for (size_t i = 0; i < KEI_COUNT(known_formats); i++) {
-        used = strlen(text);
+        const size_t used = strlen(text);
         if (!known_formats[i].reader && known_formats[i].package)
             snprintf(text + used, size - used, " no-%s", known_formats[i].extension);
     }

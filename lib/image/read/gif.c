@@ -1,5 +1,5 @@
 /* GIF: the first frame, on a transparent canvas. */
-#include "cookers/texture/read/format.h"
+#include "image/read/format.h"
 
 enum {
     EXTENSION = 0x21,

@@ -1,5 +1,6 @@
 /* BMP: 1 to 32 bits, with a palette, masks or run lengths, in either row order. */
-#include "cookers/texture/read/format.h"
+#include "image/packing.h"
+#include "image/read/format.h"
 
 enum {
     FILE_HEADER_SIZE = 14,

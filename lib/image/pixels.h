@@ -1,9 +1,9 @@
 /* Between stored pixels and linear light. No result depends on libm or on the instruction set. */
-#ifndef KE_COOKERS_TEXTURE_PIXELS_H
-#define KE_COOKERS_TEXTURE_PIXELS_H
+#ifndef KE_IMAGE_PIXELS_H
+#define KE_IMAGE_PIXELS_H
 
-#include "cookers/texture/image.h"
-#include "cookers/texture/vector.h"
+#include "image/image.h"
+#include "image/vector.h"
 
 /* Enough steps of linear light for five to each code of sRGB, even where the curve is steepest. */
 #define KEI_LINEAR_STEPS 16384

@@ -2,9 +2,9 @@
  *
  * ISA-L inflates as fast as libdeflate, but in pieces: rows are unfiltered while they are still in
  * the cache, and the top of an image can be encoded before the bottom is decoded. */
-#include "cookers/texture/pixels.h"
-#include "cookers/texture/read/format.h"
-#include "cookers/texture/read/unfilter.h"
+#include "image/pixels.h"
+#include "image/read/format.h"
+#include "image/read/unfilter.h"
 
 #include <isa-l/crc.h>
 #include <isa-l/igzip_lib.h>

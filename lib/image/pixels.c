@@ -1,6 +1,6 @@
-#include "cookers/texture/pixels.h"
+#include "image/pixels.h"
 
-#include "cookers/texture/half.h"
+#include "image/half.h"
 #include "runtime/bytes.h"
 
 #include <math.h>

@@ -1,5 +1,5 @@
 /* JPEG, through libjpeg-turbo. It would paint over damage with a warning; here that is an error. */
-#include "cookers/texture/read/format.h"
+#include "image/read/format.h"
 
 #include <setjmp.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 /* Flat, single-part OpenEXR, through tinyexr. */
-#include "cookers/texture/half.h"
-#include "cookers/texture/read/format.h"
+#include "image/half.h"
+#include "image/read/format.h"
 
 #include <stdlib.h>
 #include <tinyexr.h>

@@ -1,5 +1,5 @@
 /* Still WebP, through libwebp. */
-#include "cookers/texture/read/format.h"
+#include "image/read/format.h"
 
 #include <webp/decode.h>
 
