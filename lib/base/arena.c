@@ -27,6 +27,11 @@ typedef struct kei_arena_block {
     alignas(ALIGNMENT) uint8_t data[];
 } block;
 
+kei_arena kei_arena_like(const kei_arena *other)
+{
+    return (kei_arena){ .on_exhausted = other->on_exhausted, .user = other->user };
+}
+
 static void *exhausted(kei_arena *arena)
 {
     arena->failed = true;

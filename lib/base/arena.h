@@ -19,6 +19,9 @@ typedef struct kei_arena {
     void *user;
 } kei_arena;
 
+/* An empty arena that does what `other` does when memory runs out. */
+kei_arena kei_arena_like(const kei_arena *other);
+
 /* Zeroed and aligned to 16. NULL where memory or the size's product runs out. */
 void *kei_arena_alloc(kei_arena *arena, size_t count, size_t size);
 

@@ -8,6 +8,7 @@
 #include <signal.h>
 #include <spawn.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -82,6 +83,20 @@ static ke_status start(const kei_command *command, int input, int messages, pid_
     return cause == 0 ? KE_OK : kei_fail_errno(err, command->arguments[0], "run");
 }
 
+/* The program inherits the limit: one that was set afterwards could miss its first children. */
+static ke_status start_limited(const kei_command *command, int input, int messages, pid_t *child,
+                               ke_error *err)
+{
+    struct rlimit own;
+    if (command->file_limit == 0 || getrlimit(RLIMIT_FSIZE, &own) != 0 ||
+        own.rlim_cur <= command->file_limit)
+        return start(command, input, messages, child, err);
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){ command->file_limit, own.rlim_max });
+    const ke_status status = start(command, input, messages, child, err);
+    setrlimit(RLIMIT_FSIZE, &own);
+    return status;
+}
+
 static void keep_tail(kei_buffer *messages, const char *text, size_t size)
 {
     kei_buffer_append(messages, text, size);
@@ -132,6 +147,8 @@ static ke_status await(pid_t child, const char *program, ke_error *err)
         if (errno != EINTR)
             return kei_fail_errno(err, program, "wait for");
     }
+    if (WIFSIGNALED(status) && WTERMSIG(status) == SIGXFSZ)
+        return kei_fail(err, KE_ERR_LIMIT, "%s wrote a larger file than it may", program);
     if (WIFSIGNALED(status))
         return kei_fail(err, KE_ERR_ASSET, "%s was ended by signal %d (%s)", program,
                         WTERMSIG(status), strsignal(WTERMSIG(status)));
@@ -148,7 +165,7 @@ static ke_status run_with_input(const kei_command *command, int input, ke_error 
         return kei_fail_errno(err, command->arguments[0], "run");
 
     pid_t child = 0;
-    const ke_status status = start(command, input, ends[1], &child, err);
+    const ke_status status = start_limited(command, input, ends[1], &child, err);
     if (command->messages) {
         close(ends[1]);
         if (status == KE_OK)

@@ -20,11 +20,14 @@ typedef struct kei_command {
     kei_buffer *messages;           /* optional: takes the last KEI_COMMAND_MESSAGE_LIMIT bytes of
                                        its standard error, which otherwise is ours */
     const atomic_bool *stop; /* optional, without `messages`: once set, the program gets SIGTERM */
+    /* Optional: the bytes that any file which it writes may have. While it starts, the limit is
+     * ours too, so no other thread should be writing a larger file. */
+    uint64_t file_limit;
 } kei_command;
 
 /* Runs the program to its end. It shares our process group and limits, but no other open file,
- * and starts with default signal handling. KE_ERR_ASSET where it ran and did not exit with 0;
- * another error where it could not start. */
+ * and starts with default signal handling. KE_ERR_ASSET where it ran and did not exit with 0,
+ * but KE_ERR_LIMIT where `file_limit` ended it; another error where it could not start. */
 ke_status kei_command_run(const kei_command *command, ke_error *err);
 
 #endif

@@ -2,80 +2,18 @@
 
 #include "base/hash.h"
 #include "base/system.h"
-#include "base/text.h"
 #include "runtime/bytes.h"
 #include "runtime/error.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <linux/fs.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
-
-const char *kei_path_join(kei_path *out, const char *folder, const char *name)
-{
-    const size_t folder_length = strlen(folder);
-    const size_t name_length = strlen(name);
-    if (folder_length + name_length + 2 > sizeof out->text) {
-        memset(out->text, '?', sizeof out->text - 1);
-        out->text[sizeof out->text - 1] = '\0';
-        return out->text;
-    }
-    const bool slash = folder_length > 0 && name_length > 0 && folder[folder_length - 1] != '/';
-    memmove(out->text, folder, folder_length);
-    out->text[folder_length] = '/';
-    memcpy(out->text + folder_length + slash, name, name_length + 1);
-    return out->text;
-}
-
-const char *kei_path_parent(kei_path *out, const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    if (!slash || slash == path)
-        return kei_path_join(out, slash ? "/" : ".", "");
-    const size_t length = KEI_MIN((size_t)(slash - path), sizeof out->text - 1);
-    memmove(out->text, path, length);
-    out->text[length] = '\0';
-    return out->text;
-}
-
-ke_status kei_path_resolve(kei_path *out, const char *path, ke_error *err)
-{
-    return realpath(path, out->text) ? KE_OK : kei_fail_errno(err, path, "find it");
-}
-
-bool kei_path_is_within(const char *path, const char *folder)
-{
-    const size_t length = strcmp(folder, "/") == 0 ? 0 : strlen(folder);
-    return strncmp(path, folder, length) == 0 && (path[length] == '/' || path[length] == '\0');
-}
-
-ke_status kei_fail_errno(ke_error *err, const char *path, const char *action)
-{
-    const int code = errno;
-    ke_status status = KE_ERR_IO;
-    if (code == ENOENT)
-        status = KE_ERR_NOT_FOUND;
-    else if (code == EEXIST)
-        status = KE_ERR_BUSY;
-    char cause[128];
-    return kei_fail(err, status, "%.700s: cannot %s: %s", path, action,
-                    strerror_r(code, cause, sizeof cause));
-}
-
-const char *kei_error_cause(const ke_error *err, const char *path)
-{
-    const size_t length = strlen(path);
-    const bool named =
-        kei_starts_with(err->message, path) && kei_starts_with(err->message + length, ": ");
-    return err->message + (named ? length + 2 : 0);
-}
 
 static int64_t nanoseconds(struct timespec time)
 {
@@ -107,10 +45,16 @@ kei_file_kind kei_file_stat(const char *path, kei_stamp *stamp)
     return describe(stat(path, &status), &status, stamp);
 }
 
+kei_file_kind kei_file_stat_link(const char *path, kei_stamp *stamp)
+{
+    return kei_file_stat_at(KEI_NO_FOLDER, path, stamp);
+}
+
 kei_file_kind kei_file_stat_at(int folder, const char *path, kei_stamp *stamp)
 {
+    const int start = folder == KEI_NO_FOLDER ? AT_FDCWD : folder;
     struct stat status;
-    return describe(fstatat(folder, path, &status, AT_SYMLINK_NOFOLLOW), &status, stamp);
+    return describe(fstatat(start, path, &status, AT_SYMLINK_NOFOLLOW), &status, stamp);
 }
 
 bool kei_stamp_equal(const kei_stamp *a, const kei_stamp *b)
@@ -172,6 +116,12 @@ ke_status kei_file_open(kei_file *file, const char *path, kei_stamp *stamp, ke_e
 ke_status kei_file_create(kei_file *file, const char *path, ke_error *err)
 {
     return adopt(file, open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666), path, "create it",
+                 err);
+}
+
+ke_status kei_file_create_secret(kei_file *file, const char *path, ke_error *err)
+{
+    return adopt(file, open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600), path, "create it",
                  err);
 }
 
@@ -375,75 +325,21 @@ ke_status kei_file_hash(const kei_file *file, uint64_t size, const kei_file *cop
     return status;
 }
 
-static ke_status save(const char *path, ke_bytes bytes, bool durably, ke_error *err)
-{
-    if (kei_file_holds(path, bytes))
-        return KE_OK;
-    kei_path folder;
-    kei_draft draft;
-    ke_status status = kei_draft_start(&draft, kei_path_parent(&folder, path), err);
-    if (status != KE_OK)
-        return status;
-    draft.file.path = path;
-    struct stat old;
-    if (stat(path, &old) == 0)
-        fchmod(draft.file.descriptor, old.st_mode & 0777);
-    status = kei_file_write(&draft.file, bytes.data, bytes.size, err);
-    if (status == KE_OK && durably)
-        status = kei_file_sync(&draft.file, err);
-    if (status == KE_OK)
-        status = kei_draft_publish(&draft, path, err);
-    kei_draft_discard(&draft);
-    return status;
-}
-
-ke_status kei_file_save(const char *path, ke_bytes bytes, ke_error *err)
-{
-    return save(path, bytes, false, err);
-}
-
-ke_status kei_file_save_durably(const char *path, ke_bytes bytes, ke_error *err)
-{
-    return save(path, bytes, true, err);
-}
-
 ke_status kei_file_rename(const char *from, const char *to, ke_error *err)
 {
     return rename(from, to) == 0 ? KE_OK : kei_fail_errno(err, to, "replace it");
 }
 
+ke_status kei_file_link(const char *from, const char *to, ke_error *err)
+{
+    if (link(from, to) == 0)
+        return KE_OK;
+    if (errno == EPERM || errno == EOPNOTSUPP || errno == ENOSYS || errno == EMLINK)
+        return kei_fail(err, KE_ERR_UNSUPPORTED, "%.700s: cannot make a hard link to it", from);
+    return kei_fail_errno(err, to, "create it");
+}
+
 ke_status kei_file_remove(const char *path, ke_error *err)
 {
     return unlink(path) == 0 || errno == ENOENT ? KE_OK : kei_fail_errno(err, path, "remove it");
-}
-
-ke_status kei_draft_start(kei_draft *draft, const char *folder, ke_error *err)
-{
-    uint64_t unique;
-    kei_random(&unique, sizeof unique);
-    char name[sizeof KEI_DRAFT_PREFIX + 16];
-    snprintf(name, sizeof name, KEI_DRAFT_PREFIX "%016" PRIx64, unique);
-    if (kei_file_create(&draft->file, kei_path_join(&draft->path, folder, name), NULL) == KE_OK)
-        return KE_OK;
-    draft->path.text[0] = '\0';
-    return kei_fail_errno(err, folder, "write there");
-}
-
-ke_status kei_draft_publish(kei_draft *draft, const char *path, ke_error *err)
-{
-    ke_status status = kei_file_close(&draft->file, err);
-    if (status == KE_OK)
-        status = kei_file_rename(draft->path.text, path, err);
-    if (status == KE_OK)
-        draft->path.text[0] = '\0';
-    kei_draft_discard(draft);
-    return status;
-}
-
-void kei_draft_discard(kei_draft *draft)
-{
-    kei_file_close(&draft->file, NULL);
-    if (draft->path.text[0])
-        unlink(draft->path.text);
-    draft->path.text[0] = '\0';
 }

@@ -3,31 +3,8 @@
 #define KE_BASE_FILE_H
 
 #include "base/arena.h"
+#include "base/path.h"
 #include "formats/stamp.h"
-
-#define KEI_PATH_LIMIT 4096
-
-typedef struct kei_path {
-    char text[KEI_PATH_LIMIT];
-} kei_path;
-
-/* Writes "folder/name" and gives it. One that does not fit comes out too long for any call. */
-const char *kei_path_join(kei_path *out, const char *folder, const char *name);
-
-/* The folder that holds `path`; "." where it names none. */
-const char *kei_path_parent(kei_path *out, const char *path);
-
-/* The absolute path of something that exists, with no link in it. */
-ke_status kei_path_resolve(kei_path *out, const char *path, ke_error *err);
-
-/* Whether `path` is `folder` or lies below it. Both must be resolved. */
-bool kei_path_is_within(const char *path, const char *folder);
-
-/* Fails with errno's cause: "<path>: cannot <action>: <cause>". */
-ke_status kei_fail_errno(ke_error *err, const char *path, const char *action);
-
-/* An error's message without the "<path>: " at its start. */
-const char *kei_error_cause(const ke_error *err, const char *path);
 
 /* Stamps -------------------------------------------------------------------------------------- */
 
@@ -43,7 +20,11 @@ typedef enum kei_file_kind {
 /* Follows links. `stamp` may be NULL. */
 kei_file_kind kei_file_stat(const char *path, kei_stamp *stamp);
 
-/* Does not follow a last link. `path` starts at an open folder, or is absolute. */
+/* In place of an open folder's descriptor: the path is taken as any other call takes it. */
+#define KEI_NO_FOLDER (-1)
+
+/* These two do not follow a last link. For the second, `path` starts at an open folder. */
+kei_file_kind kei_file_stat_link(const char *path, kei_stamp *stamp);
 kei_file_kind kei_file_stat_at(int folder, const char *path, kei_stamp *stamp);
 
 bool kei_stamp_equal(const kei_stamp *a, const kei_stamp *b);
@@ -65,6 +46,9 @@ ke_status kei_file_open(kei_file *file, const char *path, kei_stamp *stamp, ke_e
 
 /* Creates a file to read and write. KE_ERR_BUSY where something has that name. */
 ke_status kei_file_create(kei_file *file, const char *path, ke_error *err);
+
+/* The same, to write, and for its owner's eyes only. */
+ke_status kei_file_create_secret(kei_file *file, const char *path, ke_error *err);
 
 /* A nameless file in memory, which can be handed to another process. */
 ke_status kei_file_create_in_memory(kei_file *file, ke_error *err);
@@ -131,6 +115,9 @@ ke_status kei_file_hash(const kei_file *file, uint64_t size, const kei_file *cop
 
 ke_status kei_file_rename(const char *from, const char *to, ke_error *err);
 
+/* A hard link. KE_ERR_UNSUPPORTED where the file system makes none, or none for this file. */
+ke_status kei_file_link(const char *from, const char *to, ke_error *err);
+
 /* A file that is already gone is no error. */
 ke_status kei_file_remove(const char *path, ke_error *err);
 
@@ -146,6 +133,10 @@ typedef struct kei_draft {
 
 /* `folder` must be on the file system of the final name. */
 ke_status kei_draft_start(kei_draft *draft, const char *folder, ke_error *err);
+
+/* Starts a draft beside `path`, with that file's mode and these bytes, and leaves it open; or else
+ * discards it. Errors name `path`, which must outlive the draft. */
+ke_status kei_draft_write(kei_draft *draft, const char *path, ke_bytes bytes, ke_error *err);
 
 /* Closes and renames it, or else discards it. */
 ke_status kei_draft_publish(kei_draft *draft, const char *path, ke_error *err);

@@ -30,6 +30,13 @@ static ke_status fail_at(const kei_json_reader *reader, size_t at, const char *c
     return KE_ERR_CORRUPT;
 }
 
+static ke_status fail_too_deep(const kei_json_reader *reader, ke_error *err)
+{
+    kei_error_set(err, KE_ERR_LIMIT, "nested more than %d deep", KEI_JSON_DEPTH_LIMIT);
+    kei_error_locate(err, reader->text, reader->at);
+    return KE_ERR_LIMIT;
+}
+
 static ke_status fail_expecting(const kei_json_reader *reader, const char *wanted, ke_error *err)
 {
     const char *here = (const char *)reader->text.data + reader->at;
@@ -207,7 +214,7 @@ static ke_status scan_value(kei_json_reader *reader, int c, kei_json_token *toke
     if (c != '{' && c != '[')
         return scan_word(reader, token, err);
     if (reader->depth == KEI_JSON_DEPTH_LIMIT)
-        return fail_at(reader, reader->at, "nested more than 512 deep", err);
+        return fail_too_deep(reader, err);
     token->kind = c == '{' ? KEI_JSON_OBJECT : KEI_JSON_ARRAY;
     reader->in_object[reader->depth++] = c == '{';
     reader->expecting = EXPECT_ITEM;

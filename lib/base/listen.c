@@ -1,6 +1,5 @@
 #include "base/listen.h"
 
-#include <fcntl.h>
 #include <netdb.h>
 #include <stdio.h>
 #include <string.h>
@@ -51,13 +50,4 @@ kei_address_text kei_socket_address(const kei_socket *tcp_listener)
     snprintf(out.text, sizeof out.text, address.ss_family == AF_INET6 ? "[%s]:%s" : "%s:%s", host,
              port);
     return out;
-}
-
-ke_status kei_file_create_secret(kei_file *file, const char *path, ke_error *err)
-{
-    const int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
-    if (descriptor < 0)
-        return kei_fail_errno(err, path, "create it");
-    *file = (kei_file){ .descriptor = descriptor, .path = path };
-    return KE_OK;
 }

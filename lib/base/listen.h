@@ -19,7 +19,4 @@ typedef struct kei_address_text {
 
 kei_address_text kei_socket_address(const kei_socket *tcp_listener);
 
-/* As kei_file_create, for its owner's eyes only. */
-ke_status kei_file_create_secret(kei_file *file, const char *path, ke_error *err);
-
 #endif

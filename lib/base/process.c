@@ -1,7 +1,6 @@
 #include "base/process.h"
 
 #include "base/file.h"
-#include "base/system.h"
 #include "runtime/bytes.h"
 #include "runtime/error.h"
 
@@ -228,19 +227,21 @@ ke_status kei_nursery_start(kei_nursery *nursery, kei_process_main *run,
         run_nursery(&(nursery_state){ run, clear_up, context, detach_from_parent(ends[1]), { 0 } });
     const ke_status status = pid < 0 ? kei_fail_errno(err, "worker", "start it") : KE_OK;
     close(ends[1]);
-    if (status == KE_OK)
-        *nursery = (kei_nursery){ PTHREAD_MUTEX_INITIALIZER, ends[0], pid };
-    else
+    if (status != KE_OK) {
         close(ends[0]);
-    return status;
+        return status;
+    }
+    *nursery = (kei_nursery){ .socket = ends[0], .pid = pid };
+    kei_mutex_init(&nursery->lock);
+    return KE_OK;
 }
 
 static int ask(kei_nursery *nursery, kei_parcel *parcel, int if_gone)
 {
-    pthread_mutex_lock(&nursery->lock);
+    kei_mutex_lock(&nursery->lock);
     const bool answered =
         kei_parcel_send(nursery->socket, parcel) && kei_parcel_receive(nursery->socket, parcel);
-    pthread_mutex_unlock(&nursery->lock);
+    kei_mutex_unlock(&nursery->lock);
     kei_reader in = kei_reader_from(kei_buffer_bytes(&parcel->bytes));
     const int answer = answered ? (int)kei_read_u32(&in) : if_gone;
     kei_buffer_free(&parcel->bytes);

@@ -3,8 +3,7 @@
 #define KE_BASE_PROCESS_H
 
 #include "base/buffer.h"
-
-#include <pthread.h>
+#include "base/system.h"
 
 #define KEI_PARCEL_FILE_LIMIT 2
 
@@ -26,7 +25,7 @@ bool kei_parcel_wait(int socket, int64_t nanoseconds);
  * inherit the program's own functions, but none of its locks, files or later memory. It ends
  * all of them when its parent goes, however that goes. */
 typedef struct kei_nursery {
-    pthread_mutex_t lock;
+    kei_mutex lock;
     int socket;
     int pid; /* 0 until started */
 } kei_nursery;

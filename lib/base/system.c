@@ -3,7 +3,6 @@
 #include "runtime/bytes.h"
 
 #include <errno.h>
-#include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
 #include <sys/random.h>
@@ -11,9 +10,7 @@
 
 int64_t kei_now(void)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * KEI_SECOND + now.tv_nsec;
+    return (int64_t)kei_os_clock();
 }
 
 void kei_sleep(int64_t nanoseconds)
@@ -48,24 +45,23 @@ typedef struct loop {
     atomic_uint next_thread;
 } loop;
 
-static void *run_loop(void *argument)
+static void run_loop(void *argument)
 {
     loop *shared = argument;
     const unsigned thread = atomic_fetch_add(&shared->next_thread, 1);
     for (size_t index; (index = atomic_fetch_add(&shared->next_index, 1)) < shared->count;)
         shared->work(shared->context, index, thread);
-    return NULL;
 }
 
 void kei_parallel(unsigned threads, size_t count, kei_parallel_work *work, void *context)
 {
     loop shared = { .work = work, .context = context, .count = count };
-    pthread_t helpers[KEI_THREAD_LIMIT];
+    kei_thread helpers[KEI_THREAD_LIMIT];
     const size_t wanted = KEI_MIN(KEI_MIN((size_t)threads, count), (size_t)KEI_THREAD_LIMIT);
     size_t started = 0;
-    while (started + 1 < wanted && pthread_create(&helpers[started], NULL, run_loop, &shared) == 0)
+    while (started + 1 < wanted && kei_thread_start(&helpers[started], run_loop, &shared))
         started++;
     run_loop(&shared);
     while (started > 0)
-        pthread_join(helpers[--started], NULL);
+        kei_thread_join(&helpers[--started]);
 }

@@ -1,8 +1,8 @@
-/* Time, randomness and threads. */
+/* Time, randomness and threads. Mutexes, conditions and single threads are the runtime's. */
 #ifndef KE_BASE_SYSTEM_H
 #define KE_BASE_SYSTEM_H
 
-#include <ke/core.h>
+#include "runtime/platform.h"
 
 #define KEI_SECOND INT64_C(1000000000)
 #define KEI_MILLISECOND INT64_C(1000000)

@@ -12,20 +12,27 @@ const char *ke_severity_name(ke_severity severity)
     return severity == KE_SEVERITY_WARNING ? "warning" : "note";
 }
 
-ke_status ke_cook(const ke_cook_desc *desc, ke_cook_summary *summary, ke_error *err)
+static ke_status cook(const ke_cook_desc *desc, ke_cook_summary *summary, ke_error *err)
 {
     kei_pipeline_options options = { .built_in = kei_builtin_cookers };
-    if (kei_desc_copy(&options.desc, sizeof options.desc, desc, err) != KE_OK)
-        return KE_ERR_ARGUMENT;
+    ke_status status = kei_desc_copy(&options.desc, sizeof options.desc, desc, err);
+    if (status != KE_OK)
+        return status;
     options.listener.message = options.desc.on_message;
     options.listener.user = options.desc.user;
+    kei_pipeline *pipeline;
+    status = kei_pipeline_open(&options, &pipeline, err);
+    if (status == KE_OK)
+        status = kei_pipeline_run(pipeline, summary, err);
+    kei_pipeline_close(pipeline);
+    return status;
+}
+
+ke_status ke_cook(const ke_cook_desc *desc, ke_cook_summary *summary, ke_error *err)
+{
     ke_cook_summary counts = { 0 };
     ke_error cause;
-    kei_pipeline *pipeline;
-    ke_status status = kei_pipeline_open(&options, &pipeline, &cause);
-    if (status == KE_OK)
-        status = kei_pipeline_run(pipeline, &counts, &cause);
-    kei_pipeline_close(pipeline);
+    const ke_status status = cook(desc, &counts, &cause);
     if (summary)
         *summary = counts;
     if (status != KE_OK && err)

@@ -98,7 +98,7 @@ static kei_task *task_with_uuid(kei_build *build, const char *text)
     ke_uuid uuid;
     if (!kei_uuid_parse(text, &uuid))
         return NULL;
-    pthread_mutex_lock(&build->uuids_lock);
+    kei_mutex_lock(&build->uuids_lock);
     if (build->uuids.count == 0) {
         for (uint32_t i = 0; i < KEI_TASK_COUNT(build); i++) {
             const kei_task *task = KEI_TASKS(build)[i];
@@ -109,7 +109,7 @@ static kei_task *task_with_uuid(kei_build *build, const char *text)
         }
     }
     const uint32_t index = kei_table_get(&build->uuids, kei_uuid_key(uuid));
-    pthread_mutex_unlock(&build->uuids_lock);
+    kei_mutex_unlock(&build->uuids_lock);
     return index == KEI_ABSENT ? NULL : KEI_TASKS(build)[index];
 }
 

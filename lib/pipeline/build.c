@@ -19,15 +19,15 @@ kei_build *kei_build_new(kei_pipeline *pipeline)
         .config = pipeline->config,
         .lanes = lanes,
         .lane_count = lane_count,
-        .uuids_lock = PTHREAD_MUTEX_INITIALIZER,
-        .queue.lock = PTHREAD_MUTEX_INITIALIZER,
-        .flight_lock = PTHREAD_MUTEX_INITIALIZER,
-        .landed = PTHREAD_COND_INITIALIZER,
     };
+    kei_mutex_init(&build->uuids_lock);
+    kei_mutex_init(&build->queue.lock);
+    kei_mutex_init(&build->flight_lock);
+    kei_condition_init(&build->landed);
     for (unsigned i = 0; i < build->lane_count; i++)
         lanes[i] = (kei_lane){ .build = build, .index = i };
     for (size_t i = 0; i < KEI_FILE_LOCK_COUNT; i++)
-        pthread_mutex_init(&build->file_locks[i], NULL);
+        kei_mutex_init(&build->file_locks[i]);
     build->survey = (kei_survey){ .state = &build->state,
                                   .cooked_folder = pipeline->output.text,
                                   .cancelled = &pipeline->cancelled };
@@ -63,12 +63,12 @@ void kei_build_free(kei_build *build)
 
 void kei_build_abort(kei_build *build, const ke_error *cause)
 {
-    pthread_mutex_lock(&build->flight_lock);
+    kei_mutex_lock(&build->flight_lock);
     if (!build->aborted) {
         build->abort_cause = *cause;
         build->aborted = true;
     }
-    pthread_mutex_unlock(&build->flight_lock);
+    kei_mutex_unlock(&build->flight_lock);
 }
 
 void kei_build_abort_for_memory(kei_build *build)
@@ -94,9 +94,9 @@ void kei_pipeline_tell(kei_pipeline *pipeline, const ke_message *message)
     const kei_listener *listener = &pipeline->options.listener;
     if (!listener->message)
         return;
-    pthread_mutex_lock(&pipeline->listener_lock);
+    kei_mutex_lock(&pipeline->listener_lock);
     listener->message(listener->user, message);
-    pthread_mutex_unlock(&pipeline->listener_lock);
+    kei_mutex_unlock(&pipeline->listener_lock);
 }
 
 void kei_build_complain(kei_build *build, const ke_message *message)

@@ -26,9 +26,9 @@ struct kei_pipeline {
     unsigned jobs;
     atomic_bool cancelled;
     atomic_bool cache_is_troubled; /* and the user has been told */
-    pthread_mutex_t listener_lock;
-    pthread_mutex_t build_lock; /* for `running` and `wishes`, which other threads reach */
-    kei_buffer wishes;          /* an id and a name for each promoted asset */
+    kei_mutex listener_lock;
+    kei_mutex build_lock; /* for `running` and `wishes`, which other threads reach */
+    kei_buffer wishes;    /* an id and a name for each promoted asset */
     atomic_bool has_wishes;
     struct kei_build *running;
     struct kei_build *published;
@@ -107,7 +107,7 @@ typedef struct kei_lane {
 } kei_lane;
 
 typedef struct kei_queue {
-    pthread_mutex_t lock;
+    kei_mutex lock;
     kei_task **order; /* costly first */
     size_t count;
     size_t next;
@@ -129,7 +129,7 @@ typedef struct kei_build {
     unsigned lane_count;
 
     kei_content *contents; /* one for each of the tree's files */
-    pthread_mutex_t file_locks[KEI_FILE_LOCK_COUNT];
+    kei_mutex file_locks[KEI_FILE_LOCK_COUNT];
     bool same_names; /* as when the state was saved */
     bool follows_shards;
     atomic_bool unsettled;
@@ -138,13 +138,13 @@ typedef struct kei_build {
     kei_buffer tasks;        /* pointers to all that are used */
     kei_table further_tasks; /* id -> place in `tasks`, of variants and declared assets */
     kei_table uuids;         /* -> place in `tasks`; built on first use */
-    pthread_mutex_t uuids_lock;
+    kei_mutex uuids_lock;
     kei_buffer readers; /* pointers to the tasks that a change to another file can reach */
     kei_queue queue;
 
     /* Keys that some lane is cooking, so that equal jobs wait instead of repeating the work. */
-    pthread_mutex_t flight_lock;
-    pthread_cond_t landed;
+    kei_mutex flight_lock;
+    kei_condition landed;
     kei_buffer in_flight;
     kei_table errors_told; /* -> part of the id of the task that told it; under the same lock */
 

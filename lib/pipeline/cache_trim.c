@@ -8,7 +8,7 @@
 #include "base/lock.h"
 #include "base/system.h"
 #include "base/text.h"
-#include "project/file_role.h"
+#include "formats/marker.h"
 #include "runtime/bytes.h"
 #include "runtime/error.h"
 

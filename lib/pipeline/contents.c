@@ -7,7 +7,7 @@ kei_content *kei_content_of(const kei_build *build, const kei_tree_file *file)
     return &build->contents[file - build->tree.files];
 }
 
-static pthread_mutex_t *lock_of(kei_build *build, const kei_tree_file *file)
+static kei_mutex *lock_of(kei_build *build, const kei_tree_file *file)
 {
     return &build->file_locks[file->id % KEI_FILE_LOCK_COUNT];
 }
@@ -63,10 +63,10 @@ bool kei_reading_holds(const kei_reading *reading, ke_hash hash)
     kei_stamp now;
     kei_file_stamp(&reading->file, &now, NULL);
     const kei_content *content = kei_content_of(reading->build, reading->source);
-    pthread_mutex_lock(lock_of(reading->build, reading->source));
+    kei_mutex_lock(lock_of(reading->build, reading->source));
     const bool holds = content->known && content->settled && kei_hash_equal(content->hash, hash) &&
                        kei_stamp_equal(&now, &reading->source->stamp);
-    pthread_mutex_unlock(lock_of(reading->build, reading->source));
+    kei_mutex_unlock(lock_of(reading->build, reading->source));
     return holds;
 }
 
@@ -89,7 +89,7 @@ ke_status kei_reading_finish(kei_reading *reading, ke_status status, const ke_ha
 
     kei_build *build = reading->build;
     kei_content *content = kei_content_of(build, reading->source);
-    pthread_mutex_lock(lock_of(build, reading->source));
+    kei_mutex_lock(lock_of(build, reading->source));
     /* A task that saw the earlier bytes is out of date already. */
     if (!reading->settled || (content->known && !kei_hash_equal(content->hash, *hash)))
         build->unsettled = true;
@@ -97,17 +97,17 @@ ke_status kei_reading_finish(kei_reading *reading, ke_status status, const ke_ha
     content->known = true;
     content->settled = reading->settled;
     reading->source->stamp = reading->stamp;
-    pthread_mutex_unlock(lock_of(build, reading->source));
+    kei_mutex_unlock(lock_of(build, reading->source));
     return KE_OK;
 }
 
 bool kei_contents_peek(kei_build *build, const kei_tree_file *file, kei_blob *out)
 {
     const kei_content *content = kei_content_of(build, file);
-    pthread_mutex_lock(lock_of(build, file));
+    kei_mutex_lock(lock_of(build, file));
     const bool known = content->known;
     *out = (kei_blob){ .size = file->stamp.size, .hash = content->hash };
-    pthread_mutex_unlock(lock_of(build, file));
+    kei_mutex_unlock(lock_of(build, file));
     return known;
 }
 
@@ -141,8 +141,8 @@ ke_status kei_contents_load(kei_build *build, kei_tree_file *file, kei_arena *ar
 
 void kei_contents_forget(kei_build *build, const kei_tree_file *file)
 {
-    pthread_mutex_lock(lock_of(build, file));
+    kei_mutex_lock(lock_of(build, file));
     kei_content_of(build, file)->known = false;
-    pthread_mutex_unlock(lock_of(build, file));
+    kei_mutex_unlock(lock_of(build, file));
     build->unsettled = true;
 }

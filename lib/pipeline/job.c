@@ -42,6 +42,8 @@ unsigned ke_job_choice(ke_job *job, const char *key)
         if (setting->kind == KE_SETTING_CHOICE && strcmp(setting->key, key) == 0)
             return (unsigned)kei_word_index(setting->choices, value);
     }
+    ke_job_error(job, NULL, "the %s cooker asks for \"%s\" as a choice, which it is not",
+                 job->cooker->name, key);
     return 0;
 }
 
@@ -96,13 +98,12 @@ static bool run_one(loop *shared)
     return index < shared->count;
 }
 
-static void *help(void *argument)
+static void help(void *argument)
 {
     loop *shared = argument;
     while (run_one(shared))
         continue;
     atomic_fetch_sub(shared->busy, 1);
-    return NULL;
 }
 
 static bool a_core_is_idle(kei_crew *crew)
@@ -120,7 +121,7 @@ void ke_job_parallel(ke_job *job, size_t count, void (*work)(void *context, size
                     .context = context,
                     .count = count,
                     .busy = &job->crew->seats[job->order.seat].threads };
-    pthread_t helpers[KEI_THREAD_LIMIT];
+    kei_thread helpers[KEI_THREAD_LIMIT];
     size_t started = 0;
     bool can_start = true;
     /* Looks again before each item, since cores fall idle as the other jobs run out. */
@@ -128,7 +129,7 @@ void ke_job_parallel(ke_job *job, size_t count, void (*work)(void *context, size
         while (can_start && started + 1 < job->crew->cores &&
                atomic_load(&shared.next) + 1 < count && a_core_is_idle(job->crew)) {
             atomic_fetch_add(shared.busy, 1);
-            can_start = pthread_create(&helpers[started], NULL, help, &shared) == 0;
+            can_start = kei_thread_start(&helpers[started], help, &shared);
             if (can_start)
                 started++;
             else
@@ -136,7 +137,7 @@ void ke_job_parallel(ke_job *job, size_t count, void (*work)(void *context, size
         }
     } while (run_one(&shared));
     while (started > 0)
-        pthread_join(helpers[--started], NULL);
+        kei_thread_join(&helpers[--started]);
 }
 
 /* Messages ------------------------------------------------------------------------------------ */

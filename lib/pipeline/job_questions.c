@@ -12,7 +12,7 @@ static ke_bytes exchange(ke_job *job, kei_question_kind kind, ke_bytes text)
     kei_parcel *parcel = &job->parcel;
     parcel->bytes.size = 0;
     parcel->descriptor_count = 0;
-    kei_buffer_u8(&parcel->bytes, KEI_REPLY_QUESTION);
+    kei_buffer_u8(&parcel->bytes, KEI_WORKER_QUESTION);
     kei_buffer_u8(&parcel->bytes, (uint8_t)kind);
     kei_put_bytes(&parcel->bytes, text);
     if (!kei_parcel_send(job->socket, parcel) || !kei_parcel_receive(job->socket, parcel))

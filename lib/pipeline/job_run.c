@@ -113,23 +113,23 @@ static ke_hash *find_in_flight(const kei_build *build, ke_hash key)
 
 static void take_off(kei_build *build, ke_hash key)
 {
-    pthread_mutex_lock(&build->flight_lock);
+    kei_mutex_lock(&build->flight_lock);
     while (find_in_flight(build, key))
-        pthread_cond_wait(&build->landed, &build->flight_lock);
+        kei_condition_wait(&build->landed, &build->flight_lock);
     KEI_PUSH(&build->in_flight, key);
-    pthread_mutex_unlock(&build->flight_lock);
+    kei_mutex_unlock(&build->flight_lock);
 }
 
 static void land(kei_build *build, ke_hash key)
 {
-    pthread_mutex_lock(&build->flight_lock);
+    kei_mutex_lock(&build->flight_lock);
     ke_hash *found = find_in_flight(build, key);
     if (found) {
         build->in_flight.size -= sizeof key;
         memmove(found, build->in_flight.data + build->in_flight.size, sizeof key);
     }
-    pthread_cond_broadcast(&build->landed);
-    pthread_mutex_unlock(&build->flight_lock);
+    kei_condition_broadcast(&build->landed);
+    kei_mutex_unlock(&build->flight_lock);
 }
 
 /* The workers --------------------------------------------------------------------------------- */

@@ -178,8 +178,8 @@ ke_status kei_pipeline_open(const kei_pipeline_options *options, kei_pipeline **
     if (!pipeline)
         return kei_fail_memory(err);
     pipeline->options = *options;
-    pthread_mutex_init(&pipeline->listener_lock, NULL);
-    pthread_mutex_init(&pipeline->build_lock, NULL);
+    kei_mutex_init(&pipeline->listener_lock);
+    kei_mutex_init(&pipeline->build_lock);
 
     ke_status (*const steps[])(kei_pipeline *, ke_error *) = {
         register_cookers, kei_pipeline_reload, start_workers, open_remote, claim_output, open_cache,
@@ -271,9 +271,9 @@ static bool repeat_last_run(const kei_build *build, ke_cook_summary *summary)
 
 static void set_running(kei_pipeline *pipeline, kei_build *build)
 {
-    pthread_mutex_lock(&pipeline->build_lock);
+    kei_mutex_lock(&pipeline->build_lock);
     pipeline->running = build;
-    pthread_mutex_unlock(&pipeline->build_lock);
+    kei_mutex_unlock(&pipeline->build_lock);
 }
 
 static void recall_last_run(void *context, size_t half, unsigned thread)
@@ -379,25 +379,25 @@ void kei_pipeline_preview(kei_pipeline *pipeline, const char *const *real_paths,
 
 void kei_pipeline_promote(kei_pipeline *pipeline, ke_id id, const char *name)
 {
-    pthread_mutex_lock(&pipeline->build_lock);
+    kei_mutex_lock(&pipeline->build_lock);
     if (pipeline->wishes.size < WISHES_LIMIT) {
         kei_buffer_u64(&pipeline->wishes, id);
         kei_put_string(&pipeline->wishes, name);
     }
     pipeline->has_wishes = true;
-    pthread_mutex_unlock(&pipeline->build_lock);
+    kei_mutex_unlock(&pipeline->build_lock);
 }
 
 void kei_pipeline_outdate(kei_pipeline *pipeline, const char *real_path)
 {
     kei_arena arena = { 0 };
-    pthread_mutex_lock(&pipeline->build_lock);
+    kei_mutex_lock(&pipeline->build_lock);
     const kei_build *build = pipeline->running;
     const char *name = build ? kei_tree_name_at(&build->tree, &arena, real_path) : NULL;
     const kei_tree_file *file = name ? kei_tree_find(&build->tree, name) : NULL;
     if (file)
         kei_content_of(build, file)->edition++;
-    pthread_mutex_unlock(&pipeline->build_lock);
+    kei_mutex_unlock(&pipeline->build_lock);
     kei_arena_free(&arena);
 }
 

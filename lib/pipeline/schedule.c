@@ -35,9 +35,9 @@ static void report(kei_lane *lane, const kei_task *task, int64_t started, size_t
         .done = done,
         .total = build->queue.count,
     };
-    pthread_mutex_lock(&build->pipeline->listener_lock);
+    kei_mutex_lock(&build->pipeline->listener_lock);
     listener->source(listener->user, &made);
-    pthread_mutex_unlock(&build->pipeline->listener_lock);
+    kei_mutex_unlock(&build->pipeline->listener_lock);
     kei_arena_free(&names);
 }
 
@@ -85,9 +85,9 @@ static void announce_critical(kei_build *build)
     build->queue.announce_critical = false;
     if (!listener->critical_ready)
         return;
-    pthread_mutex_lock(&build->pipeline->listener_lock);
+    kei_mutex_lock(&build->pipeline->listener_lock);
     listener->critical_ready(listener->user);
-    pthread_mutex_unlock(&build->pipeline->listener_lock);
+    kei_mutex_unlock(&build->pipeline->listener_lock);
 }
 
 static kei_task *task_with_id(const kei_build *build, ke_id id)
@@ -104,14 +104,14 @@ static void grant_wishes(kei_build *build)
     kei_pipeline *pipeline = build->pipeline;
     if (!atomic_exchange(&pipeline->has_wishes, false))
         return;
-    pthread_mutex_lock(&pipeline->build_lock);
+    kei_mutex_lock(&pipeline->build_lock);
     for (kei_reader in = kei_reader_from(kei_buffer_bytes(&pipeline->wishes)); in.left > 0;) {
         const ke_id id = kei_read_u64(&in);
         const char *name = kei_take_optional_string(&in);
         urge(build, name ? kei_task_making(build, name) : task_with_id(build, id));
     }
     kei_buffer_free(&pipeline->wishes);
-    pthread_mutex_unlock(&pipeline->build_lock);
+    kei_mutex_unlock(&pipeline->build_lock);
 }
 
 /* The queue ----------------------------------------------------------------------------------- */
@@ -120,7 +120,7 @@ static void grant_wishes(kei_build *build)
 static kei_task *exchange(kei_build *build, kei_task *finished)
 {
     kei_queue *queue = &build->queue;
-    pthread_mutex_lock(&queue->lock);
+    kei_mutex_lock(&queue->lock);
     if (finished) {
         finished->finished = true;
         queue->urgent_left -= finished->urgent;
@@ -137,7 +137,7 @@ static kei_task *exchange(kei_build *build, kei_task *finished)
         task = NULL;
     if (task)
         task->claimed = true;
-    pthread_mutex_unlock(&queue->lock);
+    kei_mutex_unlock(&queue->lock);
     return task;
 }
 
@@ -204,10 +204,10 @@ static void tell_unchanged(kei_lane *lane, const kei_task *task)
     kei_arena names = { 0 };
     lane->scratch.size = 0;
     kei_task_assets(lane->build, task, &names, &lane->scratch);
-    pthread_mutex_lock(&pipeline->listener_lock);
+    kei_mutex_lock(&pipeline->listener_lock);
     listener->unchanged(listener->user, KEI_ITEMS(&lane->scratch, kei_asset),
                         KEI_LENGTH(&lane->scratch, kei_asset));
-    pthread_mutex_unlock(&pipeline->listener_lock);
+    kei_mutex_unlock(&pipeline->listener_lock);
     kei_arena_free(&names);
 }
 

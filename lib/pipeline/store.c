@@ -2,7 +2,6 @@
 
 #include "base/folder.h"
 #include "base/hash.h"
-#include "base/system.h"
 #include "base/text.h"
 #include "pipeline/record.h"
 
@@ -17,7 +16,7 @@ void kei_store_init(kei_store *store, const char *cooked_folder, const kei_state
 {
     *store = (kei_store){ .folder = cooked_folder, .state = state };
     for (size_t i = 0; i < KEI_SHELF_COUNT; i++)
-        pthread_mutex_init(&store->shelves[i].lock, NULL);
+        kei_mutex_init(&store->shelves[i].lock);
 }
 
 void kei_store_free(kei_store *store)
@@ -63,7 +62,7 @@ static int compare_outputs(const void *a, const void *b)
 static slot lock_slot(kei_store *store, ke_hash hash, const char *extension)
 {
     kei_shelf *shelf = &store->shelves[hash.bytes[0]];
-    pthread_mutex_lock(&shelf->lock);
+    kei_mutex_lock(&shelf->lock);
     return (slot){ store, shelf, output_of(hash, extension) };
 }
 
@@ -155,7 +154,7 @@ bool kei_store_has(kei_store *store, ke_hash hash, const char *extension)
 {
     slot place = lock_slot(store, hash, extension);
     const bool has = is_known(&place) || is_good_on_disk(&place);
-    pthread_mutex_unlock(&place.shelf->lock);
+    kei_mutex_unlock(&place.shelf->lock);
     return has;
 }
 
@@ -197,7 +196,7 @@ ke_status kei_store_put(kei_store *store, ke_hash hash, const char *extension, k
 {
     slot place = lock_slot(store, hash, extension);
     const ke_status status = is_known(&place) ? KE_OK : write_product(&place, bytes, err);
-    pthread_mutex_unlock(&place.shelf->lock);
+    kei_mutex_unlock(&place.shelf->lock);
     return status;
 }
 
@@ -214,7 +213,7 @@ ke_status kei_store_put_draft(kei_store *store, ke_hash hash, const char *extens
         if (status == KE_OK)
             status = note_written(&place, path.text, err);
     }
-    pthread_mutex_unlock(&place.shelf->lock);
+    kei_mutex_unlock(&place.shelf->lock);
     return status;
 }
 

@@ -5,15 +5,15 @@
 #define KE_PIPELINE_STORE_H
 
 #include "base/buffer.h"
+#include "base/system.h"
 #include "pipeline/state.h"
 
-#include <pthread.h>
 #include <stdatomic.h>
 
 #define KEI_SHELF_PREFIX_LENGTH (sizeof "files/3f/" - 1)
 
 typedef struct kei_shelf {
-    pthread_mutex_t lock;
+    kei_mutex lock;
     kei_buffer outputs; /* kei_state_output: those found good, or written, in this run */
     kei_buffer wanted;  /* a bool for each */
     kei_table index;

@@ -184,10 +184,10 @@ static bool is_news(kei_build *build, const kei_task *task, const ke_message *er
     key = XXH3_64bits_withSeed(error->text,
                                aside ? (size_t)(aside - error->text) : strlen(error->text),
                                key + error->column);
-    pthread_mutex_lock(&build->flight_lock);
+    kei_mutex_lock(&build->flight_lock);
     const uint32_t teller =
         kei_table_add(&build->errors_told, key, (uint32_t)(kei_task_id(task) >> 33));
-    pthread_mutex_unlock(&build->flight_lock);
+    kei_mutex_unlock(&build->flight_lock);
     return teller == KEI_ABSENT || teller == kei_task_id(task) >> 33;
 }
 

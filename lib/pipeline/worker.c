@@ -42,7 +42,7 @@ static kei_order take_order(kei_reader *in, const kei_registry *registry)
 }
 
 /* A fresh parcel, since running out of memory may be why the job is ending. */
-static kei_parcel reply_of(kei_reply kind)
+static kei_parcel reply_of(kei_worker_reply kind)
 {
     kei_parcel parcel = { 0 };
     kei_buffer_u8(&parcel.bytes, (uint8_t)kind);
@@ -51,7 +51,7 @@ static kei_parcel reply_of(kei_reply kind)
 
 void kei_job_abandon(ke_job *job, const ke_error *cause)
 {
-    kei_parcel parcel = reply_of(KEI_REPLY_TROUBLE);
+    kei_parcel parcel = reply_of(KEI_WORKER_TROUBLE);
     kei_buffer_u32(&parcel.bytes, (uint32_t)cause->status);
     kei_put_string(&parcel.bytes, cause->message);
     kei_parcel_send(job->socket, &parcel);
@@ -98,7 +98,7 @@ ke_bytes kei_job_load(ke_job *job, int descriptor, const kei_blob *blob, const c
     const ke_status status = kei_file_read_at(&file, blob->offset, data, blob->size, NULL);
     kei_file_close(&file, NULL);
     if (status != KE_OK || !kei_hash_equal(kei_hash_of(data, blob->size), blob->hash)) {
-        kei_parcel parcel = reply_of(KEI_REPLY_CHANGED);
+        kei_parcel parcel = reply_of(KEI_WORKER_CHANGED);
         kei_put_string(&parcel.bytes, name);
         kei_parcel_send(job->socket, &parcel);
         kei_process_end();
@@ -150,7 +150,7 @@ static void run_order(kei_crew *crew, int socket, const kei_parcel *received)
     if (kei_entry_finish(&job.entry, job.order.key, &job.record, &err) != KE_OK ||
         kei_file_close(&job.entry, &err) != KE_OK)
         kei_job_abandon(&job, &err);
-    kei_parcel done = reply_of(KEI_REPLY_DONE);
+    kei_parcel done = reply_of(KEI_WORKER_DONE);
     kei_parcel_send(socket, &done);
 
     kei_file_unmap(&mapping);

@@ -32,12 +32,12 @@ typedef struct kei_order {
 
 /* The first byte of a worker's parcel. A question is followed by its kind and its text, and is
  * answered. The others end the job. */
-typedef enum kei_reply {
-    KEI_REPLY_QUESTION,
-    KEI_REPLY_DONE,    /* the entry is written */
-    KEI_REPLY_CHANGED, /* a file was not what its hash said; followed by its name, or "" */
-    KEI_REPLY_TROUBLE, /* followed by a status and a message; the worker then ends */
-} kei_reply;
+typedef enum kei_worker_reply {
+    KEI_WORKER_QUESTION,
+    KEI_WORKER_DONE,    /* the entry is written */
+    KEI_WORKER_CHANGED, /* a file was not what its hash said; followed by its name, or "" */
+    KEI_WORKER_TROUBLE, /* followed by a status and a message; the worker then ends */
+} kei_worker_reply;
 
 /* What one worker is using. */
 typedef struct kei_seat {

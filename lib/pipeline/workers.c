@@ -17,11 +17,9 @@ static void clear_up(void *crew)
 ke_status kei_workers_start(kei_workers *workers, const kei_registry *registry,
                             kei_capacity capacity, bool share_with_make, ke_error *err)
 {
-    *workers = (kei_workers){
-        .crew = kei_shared_memory(sizeof(kei_crew)),
-        .lock = PTHREAD_MUTEX_INITIALIZER,
-        .released = PTHREAD_COND_INITIALIZER,
-    };
+    *workers = (kei_workers){ .crew = kei_shared_memory(sizeof(kei_crew)) };
+    kei_mutex_init(&workers->lock);
+    kei_condition_init(&workers->released);
     kei_crew *crew = workers->crew;
     if (!crew)
         return kei_fail_memory(err);
@@ -50,12 +48,12 @@ unsigned kei_workers_cores(kei_workers *workers)
     kei_crew *crew = workers->crew;
     if (crew->cores == crew->seat_count)
         return crew->cores;
-    pthread_mutex_lock(&workers->lock);
+    kei_mutex_lock(&workers->lock);
     while (crew->cores < crew->seat_count && kei_jobserver_take(&workers->jobserver)) {
         crew->cores++;
-        pthread_cond_signal(&workers->released);
+        kei_condition_signal(&workers->released);
     }
-    pthread_mutex_unlock(&workers->lock);
+    kei_mutex_unlock(&workers->lock);
     return crew->cores;
 }
 
@@ -72,28 +70,28 @@ static kei_seat *free_seat(kei_crew *crew)
 static uint32_t take_seat(kei_workers *workers)
 {
     kei_crew *crew = workers->crew;
-    pthread_mutex_lock(&workers->lock);
+    kei_mutex_lock(&workers->lock);
     kei_seat *seat;
     while (!(seat = free_seat(crew)))
-        pthread_cond_wait(&workers->released, &workers->lock);
+        kei_condition_wait(&workers->released, &workers->lock);
     /* A killed worker cannot clear up after itself, so its temporary files go where we can. */
     if (workers->last_ticket == 0 && kei_folder_make_temporary(&crew->temporary, NULL) != KE_OK)
         crew->temporary.text[0] = '\0';
     seat->ticket = ++workers->last_ticket;
     seat->threads = 1;
-    pthread_mutex_unlock(&workers->lock);
+    kei_mutex_unlock(&workers->lock);
     return (uint32_t)(seat - crew->seats);
 }
 
 static void leave_seat(kei_workers *workers, uint32_t index)
 {
     kei_seat *seat = &workers->crew->seats[index];
-    pthread_mutex_lock(&workers->lock);
+    kei_mutex_lock(&workers->lock);
     seat->threads = 0;
     seat->memory = 0;
     seat->ticket = 0;
-    pthread_cond_signal(&workers->released);
-    pthread_mutex_unlock(&workers->lock);
+    kei_condition_signal(&workers->released);
+    kei_mutex_unlock(&workers->lock);
 }
 
 typedef struct conversation {
@@ -168,12 +166,12 @@ static ke_status converse(conversation *talk)
             return status;
         kei_reader in = kei_reader_from(kei_buffer_bytes(&talk->heard.bytes));
         switch (kei_read_u8(&in)) {
-        case KEI_REPLY_DONE:
+        case KEI_WORKER_DONE:
             return KE_OK;
-        case KEI_REPLY_CHANGED:
+        case KEI_WORKER_CHANGED:
             talk->client->changed(talk->client->user, kei_take_string(&in));
             return kei_fail(talk->err, KE_ERR_STALE, KEI_KEPT_CHANGING);
-        case KEI_REPLY_TROUBLE:
+        case KEI_WORKER_TROUBLE:
             status = kei_read_u32(&in) == KE_ERR_MEMORY ? KE_ERR_ASSET : KE_ERR_IO;
             return kei_fail(talk->err, status, "%s", kei_take_string(&in));
         default:

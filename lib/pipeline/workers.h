@@ -13,8 +13,8 @@ typedef struct kei_workers {
     kei_crew *crew;
     kei_jobserver jobserver;
     size_t last_ticket;
-    pthread_mutex_t lock;
-    pthread_cond_t released;
+    kei_mutex lock;
+    kei_condition released;
     kei_process processes[KEI_THREAD_LIMIT];
 } kei_workers;
 

@@ -4,10 +4,9 @@
 
 #include <ke/core.h>
 
-#define KEI_DECLARATIONS_FILE "assets.ad"
+#include "formats/marker.h"
 
-/* A folder that holds this file is a cooked folder or a cache, and is never scanned. */
-#define KEI_MARKER_FILE ".ke-assets-generated"
+#define KEI_DECLARATIONS_FILE "assets.ad"
 
 typedef enum kei_file_role {
     KEI_ROLE_SOURCE,

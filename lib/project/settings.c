@@ -71,7 +71,7 @@ ke_status kei_registry_add(kei_registry *registry, const ke_cooker *given, ke_er
     kei_cooker *cooker = &registry->cookers[registry->count];
     *cooker = (kei_cooker){ .desc = *desc, .index = (uint32_t)registry->count++ };
     if (desc->describe_libraries)
-        desc->describe_libraries(cooker->libraries, sizeof cooker->libraries);
+        desc->describe_libraries(desc->user, cooker->libraries, sizeof cooker->libraries);
     char text[512];
     snprintf(text, sizeof text, "%.200s %u %s", desc->name, desc->version, cooker->libraries);
     cooker->fingerprint = kei_hash_of(text, strlen(text));

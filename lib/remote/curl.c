@@ -1,38 +1,19 @@
 #include "remote/curl.h"
 
+#include "base/library.h"
 #include "runtime/bytes.h"
 #include "runtime/error.h"
 
-#include <dlfcn.h>
 #include <signal.h>
-
-#define FUNCTION(name)                          \
-    {                                           \
-        "curl_" #name, offsetof(kei_curl, name) \
-    }
-
-static const struct {
-    const char *name;
-    size_t offset;
-} functions[] = {
-    FUNCTION(global_init),  FUNCTION(version_info), FUNCTION(easy_init),
-    FUNCTION(easy_reset),   FUNCTION(easy_setopt),  FUNCTION(easy_perform),
-    FUNCTION(easy_getinfo), FUNCTION(easy_cleanup), FUNCTION(easy_strerror),
-};
 
 ke_status kei_curl_load(kei_curl *curl, ke_error *err)
 {
-    void *library = dlopen("libcurl.so.4", RTLD_LAZY);
-    if (!library)
-        library = dlopen("libcurl-gnutls.so.4", RTLD_LAZY);
-    if (!library)
+#define SYMBOL(name) { "curl_" #name, &curl->name },
+    const kei_symbol symbols[] = { KEI_EACH_CURL_FUNCTION(SYMBOL) };
+#undef SYMBOL
+    if (kei_library_load("libcurl.so.4", symbols, KEI_COUNT(symbols), NULL) != KE_OK &&
+        kei_library_load("libcurl-gnutls.so.4", symbols, KEI_COUNT(symbols), NULL) != KE_OK)
         return kei_fail(err, KE_ERR_UNSUPPORTED, "cannot load libcurl (install libcurl4)");
-    for (size_t i = 0; i < KEI_COUNT(functions); i++) {
-        void *function = dlsym(library, functions[i].name);
-        if (!function)
-            return kei_fail(err, KE_ERR_UNSUPPORTED, "libcurl lacks %s", functions[i].name);
-        memcpy((char *)curl + functions[i].offset, &function, sizeof function);
-    }
     const CURLcode code = curl->global_init(CURL_GLOBAL_DEFAULT);
     if (code != CURLE_OK)
         return kei_fail(err, KE_ERR_IO, "cannot start libcurl: %s", curl->easy_strerror(code));

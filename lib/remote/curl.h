@@ -6,16 +6,22 @@
 
 #include <curl/curl.h>
 
+/* Without the "curl_" that each starts with. */
+#define KEI_EACH_CURL_FUNCTION(X) \
+    X(global_init)                \
+    X(version_info)               \
+    X(easy_init)                  \
+    X(easy_reset)                 \
+    X(easy_setopt)                \
+    X(easy_perform)               \
+    X(easy_getinfo)               \
+    X(easy_cleanup)               \
+    X(easy_strerror)
+
 typedef struct kei_curl {
-    CURLcode (*global_init)(long flags);
-    curl_version_info_data *(*version_info)(CURLversion age);
-    CURL *(*easy_init)(void);
-    void (*easy_reset)(CURL *handle);
-    CURLcode (*easy_setopt)(CURL *handle, CURLoption option, ...);
-    CURLcode (*easy_perform)(CURL *handle);
-    CURLcode (*easy_getinfo)(CURL *handle, CURLINFO info, ...);
-    void (*easy_cleanup)(CURL *handle);
-    const char *(*easy_strerror)(CURLcode code);
+#define KEI_CURL_MEMBER(name) __typeof__(curl_##name) *(name);
+    KEI_EACH_CURL_FUNCTION(KEI_CURL_MEMBER)
+#undef KEI_CURL_MEMBER
 } kei_curl;
 
 /* Also initialises it. It is never unloaded, since the TLS libraries under it cannot be. */

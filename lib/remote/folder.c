@@ -1,6 +1,6 @@
 /* A remote in a shared folder. Objects appear by rename, so nobody sees half of one. */
 #include "base/folder.h"
-#include "project/file_role.h"
+#include "formats/marker.h"
 #include "remote/address.h"
 #include "remote/backend.h"
 #include "runtime/bytes.h"

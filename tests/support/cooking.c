@@ -100,7 +100,7 @@ static void *serve(void *unused)
     kei_parcel answer = { 0 };
     while (kei_parcel_receive(sockets[1], &question)) {
         kei_reader in = kei_reader_from(kei_buffer_bytes(&question.bytes));
-        FUZZ_REQUIRE(kei_read_u8(&in) == KEI_REPLY_QUESTION);
+        FUZZ_REQUIRE(kei_read_u8(&in) == KEI_WORKER_QUESTION);
         const kei_question_kind kind = kei_read_u8(&in);
         kei_file opened = { 0 };
         answer_question(kind, (const char *)kei_take_bytes(&in).data, &answer, &opened);

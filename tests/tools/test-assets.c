@@ -182,8 +182,9 @@ static ke_status cook(ke_job *job)
     return status;
 }
 
-static void describe_libraries(char *text, size_t size)
+static void describe_libraries(void *user, char *text, size_t size)
 {
+    (void)user;
     const char *version = getenv("TEST_LIBRARY_VERSION");
     snprintf(text, size, "%s", version ? version : "");
 }

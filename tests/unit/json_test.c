@@ -97,7 +97,7 @@ static void nesting_has_a_limit(void **state)
     const ke_bytes deepest = { text + 1, sizeof text - 2 };
     assert_int_equal(kei_json_parse(&arena, deepest, &root, NULL), KE_OK);
     assert_int_equal(kei_json_parse(&arena, (ke_bytes){ text, sizeof text }, &root, NULL),
-                     KE_ERR_CORRUPT);
+                     KE_ERR_LIMIT);
     kei_arena_free(&arena);
 }
 

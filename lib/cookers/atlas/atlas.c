@@ -100,6 +100,12 @@ static ke_status cook_atlas(ke_job *job)
     return kei_atlas_emit(job, &atlas);
 }
 
+static void describe_libraries(void *user, char *text, size_t size)
+{
+    (void)user;
+    kei_image_describe_libraries(text, size);
+}
+
 const ke_cooker kei_atlas_cooker = {
     .struct_size = sizeof(ke_cooker),
     .name = "atlas",
@@ -109,7 +115,7 @@ const ke_cooker kei_atlas_cooker = {
     .setting_count = KEI_COUNT(settings),
     .analyse = analyse_atlas,
     .cook = cook_atlas,
-    .describe_libraries = kei_image_describe_libraries,
+    .describe_libraries = describe_libraries,
     .check = kei_atlas_check,
     .decode = kei_atlas_decode,
     .cost = 1000000, /* the source is a few bytes that stand for many images */

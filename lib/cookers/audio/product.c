@@ -56,8 +56,9 @@ ke_status kei_audio_decode(const ke_product *product, ke_decoding *decoding, ke_
     return status;
 }
 
-void kei_audio_describe_libraries(char *text, size_t size)
+void kei_audio_describe_libraries(void *user, char *text, size_t size)
 {
+    (void)user;
     int meter[3];
     ebur128_get_version(&meter[0], &meter[1], &meter[2]);
     snprintf(text, size, "%s, %s, %s, %s, mpg123 API %d, libebur128 %d.%d.%d", sf_version_string(),

@@ -194,8 +194,9 @@ ke_status kei_face_prepare(kei_face *face)
     return apply_variations(face);
 }
 
-void kei_font_describe_libraries(char *text, size_t size)
+void kei_font_describe_libraries(void *user, char *text, size_t size)
 {
+    (void)user;
     /* FreeType tells its version only through a library object, which takes microseconds. */
     FT_Library library;
     FT_Int version[3] = { 0 };

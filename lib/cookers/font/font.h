@@ -16,6 +16,6 @@ void kei_font_write_pixels(kei_buffer *out, float pixels);
 
 /* These need FreeType and HarfBuzz. */
 ke_status kei_font_cook(ke_job *job);
-void kei_font_describe_libraries(char *text, size_t size);
+void kei_font_describe_libraries(void *user, char *text, size_t size);
 
 #endif

@@ -100,8 +100,9 @@ static ke_status cook(ke_job *job)
     return model.failed ? KE_ERR_ASSET : KE_OK;
 }
 
-static void describe_libraries(char *text, size_t size)
+static void describe_libraries(void *user, char *text, size_t size)
 {
+    (void)user;
     char assimp[48] = "";
     char draco[48] = "";
 #ifdef KE_HAVE_ASSIMP

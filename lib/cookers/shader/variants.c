@@ -273,8 +273,9 @@ ke_status kei_shader_cook_variants(ke_job *job, const kei_shader_plan *plan)
     return status;
 }
 
-void kei_shader_describe_libraries(char *text, size_t size)
+void kei_shader_describe_libraries(void *user, char *text, size_t size)
 {
+    (void)user;
     unsigned major;
     unsigned minor;
     unsigned patch;

@@ -7,6 +7,6 @@
 /* Emits a product for each. */
 ke_status kei_shader_cook_variants(ke_job *job, const kei_shader_plan *plan);
 
-void kei_shader_describe_libraries(char *text, size_t size);
+void kei_shader_describe_libraries(void *user, char *text, size_t size);
 
 #endif

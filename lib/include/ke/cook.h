@@ -60,9 +60,9 @@ typedef struct ke_cook_summary {
     uint64_t skipped;  /* working files and other engines' sidecars that no rule ships */
     uint64_t absorbed; /* files that only serve another */
     uint64_t assets;
-    uint64_t bytes; /* of all assets */
-    uint64_t warnings;
-    uint64_t copied; /* of the cooked: those that are shipped untouched */
+    uint64_t bytes;    /* of all assets */
+    uint64_t warnings; /* about the tree; not those about a cache or the saved state */
+    uint64_t copied;   /* of the cooked: those that are shipped untouched */
     uint64_t reserved[14];
 } ke_cook_summary;
 

@@ -58,7 +58,7 @@ typedef struct ke_texts {
     size_t count;
 } ke_texts;
 
-/* A key that is not in the cooker's own table fails the job. */
+/* A key that is not in the cooker's own table fails the job, as does the choice of another kind. */
 KE_API const char *ke_job_text(ke_job *job, const char *key);
 KE_API bool ke_job_flag(ke_job *job, const char *key);
 KE_API int64_t ke_job_integer(ke_job *job, const char *key);
@@ -213,8 +213,8 @@ typedef struct ke_product_desc {
     size_t dependency_count;
     ke_bytes meta;     /* up to KE_META_LIMIT bytes that a game can have without loading it */
     const char *info;  /* a JSON object for the manifest: what was chosen, and why */
-    uint64_t gpu_size; /* bytes of GPU memory, for reports */
     bool streamed;     /* meant to be read in pieces */
+    uint64_t gpu_size; /* bytes of GPU memory, for reports */
 } ke_product_desc;
 
 KE_API ke_status ke_job_emit(ke_job *job, const ke_product_desc *product);
@@ -273,7 +273,7 @@ typedef struct ke_cooker {
     /* Emits the products. Without it, sources are shipped untouched, and never held in memory. */
     ke_status (*cook)(ke_job *job);
     /* Optional. Writes the versions of the libraries that shape the output, for the cache key. */
-    void (*describe_libraries)(char *text, size_t size);
+    void (*describe_libraries)(void *user, char *text, size_t size);
 
     /* Optional, for products whose type is `name` or one of `other_types`. */
     const char *other_types; /* separated by spaces */
@@ -285,7 +285,7 @@ typedef struct ke_cooker {
     const char *arguments;
     /* Optional. Rough nanoseconds of work for a byte of source: costly jobs start first. */
     uint32_t cost;
-    void *user;
+    void *user; /* for describe_libraries and ke_job_user */
 } ke_cooker;
 
 #ifdef __cplusplus

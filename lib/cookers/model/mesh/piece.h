@@ -59,12 +59,6 @@ typedef struct kei_piece {
     kei_buffer meshlet_corners;
 } kei_piece;
 
-/* An empty arena that ends the job as `other` does when memory runs out. */
-static inline kei_arena kei_arena_like(const kei_arena *other)
-{
-    return (kei_arena){ .on_exhausted = other->on_exhausted, .user = other->user };
-}
-
 /* complete.c: gives `source` the attributes that its material needs, in a fixed order. */
 void kei_piece_complete(kei_piece *piece);
 
