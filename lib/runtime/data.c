@@ -278,20 +278,6 @@ bool ke_data_entity_at(const ke_data *data, size_t index, ke_entity *out)
     return true;
 }
 
-static bool entities_are_sound(const ke_data *data, size_t size)
-{
-    if (!kei_range_fits(kei_load_u32(data->root.tree + KEI_TREE_AT_ENTITIES),
-                        (uint64_t)data->entity_count * KEI_TREE_ENTITY_SIZE, size))
-        return false;
-    ke_entity entity;
-    for (size_t i = 0; ke_data_entity_at(data, i, &entity); i++) {
-        if (tag_of(entity.value) != KEI_TAG_OBJECT ||
-            (entity.parent != KE_NO_INDEX && entity.parent >= i))
-            return false;
-    }
-    return true;
-}
-
 static bool member_is_sound(ke_value object, size_t index)
 {
     const size_t count = count_of(object);
@@ -299,22 +285,66 @@ static bool member_is_sound(ke_value object, size_t index)
            (count <= KEI_TREE_UNSORTED_MEMBERS || member_by_rank(object, index) < count);
 }
 
-/* Each value has a word of its own, so `words_left` stops a tree that shares its branches. */
-static bool is_sound(ke_value value, unsigned depth, size_t *words_left)
+typedef struct tree_check {
+    uint64_t words_left; /* each value has a word of its own, so this stops shared branches */
+    kei_reader rows;     /* of the entities that the walk has not met yet */
+} tree_check;
+
+static bool is_sound(ke_value value, unsigned depth, tree_check *check)
 {
     if (!has_items(value))
         return value.word != 0;
     const size_t count = count_of(value);
-    if (depth == KEI_TREE_DEPTH_LIMIT || count > *words_left)
+    if (depth == KEI_TREE_DEPTH_LIMIT || count > check->words_left)
         return false;
-    *words_left -= count;
+    check->words_left -= count;
+    if (check->rows.left > 0 && kei_load_u32(check->rows.at) == value.word)
+        kei_read_bytes(&check->rows, KEI_TREE_ENTITY_SIZE);
     for (size_t i = 0; i < count; i++) {
         if (tag_of(value) == KEI_TAG_OBJECT && !member_is_sound(value, i))
             return false;
-        if (!is_sound(ke_value_at(value, i), depth + 1, words_left))
+        if (!is_sound(ke_value_at(value, i), depth + 1, check))
             return false;
     }
     return true;
+}
+
+/* Entities are mostly listed in the order that the tree has them in, so its walk has met them. The
+ * last `unmet` are walked here, and may lie within each other as deep as values can. */
+static bool entities_are_sound(const ke_data *data, size_t size, size_t unmet)
+{
+    uint64_t words_left = (uint64_t)size / 4 * KEI_TREE_DEPTH_LIMIT;
+    ke_entity entity;
+    for (size_t i = 0; ke_data_entity_at(data, i, &entity); i++) {
+        if (tag_of(entity.value) != KEI_TAG_OBJECT ||
+            (entity.parent != KE_NO_INDEX && entity.parent >= i))
+            return false;
+        if (i < data->entity_count - unmet)
+            continue;
+        const uint64_t allowed = KEI_MIN(words_left, size / 4);
+        tree_check check = { .words_left = allowed };
+        if (!is_sound(entity.value, 0, &check))
+            return false;
+        words_left -= allowed - check.words_left;
+    }
+    return true;
+}
+
+static ke_status check_tree(const ke_data *data, ke_bytes tree, ke_error *err)
+{
+    const uint32_t table = kei_load_u32(tree.data + KEI_TREE_AT_ENTITIES);
+    const uint64_t table_size = (uint64_t)data->entity_count * KEI_TREE_ENTITY_SIZE;
+    if (!kei_range_fits(table, table_size, tree.size))
+        return kei_fail(err, KE_ERR_CORRUPT, "the data tree's list of entities runs past its end");
+    tree_check check = {
+        .words_left = tree.size / 4,
+        .rows = { .at = tree.data + table, .left = (size_t)table_size },
+    };
+    if (!is_sound(data->root, 0, &check))
+        return kei_fail(err, KE_ERR_CORRUPT, "a value in the data tree is damaged");
+    if (!entities_are_sound(data, tree.size, check.rows.left / KEI_TREE_ENTITY_SIZE))
+        return kei_fail(err, KE_ERR_CORRUPT, "the data tree's list of entities is damaged");
+    return KE_OK;
 }
 
 bool ke_data_is_tree(const void *data, size_t size)
@@ -340,11 +370,8 @@ ke_status ke_data_view(const void *data, size_t size, ke_data *out, ke_error *er
         .root = checked(tree, kei_load_u32(tree + KEI_TREE_AT_ROOT), (uint32_t)size),
         .entity_count = kei_load_u32(tree + KEI_TREE_AT_ENTITY_COUNT),
     };
-    size_t words_left = size / 4;
-    if (!is_sound(view.root, 0, &words_left))
-        return kei_fail(err, KE_ERR_CORRUPT, "a value in the data tree is damaged");
-    if (!entities_are_sound(&view, size))
-        return kei_fail(err, KE_ERR_CORRUPT, "the data tree's list of entities is damaged");
-    *out = view;
-    return KE_OK;
+    const ke_status status = check_tree(&view, (ke_bytes){ tree, size }, err);
+    if (status == KE_OK)
+        *out = view;
+    return status;
 }

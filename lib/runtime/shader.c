@@ -14,9 +14,10 @@ static uint32_t table_word(ke_bytes file, kei_shader_table table, unsigned field
     return word(file.data, KEI_SHADER_HEADER_TABLES + table * KEI_SHADER_TABLE_WORDS + field);
 }
 
+/* The manager's fallback has no bytes at all. */
 static uint32_t length_of(ke_bytes file, kei_shader_table table)
 {
-    return table_word(file, table, KEI_SHADER_TABLE_LENGTH);
+    return file.data ? table_word(file, table, KEI_SHADER_TABLE_LENGTH) : 0;
 }
 
 /* NULL past the table's end. */

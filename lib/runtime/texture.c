@@ -38,6 +38,8 @@ static uint8_t known(uint8_t value, unsigned last)
 
 static void read_record(const uint8_t *record, ke_texture *out)
 {
+    const uint32_t width = kei_load_u32(record + KEI_TEXTURE_RECORD_ORIGINAL_WIDTH);
+    const uint32_t height = kei_load_u32(record + KEI_TEXTURE_RECORD_ORIGINAL_HEIGHT);
     const float cutoff = kei_load_f32(record + KEI_TEXTURE_RECORD_ALPHA_CUTOFF);
     const uint8_t anisotropy = known(record[KEI_TEXTURE_RECORD_ANISOTROPY], 16);
     ke_texture_sampler *sampler = &out->sampler;
@@ -49,8 +51,8 @@ static void read_record(const uint8_t *record, ke_texture *out)
     sampler->min_filter = known(record[KEI_TEXTURE_RECORD_MIN_FILTER], KE_TEXTURE_NEAREST);
     sampler->mip_filter = known(record[KEI_TEXTURE_RECORD_MIP_FILTER], KE_TEXTURE_NEAREST);
     sampler->anisotropy = anisotropy ? anisotropy : 1;
-    out->original_width = kei_load_u32(record + KEI_TEXTURE_RECORD_ORIGINAL_WIDTH);
-    out->original_height = kei_load_u32(record + KEI_TEXTURE_RECORD_ORIGINAL_HEIGHT);
+    out->original_width = width ? width : out->width;
+    out->original_height = height ? height : out->height;
     out->alpha_cutoff = cutoff > 0 && cutoff <= 1 ? cutoff : 0;
     /* DDS alone cannot tell an array of one layer from a plain texture. */
     if (out->shape == KE_TEXTURE_2D && record[KEI_TEXTURE_RECORD_SHAPE] == KE_TEXTURE_ARRAY)

@@ -142,6 +142,13 @@ const ke_material_texture *ke_material_find_texture(const ke_material *material,
     return NULL;
 }
 
+/* A parent is an earlier node, so no walk up the joints can go in a circle. */
+static bool has_sound_parent(const ke_skeleton *skeleton, const ke_skeleton_joint *joint)
+{
+    return joint->parent == KE_NO_INDEX || (joint->parent < skeleton->joint_count &&
+                                            skeleton->joints[joint->parent].node < joint->node);
+}
+
 ke_status ke_skeleton_view(const void *data, size_t size, ke_skeleton *out, ke_error *err)
 {
     kei_sections file;
@@ -155,8 +162,7 @@ ke_status ke_skeleton_view(const void *data, size_t size, ke_skeleton *out, ke_e
     for (uint32_t i = 0; i < skeleton.joint_count; i++) {
         const ke_skeleton_joint *joint = &skeleton.joints[i];
         kei_sections_expect_text(&file, joint->name);
-        kei_sections_expect(&file, is_none_or_below(joint->parent, skeleton.joint_count),
-                            "a joint");
+        kei_sections_expect(&file, has_sound_parent(&skeleton, joint), "a joint");
     }
     if (!file.fault)
         *out = skeleton;

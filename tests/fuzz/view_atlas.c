@@ -1,0 +1,63 @@
+/* An atlas product, with all its pages and sprites. */
+#include "tests/support/fuzz.h"
+
+#include <ke/atlas.h>
+
+#include "formats/atlas.h"
+#include "runtime/bytes.h"
+
+#include <stdlib.h>
+
+static void check_place(const ke_atlas *atlas, const ke_sprite *sprite)
+{
+    ke_atlas_page page;
+    FUZZ_REQUIRE(ke_atlas_page_at(atlas, sprite->page, &page) && sprite->texture == page.texture);
+    FUZZ_REQUIRE(sprite->x + sprite->width <= page.width);
+    FUZZ_REQUIRE(sprite->y + sprite->height <= page.height);
+    FUZZ_REQUIRE(sprite->u0 >= 0 && sprite->u0 < sprite->u1 && sprite->u1 <= 1);
+    FUZZ_REQUIRE(sprite->v0 >= 0 && sprite->v0 < sprite->v1 && sprite->v1 <= 1);
+}
+
+static void check_sprite(const ke_atlas *atlas, const ke_sprite *sprite)
+{
+    fuzz_touch_text(sprite->name);
+    FUZZ_REQUIRE(sprite->left + sprite->width <= sprite->source_width);
+    FUZZ_REQUIRE(sprite->top + sprite->height <= sprite->source_height);
+    if (sprite->width > 0)
+        check_place(atlas, sprite);
+    else
+        FUZZ_REQUIRE(sprite->height == 0 && sprite->texture == 0);
+
+    ke_sprite found;
+    FUZZ_REQUIRE(ke_atlas_find_sprite(atlas, sprite->id, &found) && found.name == sprite->name);
+    FUZZ_REQUIRE(!ke_atlas_find_sprite(atlas, sprite->id + 1, &found) || found.id > sprite->id);
+}
+
+static void check_atlas(const ke_atlas *atlas)
+{
+    size_t count;
+    ke_atlas_page page;
+    for (count = 0; ke_atlas_page_at(atlas, count, &page); count++)
+        FUZZ_REQUIRE(page.texture != 0 && page.width > 0 && page.height > 0);
+    FUZZ_REQUIRE(count == atlas->page_count);
+
+    ke_sprite sprite;
+    for (count = 0; ke_atlas_sprite_at(atlas, count, &sprite); count++)
+        check_sprite(atlas, &sprite);
+    FUZZ_REQUIRE(count == atlas->sprite_count);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    uint8_t *sealed = fuzz_copy(data, size, 0);
+    if (size >= KEI_ATLAS_HEADER_SIZE)
+        kei_store_u32(sealed + KEI_ATLAS_AT_SIZE, (uint32_t)size);
+    ke_atlas atlas;
+    ke_error err;
+    if (ke_atlas_view(sealed, size, &atlas, &err) == KE_OK) {
+        check_atlas(&atlas);
+        fuzz_accept();
+    }
+    free(sealed);
+    return 0;
+}
