@@ -72,6 +72,12 @@ typedef enum keb_section_kind {
 } keb_section_kind;
 #undef KEB_SECTION_CONSTANT
 
+/* Each hash table follows the section whose records it finds. */
+static inline keb_section_kind keb_records_of(keb_section_kind table)
+{
+    return (keb_section_kind)(table - 1);
+}
+
 /* The first items of the list of texts. */
 enum {
     KEB_TEXT_EMPTY = 0,

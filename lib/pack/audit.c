@@ -107,6 +107,18 @@ static void check_chunk_table(auditor *self)
     check_padding(self, end, bundle->index_offset);
 }
 
+static bool has_sound_locales(const ke_bundle *bundle)
+{
+    kei_query query = { bundle, NULL, KE_OK };
+    kei_query_text(&query, KEB_TEXT_DEFAULT_LOCALE);
+    for (uint64_t i = 0; i < kei_record_count(bundle, KEB_LOCALES); i++) {
+        const keb_locale *locale = kei_query_record(&query, KEB_LOCALES, i);
+        kei_query_text(&query, kei_load_u32(locale->tag));
+        kei_query_text(&query, kei_load_u32(locale->fallback));
+    }
+    return query.status == KE_OK;
+}
+
 static void check_needs_and_locales(auditor *self)
 {
     ke_error err;
@@ -114,10 +126,26 @@ static void check_needs_and_locales(auditor *self)
     ke_status status = ke_bundle_describe(self->bundle, &info, &err);
     for (size_t i = 0; i < info.need_count && status == KE_OK; i++)
         status = ke_bundle_need_at(self->bundle, i, &(ke_bundle_need){ 0 }, &err);
-    if (status == KE_OK)
-        status = ke_bundle_locale_chain(self->bundle, NULL, &(ke_locale_chain){ 0 }, &err);
-    if (status != KE_OK && !self->index_is_damaged)
+    if ((status != KE_OK || !has_sound_locales(self->bundle)) && !self->index_is_damaged)
         report(self, NULL, KEI_NO_OFFSET, "its name, its needs or its locales cannot be read");
+}
+
+/* The entries show only that they can be found. A search for what is absent meets other slots. */
+static void check_table(auditor *self, keb_section_kind table)
+{
+    const ke_bundle *bundle = self->bundle;
+    const uint32_t row_mask = keb_row_mask(bundle->row_count);
+    const uint64_t rows =
+        KEI_MIN(kei_record_count(bundle, keb_records_of(table)), bundle->row_count);
+    const uint64_t slot_count = kei_record_count(bundle, table);
+    kei_query query = { bundle, NULL, KE_OK };
+    for (uint64_t at = 0; at < slot_count; at++) {
+        const uint32_t slot = kei_load_u32(kei_query_record(&query, table, at));
+        if (slot != 0 && (slot & row_mask) - 1 >= rows) {
+            report(self, NULL, KEI_NO_OFFSET, "a table of its index leads to no entry");
+            return;
+        }
+    }
 }
 
 /* Entries ------------------------------------------------------------------------------------- */
@@ -192,7 +220,8 @@ static void check_bytes(const task *self, kei_query *query, uint32_t row, ke_has
     kei_hasher hasher;
     kei_hasher_start(&hasher);
     bool is_whole = true;
-    for (uint64_t at = 0; at < self->entry.size;) {
+    uint32_t part_count = 0;
+    for (uint64_t at = 0; at < self->entry.size; part_count++) {
         const kei_part part = kei_query_part(query, record, at);
         if (!kei_query_expect(query, part.start == at)) {
             note_index_fault(self);
@@ -202,6 +231,12 @@ static void check_bytes(const task *self, kei_query *query, uint32_t row, ke_has
         if (is_whole)
             kei_hasher_add(&hasher, self->buffer, part.size);
         at += part.size;
+    }
+    /* A span that no part starts in could still be met by a read from the middle of one. */
+    if (!(kei_load_u32(record->flags) & KEB_ENTRY_SLICE) &&
+        part_count != kei_load_u32(record->extra)) {
+        note_index_fault(self);
+        return;
     }
     if (!is_whole)
         return;
@@ -278,6 +313,9 @@ ke_status kei_bundle_audit(const ke_bundle *bundle, unsigned threads, kei_damage
         return kei_fail_memory(err);
     check_pages(&self);
     check_needs_and_locales(&self);
+    check_table(&self, KEB_ID_TABLE);
+    check_table(&self, KEB_UUID_TABLE);
+    check_table(&self, KEB_VARIANT_TABLE);
     check_entries(&self, threads);
     if (!self.out_of_memory)
         check_chunk_table(&self);

@@ -265,6 +265,8 @@ ke_status kei_manifest_read(kei_arena *arena, const char *folder, kei_cooked *ou
     ke_status status = kei_file_map(kei_path_join(&path, folder, KEI_MANIFEST_FILE), &mapping, err);
     if (status != KE_OK)
         return status;
+    if (mapping.size == 0)
+        return kei_fail(err, KE_ERR_FORMAT, "%s: the file is empty", path.text);
 
     reading r = { .arena = arena, .err = err };
     *out = (kei_cooked){ .folder = kei_arena_string(arena, folder) };

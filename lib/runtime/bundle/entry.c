@@ -43,6 +43,9 @@ ke_status ke_bundle_find(const ke_bundle *bundle, ke_id id, ke_entry *out, ke_er
     const ke_status status = kei_bundle_find_key(bundle, KEB_ID_TABLE, key, out, err);
     if (status == KE_ERR_NOT_FOUND)
         kei_error_set(err, status, "%s: no asset has the id %016" PRIx64, bundle->path, id);
+    /* The runs of a patch may lead to another entry than the one that was found. */
+    if (status == KE_OK && out->id != id)
+        return kei_fail(err, KE_ERR_CORRUPT, "%s: the index contradicts itself", bundle->path);
     return status;
 }
 

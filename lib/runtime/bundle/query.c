@@ -116,8 +116,7 @@ const char *kei_query_text(kei_query *query, uint64_t index)
 
 uint32_t kei_query_table(kei_query *query, keb_section_kind table, const void *key)
 {
-    /* Each table follows the section whose records it finds. */
-    const keb_section_kind records = (keb_section_kind)(table - 1);
+    const keb_section_kind records = keb_records_of(table);
     const size_t key_size = table == KEB_ID_TABLE     ? KEB_ID_KEY_SIZE
                             : table == KEB_UUID_TABLE ? KEB_UUID_KEY_SIZE
                                                       : KEB_VARIANT_KEY_SIZE;
