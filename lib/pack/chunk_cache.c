@@ -1,10 +1,10 @@
-/* A pack is its values' bytes, then a record for each, then the count of records as 8 bytes. */
 #include "pack/chunk_cache.h"
 
 #include "base/folder.h"
 #include "base/hash.h"
 #include "base/table.h"
 #include "base/text.h"
+#include "formats/bundle_state.h"
 #include "runtime/bytes.h"
 #include "runtime/platform.h"
 
@@ -19,15 +19,6 @@ enum {
     SMALL_PACK_LIMIT = 16, /* more are merged */
     COUNT_SIZE = 8,
 };
-
-typedef struct disk_record {
-    ke_hash key;
-    uint8_t checksum[8];
-    uint8_t note[8];
-    uint8_t offset[4];
-    uint8_t size[4];
-    uint8_t record_checksum[8];
-} disk_record;
 
 typedef struct record {
     ke_hash key;
@@ -56,9 +47,9 @@ struct kei_chunk_cache {
     bool unwritable;
 };
 
-static uint64_t checksum_of(const disk_record *stored)
+static uint64_t checksum_of(const keb_pack_record *stored)
 {
-    return XXH3_64bits(stored, offsetof(disk_record, record_checksum));
+    return XXH3_64bits(stored, offsetof(keb_pack_record, record_checksum));
 }
 
 static const char *path_of(const kei_chunk_cache *cache, const pack *which, kei_path *out)
@@ -68,15 +59,15 @@ static const char *path_of(const kei_chunk_cache *cache, const pack *which, kei_
 
 /* Reading ------------------------------------------------------------------------------------- */
 
-static bool take_record(kei_chunk_cache *cache, const disk_record *stored, uint64_t pack_size)
+static bool take_record(kei_chunk_cache *cache, const keb_pack_record *stored, uint64_t pack_size)
 {
-    const record taken = {
-        .key = stored->key,
+    record taken = {
         .value = { kei_load_u64(stored->checksum), kei_load_u64(stored->note),
                    kei_load_u32(stored->size) },
         .offset = kei_load_u32(stored->offset),
         .pack = (uint32_t)KEI_LENGTH(&cache->packs, pack),
     };
+    memcpy(&taken.key, stored->key, sizeof taken.key);
     if (checksum_of(stored) != kei_load_u64(stored->record_checksum) ||
         !kei_range_fits(taken.offset, taken.value.size, pack_size))
         return false;
@@ -93,10 +84,10 @@ static bool load_records(kei_chunk_cache *cache, const kei_file *file, uint64_t 
         kei_file_read_at(file, size - COUNT_SIZE, tail, COUNT_SIZE, NULL) != KE_OK)
         return false;
     uint64_t left = kei_load_u64(tail);
-    if (left == 0 || left > (size - COUNT_SIZE) / sizeof(disk_record))
+    if (left == 0 || left > (size - COUNT_SIZE) / sizeof(keb_pack_record))
         return false;
 
-    disk_record some[256];
+    keb_pack_record some[256];
     while (left > 0) {
         const size_t count = (size_t)KEI_MIN(left, KEI_COUNT(some));
         const uint64_t offset = size - COUNT_SIZE - left * sizeof *some;
@@ -198,7 +189,7 @@ static void publish_draft(kei_chunk_cache *cache)
 {
     kei_buffer *records = &cache->draft_records;
     if (records->size > 0 && !cache->unwritable) {
-        kei_buffer_u64(records, KEI_LENGTH(records, disk_record));
+        kei_buffer_u64(records, KEI_LENGTH(records, keb_pack_record));
         pack fresh = { .size = 0 };
         snprintf(fresh.name, sizeof fresh.name, "%s" PACK_SUFFIX,
                  kei_hash_to_text(kei_hash_of(records->data, records->size)).text);
@@ -222,7 +213,8 @@ static void append(kei_chunk_cache *cache, ke_hash key, const kei_cached_value *
         cache->unwritable = true;
         return;
     }
-    disk_record stored = { .key = key };
+    keb_pack_record stored;
+    memcpy(stored.key, &key, sizeof stored.key);
     kei_store_u64(stored.checksum, value->checksum);
     kei_store_u64(stored.note, value->note);
     kei_store_u32(stored.offset, cache->draft_size);

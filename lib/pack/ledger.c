@@ -1,13 +1,10 @@
-/* On disk: the magic, the lines, and a hash of both. A line is its two hashes, its stamp as four
- * 64-bit numbers, and its name with a zero at the end. */
 #include "pack/ledger.h"
 
 #include "base/hash.h"
 #include "base/text.h"
+#include "formats/bundle_state.h"
 #include "runtime/bytes.h"
 #include "runtime/error.h"
-
-#define MAGIC "keledg1\n"
 
 static uint64_t name_key(const char *name)
 {
@@ -40,7 +37,8 @@ void kei_ledger_load(kei_ledger *ledger, kei_arena *arena, const char *path)
     *ledger = (kei_ledger){ 0 };
     ke_bytes file;
     if (kei_file_load(arena, path, &file, NULL) != KE_OK ||
-        file.size < strlen(MAGIC) + sizeof(ke_hash) || memcmp(file.data, MAGIC, strlen(MAGIC)) != 0)
+        file.size < strlen(KEB_LEDGER_MAGIC) + sizeof(ke_hash) ||
+        memcmp(file.data, KEB_LEDGER_MAGIC, strlen(KEB_LEDGER_MAGIC)) != 0)
         return;
     file.size -= sizeof(ke_hash);
     const ke_hash hash = kei_hash_of(file.data, file.size);
@@ -48,7 +46,7 @@ void kei_ledger_load(kei_ledger *ledger, kei_arena *arena, const char *path)
         return;
 
     kei_reader in = kei_reader_from(file);
-    kei_read_bytes(&in, strlen(MAGIC));
+    kei_read_bytes(&in, strlen(KEB_LEDGER_MAGIC));
     for (kei_ledger_line line; in.left > 0 && read_line(&in, &line);)
         kei_ledger_add(ledger, &line);
 }
@@ -96,7 +94,7 @@ ke_status kei_ledger_save(const kei_ledger *ledger, const kei_ledger *others, co
                           ke_error *err)
 {
     kei_buffer out = { 0 };
-    kei_buffer_text(&out, MAGIC);
+    kei_buffer_text(&out, KEB_LEDGER_MAGIC);
     for (size_t i = 0; i < kei_ledger_count(ledger); i++)
         append_line(&out, kei_ledger_at(ledger, i));
     for (size_t i = 0; others && i < kei_ledger_count(others); i++) {

@@ -1,5 +1,6 @@
 /* The reader and the audit, on bundles and patches that are damaged, or from a later release. */
 #include "../support/packed.h"
+#include "../support/seal_bundle.h"
 #include "../support/sweep.h"
 
 #include "base/hash.h"
@@ -178,26 +179,13 @@ static void a_cooked_file_is_checked_even_when_read_in_part(void **state)
 
 /* Past the checksums -------------------------------------------------------------------------- */
 
-/* Makes the checksums of the header and of the index right again. */
-static void reseal(uint8_t *data, size_t size)
-{
-    keb_header *header = (keb_header *)data;
-    const size_t skipped = offsetof(keb_header, header_size);
-    kei_store_u64(header->checksum, XXH3_64bits(data + skipped, KEI_INDEX_HEADER_SIZE - skipped));
-    const uint64_t start = kei_load_u64(header->index_offset);
-    const uint64_t length = kei_load_u64(header->index_size);
-    if (length <= KEB_PAGE_SIZE && kei_range_fits(start, length + 8, size))
-        kei_store_u64(data + start + length,
-                      XXH3_64bits(data + start, (size_t)length) + kei_load_u64(header->salt));
-}
-
 /* What the audit passes must be readable; the sanitizers watch the rest. */
 static void expect_no_harm(void *context, const sweep_case *damaged)
 {
     static uint8_t bytes[LARGE];
     if (damaged->cut)
         return;
-    reseal(damaged->data, damaged->size);
+    seal_bundle(damaged->data, damaged->size);
     ke_bundle *bundle = open_bytes(context, damaged->data, damaged->size, NULL);
     if (!bundle)
         return;
@@ -223,7 +211,7 @@ static void an_index_that_is_wrong_but_sealed_does_no_harm(void **state)
 static ke_status open_resealed(const samples *self, ke_bytes file)
 {
     ke_error err = { 0 };
-    reseal((uint8_t *)file.data, file.size);
+    seal_bundle((uint8_t *)file.data, file.size);
     ke_bundle_close(open_bytes(self, file.data, file.size, &err));
     return err.status;
 }

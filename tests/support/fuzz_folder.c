@@ -1,0 +1,39 @@
+#include "fuzz_folder.h"
+
+#include "fuzz.h"
+
+#include "base/folder.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static kei_path folder;
+
+static void remove_folder(void)
+{
+    kei_folder_remove_tree(folder.text, NULL);
+}
+
+const char *fuzz_folder(void)
+{
+    if (!folder.text[0]) {
+        FUZZ_REQUIRE(kei_folder_make_temporary(&folder, NULL) == KE_OK);
+        FUZZ_REQUIRE(atexit(remove_folder) == 0);
+    }
+    return folder.text;
+}
+
+/* It writes over the old file: ext4 goes to the disk for one that is emptied or replaced. */
+const char *fuzz_save(kei_path *out, const char *name, ke_bytes bytes)
+{
+    kei_path parent;
+    const char *path = kei_path_join(out, fuzz_folder(), name);
+    FUZZ_REQUIRE(kei_folder_make(kei_path_parent(&parent, path), NULL) == KE_OK);
+    kei_file file = { open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600), path };
+    FUZZ_REQUIRE(file.descriptor >= 0);
+    FUZZ_REQUIRE(kei_file_write(&file, bytes.data, bytes.size, NULL) == KE_OK);
+    FUZZ_REQUIRE(ftruncate(file.descriptor, (off_t)bytes.size) == 0);
+    kei_file_close(&file, NULL);
+    return path;
+}
