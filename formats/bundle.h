@@ -8,6 +8,8 @@
 #include <stdint.h>
 
 #define KEB_MAGIC "\x89KEB\r\n\x1a\n"
+#define KEB_SUFFIX ".keb"
+#define KEB_PATCH_SUFFIX ".patch.keb"
 #define KEB_CATALOG_FILE "catalog.kec"
 
 enum {

@@ -2,11 +2,11 @@
 
 #include "base/folder.h"
 #include "base/hash.h"
+#include "base/system.h"
 #include "base/table.h"
 #include "base/text.h"
 #include "formats/bundle_state.h"
 #include "runtime/bytes.h"
-#include "runtime/platform.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -205,7 +205,8 @@ static bool arrange(arranger *self, size_t row_count)
             *extent = self->layout->extents[extent->twin];
         } else if (!is_small(asset)) {
             failed |= next_large->cuts.failed;
-            arrange_large(self, row, &next_large++->cuts);
+            arrange_large(self, row, &next_large->cuts);
+            next_large++;
         } else if (asset->size > 0 && extent->count == 0) {
             next_small = arrange_group(self, next_small);
         }

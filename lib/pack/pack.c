@@ -4,14 +4,14 @@
 #include "base/hash.h"
 #include "base/system.h"
 #include "base/text.h"
+#include "pack/contents.h"
+#include "pack/key.h"
 #include "pack/ledger.h"
 #include "pack/write.h"
 
 #include <inttypes.h>
 
 #define LEDGER_FILE ".ke-bundles"
-#define BUNDLE_SUFFIX ".keb"
-#define PATCH_SUFFIX ".patch.keb"
 
 /* One file on its way to the cooked folder. */
 typedef struct output {
@@ -34,73 +34,6 @@ typedef struct run {
     ke_hash *builds; /* beside the plan's bundles */
 } run;
 
-/* Keys ---------------------------------------------------------------------------------------- */
-
-static void append_text(kei_buffer *out, const char *text)
-{
-    kei_buffer_append(out, text ? text : "", (text ? strlen(text) : 0) + 1);
-}
-
-static void describe_row(kei_buffer *out, const kei_asset *asset, uint32_t flags)
-{
-    const uint64_t numbers[] = {
-        asset->id,        asset->base_id,       asset->sub_id,           flags,
-        asset->meta.size, asset->segment_count, asset->dependency_count, kei_entry_flags_of(asset),
-    };
-    KEI_PUSH(out, numbers);
-    KEI_PUSH(out, asset->hash);
-    KEI_PUSH(out, asset->uuid);
-    append_text(out, asset->type);
-    append_text(out, asset->extension);
-    append_text(out, asset->locale);
-    kei_buffer_append(out, asset->meta.data, asset->meta.size);
-    kei_buffer_append(out, asset->segments, asset->segment_count * sizeof *asset->segments);
-    for (size_t i = 0; i < asset->dependency_count; i++) {
-        kei_buffer_u64(out, asset->dependencies[i].id);
-        kei_buffer_u8(out, (uint8_t)asset->dependencies[i].load);
-    }
-}
-
-static void describe_settings(kei_buffer *out, const run *self, const kei_index *index)
-{
-    append_text(out, KE_VERSION);
-    kei_buffer_u8(out, index->strip_names);
-    append_text(out, self->cooked->profile);
-    append_text(out, self->cooked->default_locale);
-    for (size_t i = 0; i < self->cooked->locale_count; i++) {
-        append_text(out, self->cooked->locales[i].tag);
-        append_text(out, self->cooked->locales[i].fallback);
-    }
-    for (size_t i = 0; i < index->need_count; i++) {
-        append_text(out, index->needs[i].name);
-        KEI_PUSH(out, index->needs[i].build);
-    }
-    /* Any asset can change the path of another in a ZIP, by clashing with it. */
-    for (size_t i = 0; self->options->zip && i < self->cooked->asset_count; i++)
-        kei_buffer_u64(out, self->cooked->assets[i].id);
-}
-
-/* A hash of all that a bundle's bytes follow from. */
-static ke_status make_key(const run *self, const kei_index *index, ke_hash *key)
-{
-    kei_buffer text = { 0 };
-    describe_settings(&text, self, index);
-    *key = kei_compression_key(self->options->level);
-    for (size_t i = 0; i < index->row_count; i++) {
-        describe_row(&text, &self->cooked->assets[index->rows[i].asset], index->rows[i].flags);
-        if (text.size >= (size_t)64 << 10) {
-            *key = kei_hash_chain(*key, text.data, text.size);
-            text.size = 0;
-        }
-    }
-    *key = kei_hash_chain(*key, text.data, text.size);
-    const bool failed = text.failed;
-    kei_buffer_free(&text);
-    if (failed)
-        return kei_fail_memory(self->err);
-    return self->options->zip ? kei_zip_key(key, self->err) : KE_OK;
-}
-
 /* Drafts -------------------------------------------------------------------------------------- */
 
 /* Lists a file, and starts its draft unless the one that is there was made from `key`. */
@@ -114,8 +47,10 @@ static ke_status start_output(run *self, const kei_planned_bundle *bundle, const
              : NULL;
     if (!path)
         return kei_fail_memory(self->err);
-    output *started = *out = &self->outputs[self->result->file_count];
-    started->file = &self->result->files[self->result->file_count++];
+    const size_t number = self->result->file_count++;
+    output *started = &self->outputs[number];
+    *out = started;
+    started->file = &self->result->files[number];
     started->path = path;
     started->line = (kei_ledger_line){ .name = name, .key = key };
     *started->file = (kei_packed_file){ .name = name, .bundle = bundle };
@@ -150,10 +85,11 @@ static ke_status check_budget(const run *self, const output *out)
     const uint64_t budget = out->file->bundle->rule->budget;
     if (budget == 0 || out->file->size <= budget)
         return KE_OK;
-    return kei_fail(self->err, KE_ERR_ASSET,
-                    "%s: it would have %" PRIu64 " bytes, which is %" PRIu64
-                    " over its budget of %" PRIu64 "; `ke-assets stats` lists the largest assets",
-                    out->path, out->file->size, out->file->size - budget, budget);
+    return kei_fail(
+        self->err, KE_ERR_ASSET,
+        "%s: it would have %" PRIu64 " bytes, which is %" PRIu64 " over its budget of %" PRIu64
+        "; `ke-assets stats %s` lists the largest assets",
+        out->path, out->file->size, out->file->size - budget, budget, self->cooked->folder);
 }
 
 static ke_status draft_bundle(run *self, const kei_index *index, output *out)
@@ -189,7 +125,7 @@ static ke_status draft_patch(run *self, const kei_index *index, const output *fr
         return kei_fail(self->err, KE_ERR_FORMAT, "%s: not a bundle to patch from", old->path);
     output *patch;
     const ke_hash key = kei_hash_chain(fresh->line.key, &old->build, sizeof old->build);
-    ke_status status = start_output(self, fresh->file->bundle, PATCH_SUFFIX, key, &patch);
+    ke_status status = start_output(self, fresh->file->bundle, KEB_PATCH_SUFFIX, key, &patch);
     if (status != KE_OK)
         return status;
     patch->file->is_patch = true;
@@ -221,40 +157,33 @@ static ke_status make_patch(run *self, const kei_index *index, const output *fre
     return status;
 }
 
-static bool is_bundle_name(const char *name)
+static bool is_in_result(const kei_pack_result *result, const char *name)
 {
-    return name[0] != '.' && kei_ends_with(name, BUNDLE_SUFFIX) &&
-           !kei_ends_with(name, PATCH_SUFFIX);
-}
-
-static void note_if_dropped(void *context, const char *name, kei_file_kind kind)
-{
-    (void)kind;
-    const run *self = context;
-    kei_pack_result *result = self->result;
-    bool is_dropped = is_bundle_name(name);
-    for (size_t i = 0; is_dropped && i < result->file_count; i++)
-        is_dropped = strcmp(result->files[i].name, name) != 0;
-    if (!is_dropped)
-        return;
-    const char **grown =
-        kei_arena_grow(self->arena, result->dropped, result->dropped_count, sizeof *grown);
-    if (!grown)
-        return;
-    result->dropped = grown;
-    grown[result->dropped_count++] = kei_arena_string(self->arena, name);
+    for (size_t i = 0; i < result->file_count; i++) {
+        if (strcmp(result->files[i].name, name) == 0)
+            return true;
+    }
+    return false;
 }
 
 /* A patch cannot remove a whole bundle. */
-static ke_status list_dropped(run *self)
+static ke_status list_dropped(const run *self)
 {
+    kei_pack_result *result = self->result;
+    kei_folder_contents old;
     const ke_status status =
-        kei_folder_list(self->options->patch_from, note_if_dropped, self, self->err);
-    if (self->arena->failed)
+        kei_folder_survey(self->arena, self->options->patch_from, &old, self->err);
+    if (status != KE_OK)
+        return status;
+    result->dropped = KEI_NEW(self->arena, const char *, old.bundle_count);
+    if (!result->dropped)
         return kei_fail_memory(self->err);
-    kei_sort(self->result->dropped, self->result->dropped_count, sizeof *self->result->dropped,
-             kei_compare_strings);
-    return status;
+    for (size_t i = 0; i < old.bundle_count; i++) {
+        const char *name = kei_path_file_name(old.bundles[i]);
+        if (!is_in_result(result, name))
+            result->dropped[result->dropped_count++] = name;
+    }
+    return KE_OK;
 }
 
 /* The whole ----------------------------------------------------------------------------------- */
@@ -280,9 +209,9 @@ static ke_status make_bundle(run *self, size_t number)
 
     ke_hash key;
     output *out = NULL;
-    ke_status status = make_key(self, &index, &key);
+    ke_status status = kei_bundle_key(&index, self->options, &key, self->err);
     if (status == KE_OK)
-        status = start_output(self, bundle, self->options->zip ? ".zip" : BUNDLE_SUFFIX, key, &out);
+        status = start_output(self, bundle, self->options->zip ? ".zip" : KEB_SUFFIX, key, &out);
     if (status == KE_OK && out->file->written)
         status = draft_bundle(self, &index, out);
     if (status == KE_OK)
@@ -353,12 +282,6 @@ static ke_status publish(run *self, const char *ledger_path)
     return status;
 }
 
-static void look_for_bundle(void *context, const char *name, kei_file_kind kind)
-{
-    (void)kind;
-    *(bool *)context |= is_bundle_name(name);
-}
-
 ke_status kei_pack_check_options(const kei_pack_options *options, ke_error *err)
 {
     if (options->zip && (options->patch_from || options->strip_names))
@@ -367,9 +290,11 @@ ke_status kei_pack_check_options(const kei_pack_options *options, ke_error *err)
         return kei_zip_key(&(ke_hash){ 0 }, err);
     if (!options->patch_from)
         return KE_OK;
-    bool found = false;
-    kei_folder_list(options->patch_from, look_for_bundle, &found, NULL);
-    if (!found)
+    kei_arena scratch = { 0 };
+    kei_folder_contents old;
+    const ke_status status = kei_folder_survey(&scratch, options->patch_from, &old, NULL);
+    kei_arena_free(&scratch);
+    if (status != KE_OK || old.bundle_count == 0)
         return kei_fail(err, KE_ERR_ARGUMENT,
                         "%s: not a folder with bundles to patch from; give an earlier build's",
                         options->patch_from);

@@ -138,9 +138,13 @@ static void claim_pushed(planner *self, uint32_t number)
         if (reached->reached_by == number)
             continue;
         reached->reached_by = number;
-        if (reached->owner != KEI_ABSENT)
-            self->needs_shared[number] = self->needs_shared[reached->owner] = true;
-        reached->owner = reached->owner == KEI_ABSENT ? number : SHARED;
+        if (reached->owner == KEI_ABSENT) {
+            reached->owner = number;
+        } else {
+            self->needs_shared[number] = true;
+            self->needs_shared[reached->owner] = true;
+            reached->owner = SHARED;
+        }
         push_followers(self, asset, KE_LOAD_NONE);
     }
 }

@@ -35,6 +35,18 @@ static void report_damage(void *context, const kei_damage *damage)
     kei_findings_add(in->findings, &finding);
 }
 
+static ke_status check_format(const ke_cooker *cooker, const ke_product *product, ke_error *err)
+{
+    const ke_status status = cooker->check(product, err);
+    if (status == KE_OK)
+        return KE_OK;
+    kei_error_prefix(err, "not a valid %s", product->type);
+    /* They would be taken for places in the bundle. */
+    err->line = 0;
+    err->column = 0;
+    return status;
+}
+
 static ke_status check_product(const kei_shelved *shelved, size_t index, ke_error *err)
 {
     kei_located located;
@@ -48,12 +60,10 @@ static ke_status check_product(const kei_shelved *shelved, size_t index, ke_erro
     kei_arena scratch = { 0 };
     ke_product product;
     status = kei_located_product(&scratch, &located, &product, err);
-    if (status == KE_ERR_MISMATCH && kei_is_lone_patch(shelved)) {
+    if (status == KE_OK)
+        status = check_format(cooker, &product, err);
+    else if (status == KE_ERR_MISMATCH && kei_is_lone_patch(shelved))
         status = KE_OK; /* part of it is in the base */
-    } else if (status == KE_OK && (status = cooker->check(&product, err)) != KE_OK) {
-        kei_error_prefix(err, "not a valid %s", product.type);
-        err->line = err->column = 0; /* they would be taken for the bundle's */
-    }
     kei_arena_free(&scratch);
     return status;
 }

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/hash.h"
+#include "pack/contents.h"
 #include "report/entry.h"
 
 typedef struct resolver {

@@ -19,7 +19,7 @@ typedef struct folder_check {
 
 static uint64_t key_of_path(const char *path)
 {
-    return kei_hash_key(kei_hash_of(path, strlen(path)));
+    return XXH3_64bits(path, strlen(path));
 }
 
 static const kei_asset *listed_asset(const folder_check *c, ke_id id)

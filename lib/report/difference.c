@@ -15,7 +15,7 @@ static uint64_t digest_dependencies(const kei_asset *asset)
     uint64_t sum = 0;
     for (uint32_t i = 0; i < asset->dependency_count; i++) {
         const uint64_t pair[] = { asset->dependencies[i].id, asset->dependencies[i].load };
-        sum += kei_hash_key(kei_hash_of(pair, sizeof pair));
+        sum += XXH3_64bits(pair, sizeof pair);
     }
     return sum;
 }

@@ -6,6 +6,7 @@
 #include "base/hash.h"
 #include "base/system.h"
 #include "base/table.h"
+#include "pack/contents.h"
 #include "pack/file_name.h"
 #include "project/glob.h"
 #include "report/decoding.h"
@@ -234,7 +235,7 @@ static void stage(void *context, size_t index, unsigned thread)
 
 static ke_status make_folder(extractor *x, const char *path, ke_error *err)
 {
-    const uint64_t key = kei_hash_key(kei_hash_of(path, strlen(path)));
+    const uint64_t key = XXH3_64bits(path, strlen(path));
     if (kei_table_get(&x->folders_made, key) != KEI_ABSENT)
         return KE_OK;
     if (kei_file_stat_at(-1, path, NULL) == KEI_FILE_LINK)

@@ -3,7 +3,7 @@
 #define KE_REPORT_FINDING_H
 
 #include "base/arena.h"
-#include "pack/audit.h"
+#include "report/audit.h"
 
 typedef struct kei_finding {
     bool is_warning;

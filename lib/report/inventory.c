@@ -3,12 +3,12 @@
 
 #include "base/file.h"
 #include "base/hash.h"
-#include "base/text.h"
-#include "pack/audit.h"
+#include "pack/contents.h"
 #include "pipeline/timings.h"
 #include "report/difference.h"
 #include "report/entry.h"
 #include "report/manifest.h"
+#include "report/measure.h"
 #include "runtime/error.h"
 
 typedef struct gathering {
@@ -248,9 +248,7 @@ ke_status kei_inventory_load(kei_inventory *out, const char *path, ke_error *err
     gathering g = { .inventory = out, .err = err };
     kei_shelf shelf = { 0 };
     kei_path folder;
-    if (strcmp(kei_path_file_name(path), KEI_MANIFEST_FILE) == 0 &&
-        kei_file_stat(path, NULL) == KEI_FILE_REGULAR)
-        path = kei_path_parent(&folder, path);
+    path = kei_build_path(&folder, path);
     ke_status status = kei_file_stat(path, NULL) == KEI_FILE_FOLDER ? open_folder(&g, path, &shelf)
                                                                     : open_bundle(&g, path, &shelf);
     out->cooked_folder = g.manifest.folder;

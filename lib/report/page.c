@@ -37,7 +37,7 @@ static void write_part(kei_buffer *json, const char *key, const char *text, size
 static void write_name(data_writer *w, const kei_item *item)
 {
     const char *name = item->asset.name;
-    const uint64_t key = kei_hash_key(kei_hash_of(name, item->folder_length));
+    const uint64_t key = XXH3_64bits(name, item->folder_length);
     if (kei_table_add(&w->folder_numbers, key, (uint32_t)w->folder_numbers.count) == KEI_ABSENT)
         write_part(&w->folders, NULL, name, item->folder_length);
     kei_field_number(&w->json, "folder", kei_table_get(&w->folder_numbers, key));

@@ -48,8 +48,10 @@ static void find_twins(kei_inventory *inventory)
             continue;
         const uint32_t first = kei_table_add(&firsts, kei_hash_key(item->asset.hash), i);
         if (first != KEI_ABSENT &&
-            kei_hash_equal(inventory->items[first].asset.hash, item->asset.hash))
-            item->twin = inventory->items[first].twin = first;
+            kei_hash_equal(inventory->items[first].asset.hash, item->asset.hash)) {
+            item->twin = first;
+            inventory->items[first].twin = first;
+        }
     }
     inventory->arena.failed |= firsts.failed;
     kei_table_free(&firsts);

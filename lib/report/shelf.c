@@ -1,13 +1,10 @@
 #include "report/shelf.h"
 
-#include "base/folder.h"
+#include "base/file.h"
 #include "base/hash.h"
 #include "base/text.h"
-#include "pipeline/cooked.h"
+#include "formats/bundle.h"
 #include "runtime/error.h"
-
-#define BUNDLE_SUFFIX ".keb"
-#define PATCH_SUFFIX ".patch.keb"
 
 /* Not mapped: a whole bundle passes through in little memory, and a cut one cannot fault. */
 static ke_status open_over(kei_shelved *shelved, const kei_shelved *base, ke_error *err)
@@ -115,7 +112,7 @@ static const kei_shelved *find_needed(const kei_shelf *shelf, const ke_bundle_ne
 static ke_status open_needed(kei_shelf *shelf, const kei_shelved *user, const char *name,
                              ke_error *err)
 {
-    const char *file = kei_arena_format(&shelf->arena, "%s" BUNDLE_SUFFIX, name);
+    const char *file = kei_arena_format(&shelf->arena, "%s" KEB_SUFFIX, name);
     if (!file)
         return kei_fail_memory(err);
     for (const kei_shelved *layer = user; layer && !strchr(name, '/'); layer = layer->base) {
@@ -150,7 +147,7 @@ ke_status kei_shelf_need(kei_shelf *shelf, const kei_shelved *user, size_t index
     if (kei_hash_equal((*out)->info.build, need.build))
         return KE_OK;
     return kei_fail(err, KE_ERR_MISMATCH,
-                    "%s: needs %s" BUNDLE_SUFFIX ", but %s is from another build", user->path,
+                    "%s: needs %s" KEB_SUFFIX ", but %s is from another build", user->path,
                     need.name, (*out)->path);
 }
 
@@ -176,57 +173,4 @@ void kei_shelf_free(kei_shelf *shelf)
     }
     kei_arena_free(&shelf->arena);
     *shelf = (kei_shelf){ 0 };
-}
-
-typedef struct survey {
-    kei_arena *arena;
-    const char *folder;
-    kei_folder_contents *found;
-} survey;
-
-static void survey_file(void *context, const char *name, kei_file_kind kind)
-{
-    const survey *s = context;
-    kei_folder_contents *found = s->found;
-    found->cooked |= strcmp(name, KEI_MANIFEST_FILE) == 0 || strcmp(name, KEI_CATALOG_FILE) == 0;
-    if (name[0] == '.' || kind == KEI_FILE_FOLDER || !kei_ends_with(name, BUNDLE_SUFFIX))
-        return;
-    kei_path path;
-    const size_t count = found->bundle_count + found->patch_count;
-    found->bundles = kei_arena_grow(s->arena, found->bundles, count, sizeof *found->bundles);
-    if (s->arena->failed)
-        return;
-    found->bundles[count] = kei_arena_string(s->arena, kei_path_join(&path, s->folder, name));
-    if (kei_ends_with(name, PATCH_SUFFIX))
-        found->patch_count++;
-    else
-        found->bundle_count++;
-}
-
-static int compare_bundle_paths(const void *first, const void *second)
-{
-    const char *a = *(const char *const *)first;
-    const char *b = *(const char *const *)second;
-    const int order = kei_ends_with(a, PATCH_SUFFIX) - kei_ends_with(b, PATCH_SUFFIX);
-    return order ? order : strcmp(a, b);
-}
-
-ke_status kei_folder_survey(kei_arena *arena, const char *folder, kei_folder_contents *out,
-                            ke_error *err)
-{
-    *out = (kei_folder_contents){ 0 };
-    survey s = { arena, folder, out };
-    const ke_status status = kei_folder_list(folder, survey_file, &s, err);
-    if (status != KE_OK)
-        return status;
-    if (arena->failed)
-        return kei_fail_memory(err);
-    const size_t count = out->bundle_count + out->patch_count;
-    if (!out->cooked && count == 0)
-        return kei_fail(err, KE_ERR_NOT_FOUND,
-                        "%s: holds no " KEI_MANIFEST_FILE " and no bundle; give the folder that "
-                        "`cook` or `bundle` wrote",
-                        folder);
-    kei_sort(out->bundles, count, sizeof *out->bundles, compare_bundle_paths);
-    return KE_OK;
 }

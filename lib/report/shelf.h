@@ -44,16 +44,4 @@ static inline bool kei_is_lone_patch(const kei_shelved *shelved)
     return shelved->info.kind == KE_BUNDLE_KIND_PATCH && !shelved->base;
 }
 
-/* What a folder holds. */
-typedef struct kei_folder_contents {
-    bool cooked;          /* a manifest or a catalog */
-    const char **bundles; /* sorted paths, with those of the patches last */
-    size_t bundle_count;
-    size_t patch_count; /* not among `bundle_count` */
-} kei_folder_contents;
-
-/* KE_ERR_NOT_FOUND where it is neither a cooked folder nor holds a bundle. */
-ke_status kei_folder_survey(kei_arena *arena, const char *folder, kei_folder_contents *out,
-                            ke_error *err);
-
 #endif

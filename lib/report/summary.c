@@ -95,7 +95,7 @@ typedef struct tally {
 
 static void tally_add(tally *t, const char *name, size_t length, const kei_item *item)
 {
-    const uint64_t key = kei_hash_key(kei_hash_of(name, length));
+    const uint64_t key = XXH3_64bits(name, length);
     uint32_t row = kei_table_get(&t->rows_by_name, key);
     kei_breakdown *made = &t->breakdown;
     if (row >= made->count) {

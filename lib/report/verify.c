@@ -1,6 +1,7 @@
 #include "report/verify.h"
 
 #include "base/file.h"
+#include "pack/contents.h"
 #include "report/checks.h"
 #include "report/difference.h"
 

@@ -4,6 +4,7 @@
 
 #include "base/hash.h"
 #include "base/json.h"
+#include "report/measure.h"
 #include "report/to_json.h"
 #include "report/verify.h"
 #include "runtime/bytes.h"

@@ -4,7 +4,8 @@
 #include "../support/sweep.h"
 
 #include "base/hash.h"
-#include "pack/audit.h"
+#include "report/audit.h"
+#include "report/measure.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

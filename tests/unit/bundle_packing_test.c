@@ -3,8 +3,8 @@
 
 #include "base/folder.h"
 #include "base/hash.h"
-#include "pack/audit.h"
 #include "pack/file_name.h"
+#include "report/audit.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

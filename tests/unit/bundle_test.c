@@ -3,8 +3,8 @@
 
 #include "base/hash.h"
 #include "base/system.h"
-#include "pack/audit.h"
 #include "project/name.h"
+#include "report/measure.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

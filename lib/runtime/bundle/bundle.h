@@ -66,6 +66,11 @@ static inline uint64_t kei_bit_set_size(uint64_t bits)
     return (bits / 32 + 1) * sizeof(atomic_uint);
 }
 
+static inline bool kei_bundle_can_view(const ke_bundle *bundle)
+{
+    return bundle->memory && (uintptr_t)bundle->memory % KEB_ALIGNMENT == 0;
+}
+
 /* Copies unchecked bytes out of the file. */
 ke_status kei_bundle_fetch(const ke_bundle *bundle, uint64_t offset, void *dst, size_t size,
                            ke_error *err);

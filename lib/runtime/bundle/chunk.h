@@ -39,8 +39,4 @@ ke_status kei_chunk_read(const ke_bundle *bundle, const kei_chunk *chunk, uint32
 /* Frees the decoders and the cache. */
 void kei_chunks_release(const ke_bundle *bundle);
 
-/* Reads from the file of a cooked folder's entry. Messages name that file. */
-ke_status kei_folder_entry_read(kei_query *query, uint32_t row, uint64_t offset, void *dst,
-                                size_t size);
-
 #endif

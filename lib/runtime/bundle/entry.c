@@ -21,7 +21,7 @@ ke_status ke_bundle_entry(const ke_bundle *bundle, size_t index, ke_entry *out, 
         .index = (uint32_t)index,
         .flags = kei_load_u32(record->flags) & KEB_ENTRY_PUBLIC_FLAGS,
     };
-    if (!query.bundle->memory || (uintptr_t)query.bundle->memory % KEB_ALIGNMENT != 0)
+    if (!kei_bundle_can_view(query.bundle))
         out->flags &= ~(uint32_t)KE_ENTRY_IN_PLACE;
     return kei_query_finish(&query);
 }

@@ -179,7 +179,9 @@ static bool rebuild_bc7(unsigned token, block_table *tables, unsigned *middles, 
         return rebuild(7, slot_tables(tables, 7), middles, dst);
     default: {
         const uint8_t *verbatim = take_record(&tables[KEB_TABLE_VERBATIM], 16);
-        return verbatim && memcpy(dst, verbatim, 16);
+        if (verbatim)
+            memcpy(dst, verbatim, 16);
+        return verbatim != NULL;
     }
     }
 }
@@ -235,7 +237,8 @@ static bool find_tables(unsigned filter, uint8_t *filtered, size_t size, block_t
     for (unsigned i = 0; i < KEB_TABLE_COUNT && at <= size; i++) {
         const uint32_t count = kei_load_u16(header->counts[i]);
         tables[i].next = filtered + at;
-        tables[i].left = tables[i].count = count;
+        tables[i].left = count;
+        tables[i].count = count;
         at += count * keb_table_record_size(filter, i);
     }
     if (at == size)

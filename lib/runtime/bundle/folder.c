@@ -1,6 +1,6 @@
-/* Reading the entries of a cooked folder. Each is a file that is named by its hash and is never
- * rewritten, so one that is read in pieces is checked only before the first. */
-#include "runtime/bundle/chunk.h"
+/* A file is named by its hash and is never rewritten, so one that is read in pieces is checked only
+ * before the first. */
+#include "runtime/bundle/folder.h"
 
 #include <stdio.h>
 #define XXH_STATIC_LINKING_ONLY

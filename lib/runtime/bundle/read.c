@@ -1,6 +1,6 @@
 /* Reading a range of an entry, a chunk at a time. */
 #include "runtime/bundle/chunk.h"
-#include "runtime/bundle/filter.h"
+#include "runtime/bundle/folder.h"
 
 #include <inttypes.h>
 
@@ -114,8 +114,7 @@ ke_status ke_bundle_view(const ke_bundle *bundle, const ke_entry *entry, ke_byte
     const uint32_t row = kei_query_row_of(&query, entry);
     const keb_entry *record = kei_query_record(&query, KEB_ENTRIES, row);
     const uint8_t *memory = query.bundle->memory;
-    if (!(kei_load_u32(record->flags) & KE_ENTRY_IN_PLACE) || !memory ||
-        (uintptr_t)memory % KEB_ALIGNMENT != 0)
+    if (!(kei_load_u32(record->flags) & KE_ENTRY_IN_PLACE) || !kei_bundle_can_view(query.bundle))
         kei_query_fail(&query, KE_ERR_UNSUPPORTED, "the entry cannot be used in place; read it");
 
     uint64_t start = 0;

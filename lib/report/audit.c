@@ -1,4 +1,4 @@
-#include "pack/audit.h"
+#include "report/audit.h"
 
 #include "base/arena.h"
 #include "base/buffer.h"

@@ -1,6 +1,6 @@
-/* Accounts for every byte of a bundle's file: whether it is sound, and whose it is. */
-#ifndef KE_PACK_AUDIT_H
-#define KE_PACK_AUDIT_H
+/* Checks every byte of a bundle's file, and says whose the damaged ones are. */
+#ifndef KE_REPORT_AUDIT_H
+#define KE_REPORT_AUDIT_H
 
 #include <ke/bundle.h>
 
@@ -24,19 +24,5 @@ typedef void kei_damage_visitor(void *context, const kei_damage *damage);
  * nothing); audit the base by itself. Of a cooked folder: the catalog and the files it lists. */
 ke_status kei_bundle_audit(const ke_bundle *bundle, unsigned threads, kei_damage_visitor *visit,
                            void *context, ke_error *err);
-
-/* The parts add up to the file's size. */
-typedef struct kei_bundle_usage {
-    uint64_t data;
-    uint64_t index; /* with the header */
-    uint64_t padding;
-    uint64_t chunk_count;
-} kei_bundle_usage;
-
-/* `shipped`, which may be NULL, gets for each of ke_bundle_count's entries its share of `data`. A
- * chunk is divided among all that use it by how much of it they use, and the shares add up to
- * `data` exactly. Reads only the index. In a cooked folder all shares are zero. */
-ke_status kei_bundle_measure(const ke_bundle *bundle, kei_bundle_usage *usage, uint64_t *shipped,
-                             ke_error *err);
 
 #endif

@@ -1,5 +1,5 @@
-/* Shares a bundle's stored bytes out among its entries. */
-#include "pack/audit.h"
+#include "report/measure.h"
+
 #include "runtime/bundle/chunk.h"
 
 #include <stdlib.h>
