@@ -85,6 +85,25 @@ static ke_status name_the_format(const known_format *format, ke_status status, k
     return status;
 }
 
+ke_status kei_image_check_size(uint32_t width, uint32_t height, ke_error *err)
+{
+    if (KEI_MAX(width, height) <= KEI_IMAGE_SIDE_LIMIT)
+        return KE_OK;
+    return kei_fail(err, KE_ERR_LIMIT, "the image is %ux%u, past the limit of %d pixels a side",
+                    width, height, KEI_IMAGE_SIDE_LIMIT);
+}
+
+static ke_status check_claims(const kei_image_header *header, ke_bytes file, ke_error *err)
+{
+    if (header->width == 0 || header->height == 0)
+        return kei_fail(err, KE_ERR_CORRUPT, "its width or height is zero");
+    if (file.size < header->least_size)
+        return kei_fail(err, KE_ERR_CORRUPT,
+                        "the file is cut short: %zu bytes cannot hold %ux%u pixels", file.size,
+                        header->width, header->height);
+    return KE_OK;
+}
+
 ke_status kei_image_probe(ke_bytes file, kei_image_header *out, ke_error *err)
 {
     const known_format *format = format_of(file);
@@ -104,13 +123,12 @@ ke_status kei_image_probe(ke_bytes file, kei_image_header *out, ke_error *err)
                         "a %s file is a finished texture, and cannot be used as plain pixels here",
                         format->title);
 
-    ke_status status = format->reader->probe(file, out, err);
-    if (status == KE_OK && (out->width == 0 || out->height == 0))
-        status = kei_fail(err, KE_ERR_CORRUPT, "its width or height is zero");
-    if (status == KE_OK && KEI_MAX(out->width, out->height) > KEI_IMAGE_SIDE_LIMIT)
-        return kei_fail(err, KE_ERR_LIMIT, "the image is %ux%u, past the limit of %d pixels a side",
-                        out->width, out->height, KEI_IMAGE_SIDE_LIMIT);
-    return name_the_format(format, status, err);
+    const ke_status status = format->reader->probe(file, out, err);
+    if (status != KE_OK)
+        return name_the_format(format, status, err);
+    if (kei_image_check_size(out->width, out->height, err) != KE_OK)
+        return KE_ERR_LIMIT;
+    return name_the_format(format, check_claims(out, file, err), err);
 }
 
 ke_status kei_open_rows(ke_bytes file, kei_row_reader *out, ke_error *err)

@@ -48,6 +48,9 @@ static inline kei_image kei_rows_of(const kei_image *image, uint32_t first, uint
     return (kei_image){ image->width, count, image->type, kei_image_row(image, first) };
 }
 
+/* KE_ERR_LIMIT for a size past KEI_IMAGE_SIDE_LIMIT. */
+ke_status kei_image_check_size(uint32_t width, uint32_t height, ke_error *err);
+
 /* Pixels for `image`, whose other fields are set. False without memory. */
 bool kei_image_allocate(kei_arena *arena, kei_image *image);
 

@@ -36,8 +36,7 @@ void kei_transfer_init(kei_transfer *transfer, kei_meaning meaning);
 void kei_load_pixels(const kei_transfer *transfer, kei_pixel_type type, const uint8_t *pixels,
                      size_t count, kei_f32x4 *out);
 
-/* And back, which uses up `values`. Normals regain their length. A pixel with no weight is black.
- */
+/* And back, using up `values`. Normals regain their length. A pixel with no weight is black. */
 void kei_store_pixels(const kei_transfer *transfer, kei_f32x4 *values, size_t count,
                       kei_pixel_type type, uint8_t *out);
 

@@ -12,6 +12,7 @@ typedef struct kei_image_header {
     bool has_row_reader;  /* kei_open_rows can read it */
     bool animated;        /* only the first frame is read */
     unsigned orientation; /* as in EXIF: 2 to 8 turn or mirror the stored pixels */
+    uint64_t least_size;  /* no whole file with this header is smaller; 0 where any may be */
 } kei_image_header;
 
 /* Where decoded rows go. Set the image, and zero the rest. */
@@ -24,7 +25,8 @@ typedef struct kei_image_sink {
     kei_arena scratch;
 } kei_image_sink;
 
-/* Reads the header, and refuses an image that is empty or past KEI_IMAGE_SIDE_LIMIT. */
+/* Reads the header. Refuses an image that is empty, past KEI_IMAGE_SIDE_LIMIT, or larger than its
+ * file can hold, so that no memory is taken on a header's word alone. */
 ke_status kei_image_probe(ke_bytes file, kei_image_header *out, ke_error *err);
 
 /* Decodes the pixels as they are stored. May be called on any thread. */

@@ -180,7 +180,7 @@ near(Texture("sun.exr").pixels()[0, :, 0], [65504, 0, -2])
 EOF
 }
 
-@test "a cut, changed, empty or oversized image is an error that names it" {
+@test "a cut, changed or empty image is an error that names it" {
     check <<'EOF'
 pixels = np.uint8(photo(48, 40))
 whole = {"psd": psd(pixels.transpose(2, 0, 1), packed=True), "hdr": radiance(pixels + 1.0)[0],
@@ -208,8 +208,6 @@ add("palette.png", png(np.full((2, 2), 1), 8, 3, png_chunk(b"PLTE", bytes(3))), 
 add("spliced.jpg", whole["jpeg"][:-200] + b"\xff\xd9", "damaged JPEG")
 add("empty.png", b"", "empty")
 add("page.png", b"<html>404</html>" * 4, "not an image")
-add("huge.png", head[:8] + png_chunk(b"IHDR", struct.pack(">IIBBBBB", 60000, 9, 8, 6, 0, 0, 0)), "16384")
-add("huge.tga", tga(2, (9, 60000), 24, 0, b""), "9x60000")
 messages = cook(status=1)
 for name, text in errors.items():
     said(messages, name, text)

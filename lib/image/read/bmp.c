@@ -118,6 +118,11 @@ static ke_status parse(ke_bytes file, bmp *b, ke_error *err)
     return KE_OK;
 }
 
+static bool has_runs(const bmp *b)
+{
+    return b->compression == RLE8 || b->compression == RLE4;
+}
+
 static uint8_t *row_of(const bmp *b, kei_image_sink *sink, size_t stored)
 {
     return kei_image_row(&sink->image, b->top_down ? stored : b->height - 1 - stored);
@@ -193,8 +198,7 @@ static ke_status read_bmp(ke_bytes file, kei_image_sink *sink, ke_error *err)
     const ke_status status = parse(file, &b, err);
     if (status != KE_OK)
         return status;
-    const bool has_runs = b.compression == RLE8 || b.compression == RLE4;
-    if (!(has_runs ? read_runs(&b, sink) : read_plain(&b, sink)))
+    if (!(has_runs(&b) ? read_runs(&b, sink) : read_plain(&b, sink)))
         return b.rows.failed
                    ? kei_fail_cut(err)
                    : kei_fail(err, KE_ERR_CORRUPT, "a pixel lies outside the image or the palette");
@@ -209,6 +213,8 @@ static ke_status probe_bmp(ke_bytes file, kei_image_header *header, ke_error *er
     const ke_status status = parse(file, &b, err);
     header->width = b.width;
     header->height = b.height;
+    /* Runs may pass over any number of pixels. */
+    header->least_size = has_runs(&b) ? 0 : (uint64_t)b.width * b.height * b.bits / 8;
     return status;
 }
 

@@ -41,6 +41,8 @@ static ke_status probe_exr(ke_bytes file, kei_image_header *header, ke_error *er
     header->height = extent(exr.data_window.min_y, exr.data_window.max_y);
     header->type = KEI_RGBA16F;
     header->grey = exr.num_channels == 1;
+    /* One channel of half floats under ZIP, the densest of the methods that are read. */
+    header->least_size = (uint64_t)header->width * header->height * 2 / KEI_DEFLATE_GREATEST_RATIO;
     FreeEXRHeader(&exr);
     return code == TINYEXR_SUCCESS ? KE_OK : explain(code, message, err);
 }

@@ -39,6 +39,9 @@ void kei_sink_settle_alpha(kei_image_sink *sink, bool declared);
 /* The orientation in EXIF data, with or without its "Exif" prefix; 1 where there is none. */
 unsigned kei_exif_orientation(ke_bytes exif);
 
+/* The most bytes that one byte of a deflate stream stands for. */
+#define KEI_DEFLATE_GREATEST_RATIO 1032
+
 #define kei_fail_cut(err) kei_fail((err), KE_ERR_CORRUPT, "the file is cut short")
 
 static inline uint16_t kei_load_u16_big(const uint8_t *at)

@@ -195,6 +195,7 @@ static ke_status probe_gif(ke_bytes file, kei_image_header *header, ke_error *er
     header->width = g.canvas_width;
     header->height = g.canvas_height;
     header->animated = g.frame_count > 1;
+    header->least_size = (uint64_t)g.width * g.height / CODE_LIMIT * WIDEST_CODE / 8;
     return status;
 }
 

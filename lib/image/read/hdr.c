@@ -140,6 +140,7 @@ static ke_status probe_hdr(ke_bytes file, kei_image_header *header, ke_error *er
     header->width = h.width;
     header->height = h.height;
     header->type = KEI_RGBA16F;
+    header->least_size = (uint64_t)h.height * 4; /* a row may be one pixel, repeated */
     return status;
 }
 

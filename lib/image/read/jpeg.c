@@ -81,12 +81,20 @@ static ke_status read_header(session *s, ke_bytes file, ke_error *err)
     return KE_OK;
 }
 
+/* Huffman coding spends at least a bit on each block of the first scan. */
+static uint64_t least_size(j_decompress_ptr jpeg)
+{
+    const jpeg_component_info *first = jpeg->cur_comp_info[0];
+    return jpeg->arith_code ? 0 : (uint64_t)first->width_in_blocks * first->height_in_blocks / 8;
+}
+
 static void describe(j_decompress_ptr jpeg, kei_image_header *header)
 {
     header->has_row_reader = true;
     header->width = jpeg->image_width;
     header->height = jpeg->image_height;
     header->grey = jpeg->num_components == 1;
+    header->least_size = least_size(jpeg);
     for (jpeg_saved_marker_ptr it = jpeg->marker_list; it && header->orientation == 1;
          it = it->next)
         header->orientation = kei_exif_orientation((ke_bytes){ it->data, it->data_length });

@@ -433,9 +433,12 @@ static ke_status probe_png(ke_bytes file, kei_image_header *header, ke_error *er
 {
     png parsed;
     const ke_status status = parse(file, &parsed, err);
-    if (status == KE_OK)
-        *header = parsed.header;
-    return status;
+    if (status != KE_OK)
+        return status;
+    *header = parsed.header;
+    header->least_size =
+        (uint64_t)row_size(&parsed, header->width) * header->height / KEI_DEFLATE_GREATEST_RATIO;
+    return KE_OK;
 }
 
 const kei_image_format kei_png_format = {

@@ -7,6 +7,7 @@ enum {
     MODE_CMYK = 4,
     VERSION_RESOURCE = 1057,
     MOST_CHANNELS = 5, /* that are used: CMYK and alpha */
+    LONGEST_RUN = 128,
 };
 
 typedef struct psd {
@@ -108,26 +109,35 @@ static bool find_planes(psd *p, plane planes[MOST_CHANNELS])
 }
 
 /* PackBits: a code up to 127 starts a copy, and one above 128 a run. */
-static bool read_row(const psd *p, plane *it)
+static bool unpack_bits(kei_reader in, uint8_t *out, size_t size)
 {
-    const size_t size = p->width * p->sample_size;
-    const size_t stored = p->run_length ? kei_read_u16_big(&it->sizes) : size;
-    kei_reader in = { .at = kei_read_bytes(&it->rows, stored), .left = stored };
     for (size_t at = 0; at < size;) {
-        const unsigned code = p->run_length ? kei_read_u8(&in) : 0;
+        const unsigned code = kei_read_u8(&in);
         if (code == 128)
             continue;
         const bool is_run = code > 128;
-        const size_t count = !p->run_length ? size : is_run ? 257 - code : code + 1;
+        const size_t count = is_run ? 257 - code : code + 1;
         const uint8_t *bytes = kei_read_bytes(&in, is_run ? 1 : count);
         if (!bytes || count > size - at)
             return false;
         if (is_run)
-            memset(it->row + at, *bytes, count);
+            memset(out + at, *bytes, count);
         else
-            memcpy(it->row + at, bytes, count);
+            memcpy(out + at, bytes, count);
         at += count;
     }
+    return true;
+}
+
+/* find_planes has seen that every row is there. */
+static bool read_row(const psd *p, plane *it)
+{
+    const size_t size = p->width * p->sample_size;
+    const size_t stored_size = p->run_length ? kei_read_u16_big(&it->sizes) : size;
+    const ke_bytes stored = { kei_read_bytes(&it->rows, stored_size), stored_size };
+    if (p->run_length)
+        return unpack_bits(kei_reader_from(stored), it->row, size);
+    memcpy(it->row, stored.data, size);
     return true;
 }
 
@@ -195,6 +205,8 @@ static ke_status probe_psd(ke_bytes file, kei_image_header *header, ke_error *er
     header->height = p.height;
     header->type = p.sample_size == 2 ? KEI_RGBA16 : KEI_RGBA8;
     header->grey = p.colours == MODE_GREY;
+    const uint64_t size = (uint64_t)p.width * p.height * p.colours * p.sample_size;
+    header->least_size = p.run_length ? size / LONGEST_RUN * 2 : size;
     return status;
 }
 

@@ -7,6 +7,7 @@ enum {
     FOOTER_SIZE = 26,
     EXTENSION_SIZE = 495, /* its last byte says what the alpha bits mean */
     MEANS_ALPHA = 3,
+    LONGEST_RUN = 128,
 };
 
 enum {
@@ -190,6 +191,9 @@ static ke_status probe_tga(ke_bytes file, kei_image_header *header, ke_error *er
     header->width = t.width;
     header->height = t.height;
     header->grey = t.kind == GREY;
+    const uint64_t area = (uint64_t)t.width * t.height;
+    const unsigned size = (t.bits + 7) / 8;
+    header->least_size = t.run_length ? area / LONGEST_RUN * (1 + size) : area * size;
     return KE_OK;
 }
 
