@@ -1,5 +1,4 @@
-/* Decoders for every format. They are plain scalar code, and share only tables with the encoders.
- */
+/* Decoders for every format: plain scalar code, which shares only tables with the encoders. */
 #include "bcn/bcn.h"
 
 #include "bcn/bptc.h"

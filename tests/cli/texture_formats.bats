@@ -158,9 +158,13 @@ source("basis.ktx2", first.data[:12] + bytes(4) + first.data[16:])
 primaries = struct.unpack_from("<I", first.data, 48)[0] + 13
 source("p3.ktx2", first.data[:primaries] + b"\x0a" + first.data[primaries + 1:])
 source("mips.dds", legacy(b"DXT1", 16, 9, blocks))
+l16a16 = bytearray(legacy(bytes(4), 1, 1, bytes(4)))
+l16a16[80:108] = struct.pack("<7I", 0x20001, 0, 32, 0xffff, 0, 0, 0xffff0000)
+source("l16a16.dds", bytes(l16a16))
 messages = cook(status=1)
 for name, text in (("cut.ktx2", "cut short"), ("basis.ktx2", "type=raw"), ("mips.dds", "9 mips"),
-                   ("wall.dds", "texture.format is not met"), ("p3.ktx2", "primaries")):
+                   ("wall.dds", "texture.format is not met"), ("p3.ktx2", "primaries"),
+                   ("l16a16.dds", "pixel format is not supported")):
     said(messages, name, text)
 
 assert Texture("again.ktx2").data == first.data

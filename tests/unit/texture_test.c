@@ -89,7 +89,7 @@ static void try_view(void *context, const sweep_case *damaged)
     assert_false(damaged->cut);
     assert_in_range(texture.sampler.anisotropy, 1, 16);
     for (uint32_t i = 0; i < texture.level_count; i++) {
-        assert_true(kei_range_fits(kei_image_offset(&texture, i, texture.layer_count - 1),
+        assert_true(kei_range_fits(kei_level_offset(&texture, i, texture.layer_count - 1),
                                    texture.levels[i].size, damaged->size));
         kei_arena arena = { 0 };
         kei_image image;

@@ -17,7 +17,7 @@ ke_status kei_container_lay_out(kei_container container, ke_texture *texture, ui
 void kei_container_write(kei_container container, const ke_texture *texture, uint8_t *file);
 
 /* Where one layer of one level starts in the file. */
-static inline uint64_t kei_image_offset(const ke_texture *texture, uint32_t level, uint32_t layer)
+static inline uint64_t kei_level_offset(const ke_texture *texture, uint32_t level, uint32_t layer)
 {
     return texture->levels[level].offset + layer * texture->levels[level].layer_stride;
 }

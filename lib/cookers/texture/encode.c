@@ -61,7 +61,7 @@ static void pack_pixels(kei_pixel_type type, const uint8_t *pixels, size_t count
 static uint8_t *place_of(const kei_encoder *encoder, uint32_t level, uint32_t layer, size_t row)
 {
     const ke_texture *texture = encoder->texture;
-    return encoder->file + kei_image_offset(texture, level, layer) +
+    return encoder->file + kei_level_offset(texture, level, layer) +
            row / texture->block_height * texture->levels[level].row_pitch;
 }
 

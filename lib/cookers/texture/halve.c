@@ -2,8 +2,7 @@
 
 #include "runtime/bytes.h"
 
-/* Colour: table look-ups, with the three channels side by side in one word ----------------------
- */
+/* Colour: table look-ups, with three channels side by side in one word ------------------------- */
 
 static inline uint64_t light_of(const kei_transfer *transfer, const uint8_t *pixel)
 {
@@ -56,8 +55,7 @@ static void halve_colour(const kei_transfer *transfer, const uint8_t *upper, con
     }
 }
 
-/* Data and normals: four pixels at a time, one to a lane ----------------------------------------
- */
+/* Data and normals: four pixels at a time, one to a lane --------------------------------------- */
 
 /* Adds up each pair of neighbours among eight pixels: red and blue in the halves of one word, and
  * green and alpha in those of another. */

@@ -97,7 +97,7 @@ ke_status kei_preview_texture(kei_arena *arena, const ke_texture *texture, uint3
     for (uint32_t i = 0; i < layers && status == KE_OK; i++) {
         const kei_image layer = { mip->width, mip->height, out->type,
                                   kei_image_row(out, (size_t)i * mip->height) };
-        status = decode_layer(texture, &astc, texture->data + kei_image_offset(texture, level, i),
+        status = decode_layer(texture, &astc, texture->data + kei_level_offset(texture, level, i),
                               mip->size, &layer, err);
     }
     if (astc.context)

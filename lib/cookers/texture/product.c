@@ -33,7 +33,7 @@ static void list_segments(ke_job *job, const kei_texture_product *product, ke_pr
     for (uint32_t i = 0; i < count; i++) {
         const uint32_t level = is_dds ? i % levels : levels - 1 - i;
         segments[i] = (ke_segment){
-            .offset = kei_image_offset(texture, level, i / levels),
+            .offset = kei_level_offset(texture, level, i / levels),
             .size = texture->levels[level].size * (is_dds ? 1 : texture->layer_count),
             .kind = segment_kind_of(texture->format),
             .stride = texture->levels[level].row_pitch,

@@ -2,225 +2,13 @@
 
 #include "cookers/texture/encode.h"
 #include "cookers/texture/plan.h"
-#include "formats/texture.h"
-#include "image/packing.h"
-#include "image/read/format.h"
+#include "cookers/texture/ready_file.h"
+#include "runtime/bytes.h"
+#include "runtime/error.h"
 #include "runtime/texture.h"
 
-#include <zstd.h>
-
-enum {
-    DDS_HAS_ALPHA = 0x1,
-    DDS_ALPHA_ONLY = 0x2,
-    DDS_RGB = 0x40,
-    DDS_LUMINANCE = 0x20000,
-    KTX2_ZSTD = 2,
-    ZSTD_GREATEST_RATIO = 1 << 16,
-};
-
-/* The texture is as the file has it, with one exception: 8-bit pixels in an order that GPUs do not
- * share count as RGBA8, and `packing` says how they lie. */
-typedef struct ready {
-    ke_texture texture;
-    kei_packing packing;
-    bool tells_srgb;
-    const uint8_t *levels[KE_TEXTURE_LEVEL_LIMIT];
-    uint64_t layer_strides[KE_TEXTURE_LEVEL_LIMIT];
-} ready;
-
-static const struct {
-    uint16_t vk[2]; /* linear, and sRGB */
-    uint16_t dxgi[2];
-    kei_packing packing;
-} other_orders[] = {
-    { { 23, 29 }, { 0 }, { 3, { 0xff, 0xff00, 0xff0000, 0 } } },
-    { { 30, 36 }, { 0 }, { 3, { 0xff0000, 0xff00, 0xff, 0 } } },
-    { { 44, 50 }, { 87, 91 }, { 4, { 0xff0000, 0xff00, 0xff, 0xff000000 } } },
-    { { 0 }, { 88, 93 }, { 4, { 0xff0000, 0xff00, 0xff, 0 } } },
-    { { 4 }, { 85 }, { 2, { 0xf800, 0x07e0, 0x001f, 0 } } },
-};
-
-/* Formats that had only a number in Direct3D 9 have it as their code. */
-static const struct {
-    char code[5];
-    ke_texture_format format;
-} legacy_codes[] = {
-    { "DXT1", KE_TEXTURE_BC1_ALPHA },  { "DXT2", KE_TEXTURE_BC2 },
-    { "DXT3", KE_TEXTURE_BC2 },        { "DXT4", KE_TEXTURE_BC3 },
-    { "DXT5", KE_TEXTURE_BC3 },        { "ATI1", KE_TEXTURE_BC4 },
-    { "BC4U", KE_TEXTURE_BC4 },        { "ATI2", KE_TEXTURE_BC5 },
-    { "BC5U", KE_TEXTURE_BC5 },        { "BC4S", KE_TEXTURE_BC4_SIGNED },
-    { "\x24", KE_TEXTURE_RGBA16 },     { "\x6f", KE_TEXTURE_R16F },
-    { "BC5S", KE_TEXTURE_BC5_SIGNED }, { "\x70", KE_TEXTURE_RG16F },
-    { "\x71", KE_TEXTURE_RGBA16F },    { "\x72", KE_TEXTURE_R32F },
-    { "\x73", KE_TEXTURE_RG32F },      { "\x74", KE_TEXTURE_RGBA32F },
-};
-
-static bool find_other_order(ready *r, bool is_dxgi, uint32_t constant)
-{
-    for (size_t i = 0; i < KEI_COUNT(other_orders) && constant != 0; i++) {
-        const uint16_t *pair = is_dxgi ? other_orders[i].dxgi : other_orders[i].vk;
-        if (pair[0] == constant || pair[1] == constant) {
-            r->texture.format = KE_TEXTURE_RGBA8;
-            r->texture.srgb = pair[1] == constant;
-            r->packing = other_orders[i].packing;
-            return true;
-        }
-    }
-    return false;
-}
-
-/* The bytes of one layer of a level in the source. */
-static uint64_t stored_size(const ready *r, uint32_t level)
-{
-    const uint64_t size = r->texture.levels[level].size;
-    return r->packing.pixel_size ? size / 4 * r->packing.pixel_size : size;
-}
-
-static ke_status measure(ke_texture *texture, ke_error *err)
-{
-    if (KEI_MAX(texture->width, texture->height) > KEI_IMAGE_SIDE_LIMIT)
-        return kei_fail(err, KE_ERR_LIMIT, "the image is %ux%u, past the limit of %d pixels a side",
-                        texture->width, texture->height, KEI_IMAGE_SIDE_LIMIT);
-    return kei_texture_measure(texture, err);
-}
-
-/* DDS ------------------------------------------------------------------------------------------ */
-
-static bool read_masks(const uint8_t *header, ready *r)
-{
-    const uint32_t flags = kei_load_u32(header + KEI_DDS_PIXEL_FLAGS);
-    const uint32_t bits = kei_load_u32(header + KEI_DDS_PIXEL_BITS);
-    kei_packing packing = { bits / 8, { 0 } };
-    for (size_t i = 0; i < 4; i++)
-        packing.masks[i] = kei_load_u32(header + KEI_DDS_MASKS + 4 * i);
-    if (!(flags & (DDS_HAS_ALPHA | DDS_ALPHA_ONLY)))
-        packing.masks[3] = 0;
-    if (flags & DDS_LUMINANCE)
-        packing.masks[1] = packing.masks[2] = packing.masks[0];
-    if (!(flags & (DDS_RGB | DDS_LUMINANCE | DDS_ALPHA_ONLY)) || bits % 8 || bits < 8 || bits > 32)
-        return false;
-
-    if (packing.masks[0] == 0xffff) {
-        r->texture.format = bits == 16 ? KE_TEXTURE_R16 : KE_TEXTURE_RG16;
-        return bits != 24;
-    }
-    r->texture.format = KE_TEXTURE_RGBA8;
-    r->packing = packing;
-    return __builtin_popcount(packing.masks[1]) <= 8;
-}
-
-static bool read_dds_format(ke_bytes file, ready *r)
-{
-    if (kei_dds_has_dx10_header(file)) {
-        const uint32_t dxgi = kei_load_u32(file.data + KEI_DDS_DXGI_FORMAT);
-        r->tells_srgb = kei_texture_from_dxgi(&r->texture, dxgi) || find_other_order(r, true, dxgi);
-        /* A typeless format comes just before its plain one. */
-        const bool is_typeless =
-            dxgi == 27 || (dxgi >= 70 && dxgi <= 82) || dxgi == 94 || dxgi == 97;
-        return r->tells_srgb || (is_typeless && kei_texture_from_dxgi(&r->texture, dxgi + 1));
-    }
-    if (!(kei_load_u32(file.data + KEI_DDS_PIXEL_FLAGS) & KEI_DDS_PIXEL_HAS_FOURCC))
-        return read_masks(file.data, r);
-
-    const uint8_t *code = file.data + KEI_DDS_FOURCC;
-    if (memcmp(code, "DXT2", 4) == 0 || memcmp(code, "DXT4", 4) == 0)
-        r->texture.alpha = KE_TEXTURE_PREMULTIPLIED;
-    for (size_t i = 0; i < KEI_COUNT(legacy_codes); i++)
-        if (memcmp(code, legacy_codes[i].code, 4) == 0)
-            r->texture.format = legacy_codes[i].format;
-    return r->texture.format != 0;
-}
-
-static ke_status read_dds(ke_bytes file, ready *r, ke_error *err)
-{
-    ke_status status = kei_dds_read_header(file, &r->texture, err);
-    if (status != KE_OK)
-        return status;
-    if (!read_dds_format(file, r))
-        return kei_fail(err, KE_ERR_UNSUPPORTED, "its DDS pixel format is not supported");
-    status = measure(&r->texture, err);
-    if (status != KE_OK)
-        return status;
-
-    kei_reader in = kei_reader_from(file);
-    kei_read_bytes(&in, kei_dds_has_dx10_header(file) ? KEI_DDS_DX10_SIZE : KEI_DDS_LEGACY_SIZE);
-    uint64_t layer_size = 0;
-    for (uint32_t i = 0; i < r->texture.level_count; i++) {
-        r->levels[i] = kei_read_bytes(&in, stored_size(r, i));
-        layer_size += stored_size(r, i);
-    }
-    for (uint32_t i = 0; i < r->texture.level_count; i++)
-        r->layer_strides[i] = layer_size;
-    kei_read_bytes(&in, layer_size * (r->texture.layer_count - 1));
-    return in.failed ? kei_fail_cut(err) : KE_OK;
-}
-
-/* KTX2 ----------------------------------------------------------------------------------------- */
-
-static ke_status read_ktx2_level(ke_job *job, ke_bytes file, ready *r, uint32_t level,
-                                 ke_error *err)
-{
-    const uint8_t *entry = file.data + KEI_KTX2_LEVEL_INDEX + level * KEI_KTX2_LEVEL_ENTRY_SIZE;
-    const uint64_t offset = kei_load_u64(entry);
-    const uint64_t stored = kei_load_u64(entry + 8);
-    const uint64_t size = stored_size(r, level) * r->texture.layer_count;
-    if (!kei_range_fits(offset, stored, file.size))
-        return kei_fail_cut(err);
-    r->levels[level] = file.data + offset;
-    r->layer_strides[level] = stored_size(r, level);
-
-    bool is_whole = stored == size;
-    if (kei_load_u32(file.data + KEI_KTX2_SUPERCOMPRESSION) == KTX2_ZSTD) {
-        uint8_t *plain = size / ZSTD_GREATEST_RATIO < stored ? ke_job_alloc(job, size, 1) : NULL;
-        is_whole = plain && ZSTD_decompress(plain, size, file.data + offset, stored) == size;
-        r->levels[level] = plain;
-    }
-    return is_whole ? KE_OK : kei_fail(err, KE_ERR_CORRUPT, "mip %u is damaged", level);
-}
-
-static void warn_of_what_is_lost(ke_job *job, ke_bytes file)
-{
-    const ke_bytes orientation = kei_ktx2_value(file, "KTXorientation");
-    const ke_bytes swizzle = kei_ktx2_value(file, "KTXswizzle");
-    const uint8_t *descriptor = file.data + kei_load_u32(file.data + KEI_KTX2_DESCRIPTOR_OFFSET);
-    if (descriptor[KEI_KTX2_DESCRIPTOR_PRIMARIES] > KEI_KTX2_BT709)
-        ke_job_warning(job, NULL,
-                       "its colour primaries are not those of sRGB, but are taken to be");
-    if (orientation.size >= 2 && (orientation.data[0] == 'l' || orientation.data[1] == 'u'))
-        ke_job_warning(job, NULL, "its rows do not start at the top left, and are carried over so");
-    if (swizzle.size >= 4 && memcmp(swizzle.data, "rgba", 4) != 0 &&
-        memcmp(swizzle.data, "rgb1", 4) != 0 && memcmp(swizzle.data, "rrr1", 4) != 0)
-        ke_job_warning(job, NULL, "its KTXswizzle is not carried over");
-}
-
-static ke_status read_ktx2(ke_job *job, ke_bytes file, ready *r, ke_error *err)
-{
-    ke_status status = kei_ktx2_read_header(file, &r->texture, err);
-    if (status != KE_OK)
-        return status;
-    const uint32_t vk = kei_load_u32(file.data + KEI_KTX2_VK_FORMAT);
-    const uint32_t scheme = kei_load_u32(file.data + KEI_KTX2_SUPERCOMPRESSION);
-    if (vk == 0)
-        return kei_fail(err, KE_ERR_UNSUPPORTED, "Basis Universal is not a GPU format");
-    if (scheme != 0 && scheme != KTX2_ZSTD)
-        return kei_fail(err, KE_ERR_UNSUPPORTED, "its supercompression is not zstd");
-    if (!kei_texture_from_vk(&r->texture, vk) && !find_other_order(r, false, vk))
-        return kei_fail(err, KE_ERR_UNSUPPORTED, "VkFormat %u is not supported", vk);
-    r->tells_srgb = true;
-
-    status = measure(&r->texture, err);
-    for (uint32_t i = 0; i < r->texture.level_count && status == KE_OK; i++)
-        status = read_ktx2_level(job, file, r, i, err);
-    if (status == KE_OK)
-        warn_of_what_is_lost(job, file);
-    return status;
-}
-
-/* Carrying over -------------------------------------------------------------------------------- */
-
 /* With no pixels to look at, the format speaks for them. */
-static kei_verdict judge(const kei_texture_options *options, const ready *r)
+static kei_verdict judge(const kei_texture_options *options, const kei_ready_file *r)
 {
     const ke_texture *texture = &r->texture;
     const kei_format_info *info = kei_format_info_of(texture->format);
@@ -280,13 +68,13 @@ static const char *unmet_setting(const kei_texture_options *options, const ke_te
     return options->flip_green && texture->usage == KE_USAGE_NORMAL ? "texture.flip_green" : NULL;
 }
 
-static void copy_levels(const ready *r, uint32_t first, const kei_texture_product *product)
+static void copy_levels(const kei_ready_file *r, uint32_t first, const kei_texture_product *product)
 {
     const ke_texture *texture = &product->texture;
     for (uint32_t i = 0; i < texture->level_count; i++) {
         for (uint32_t layer = 0; layer < texture->layer_count; layer++) {
             const uint8_t *from = r->levels[first + i] + layer * r->layer_strides[first + i];
-            uint8_t *to = product->file + kei_image_offset(texture, i, layer);
+            uint8_t *to = product->file + kei_level_offset(texture, i, layer);
             if (r->packing.pixel_size)
                 kei_unpack_pixels(&r->packing, from, texture->levels[i].size / 4, to);
             else
@@ -303,12 +91,11 @@ static void add_way_out(ke_error *err)
                   cause.message);
 }
 
-ke_status kei_carry_over(ke_job *job, const kei_texture_options *options, bool is_dds,
-                         kei_texture_product *out, ke_error *err)
+ke_status kei_carry_over(ke_job *job, const kei_texture_options *options, kei_texture_product *out,
+                         ke_error *err)
 {
-    ready r = { 0 };
-    const ke_bytes file = ke_job_source(job);
-    ke_status status = is_dds ? read_dds(file, &r, err) : read_ktx2(job, file, &r, err);
+    kei_ready_file r;
+    ke_status status = kei_read_ready_file(job, &r, err);
     if (status == KE_ERR_UNSUPPORTED)
         add_way_out(err);
     if (status != KE_OK)

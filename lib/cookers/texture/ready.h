@@ -5,8 +5,8 @@
 #include "cookers/texture/options.h"
 #include "cookers/texture/product.h"
 
-/* The job's source must be a DDS file if `is_dds`, and else a KTX2 file. */
-ke_status kei_carry_over(ke_job *job, const kei_texture_options *options, bool is_dds,
-                         kei_texture_product *out, ke_error *err);
+/* The job's source must pass kei_is_ready_file. */
+ke_status kei_carry_over(ke_job *job, const kei_texture_options *options, kei_texture_product *out,
+                         ke_error *err);
 
 #endif

@@ -57,7 +57,7 @@ static bool make_taps(kei_arena *arena, kei_kernel kernel, uint32_t from, uint32
                                                      : 2 * KEI_MAX(scale, 1);
     out->count = (size_t)ceil(2 * reach);
     out->starts = KEI_NEW(arena, int32_t, to);
-    out->weights = KEI_NEW(arena, float, out->count *to);
+    out->weights = KEI_NEW(arena, float, (out->count * to));
     if (!out->starts || !out->weights)
         return false;
 

@@ -1,10 +1,10 @@
 #include "cookers/texture/stream.h"
 
+#include "base/system.h"
 #include "cookers/texture/bands.h"
+#include "cookers/texture/pixel_art.h"
 #include "runtime/bytes.h"
 #include "runtime/error.h"
-
-#include <pthread.h>
 
 enum {
     FEWEST_BANDS = 3,
@@ -27,8 +27,8 @@ typedef struct stream {
     kei_arena *arena;
     ke_error *err;
 
-    pthread_mutex_t lock;
-    pthread_cond_t decoded;
+    kei_mutex lock;
+    kei_condition decoded;
     bool is_decoding;
     uint32_t next_row;
     band *queue; /* in no order */
@@ -88,8 +88,7 @@ static void encode_band(stream *s, const band *it)
     kei_resample(NULL, &box, &it->levels[1], &third);
 }
 
-/* Sharing the work. A step is entered and left with the lock, and works without it --------------
- */
+/* Steps: each is entered and left with the lock, and works without it -------------------------- */
 
 static void decoding_step(stream *s)
 {
@@ -98,13 +97,13 @@ static void decoding_step(stream *s)
     band *it = pop(&s->spare);
     s->next_row += kei_band_rows(width);
     s->is_decoding = true;
-    pthread_mutex_unlock(&s->lock);
+    kei_mutex_unlock(&s->lock);
 
     if (!it)
         it = new_band(s->arena, width);
     const ke_status status = it ? decode_band(s, it, first) : kei_fail_memory(s->err);
 
-    pthread_mutex_lock(&s->lock);
+    kei_mutex_lock(&s->lock);
     s->is_decoding = false;
     if (status == KE_OK) {
         push(&s->queue, it);
@@ -112,14 +111,14 @@ static void decoding_step(stream *s)
     } else {
         s->status = status;
     }
-    pthread_cond_broadcast(&s->decoded);
+    kei_condition_broadcast(&s->decoded);
 }
 
 static void encoding_step(stream *s)
 {
     band *it = pop(&s->queue);
     s->queue_length--;
-    pthread_mutex_unlock(&s->lock);
+    kei_mutex_unlock(&s->lock);
 
     const kei_tally tally = kei_tally_rows(&it->levels[0], it->first, s->draft->header.height);
     /* Bleeding needs the whole chain of mips first. */
@@ -127,7 +126,7 @@ static void encoding_step(stream *s)
     if (!would_bleed)
         encode_band(s, it);
 
-    pthread_mutex_lock(&s->lock);
+    kei_mutex_lock(&s->lock);
     kei_add_tally(&s->tally, &tally);
     push(&s->spare, it);
     if (would_bleed && s->status == KE_OK)
@@ -139,16 +138,16 @@ static void take_step(void *context, size_t index)
 {
     stream *s = context;
     (void)index;
-    pthread_mutex_lock(&s->lock);
+    kei_mutex_lock(&s->lock);
     while (s->is_decoding && !s->queue)
-        pthread_cond_wait(&s->decoded, &s->lock);
+        kei_condition_wait(&s->decoded, &s->lock);
     const bool can_decode =
         !s->is_decoding && s->queue_length < LONGEST_QUEUE && s->next_row < s->draft->header.height;
     if (s->status == KE_OK && can_decode)
         decoding_step(s);
     else if (s->status == KE_OK)
         encoding_step(s);
-    pthread_mutex_unlock(&s->lock);
+    kei_mutex_unlock(&s->lock);
 }
 
 /* Plans ---------------------------------------------------------------------------------------- */
@@ -222,18 +221,14 @@ ke_status kei_stream_texture(const kei_texture_options *options, kei_arena *aren
         header->height < FEWEST_BANDS * kei_band_rows(header->width))
         return KE_OK;
 
-    stream s = {
-        .draft = draft,
-        .decoded = PTHREAD_COND_INITIALIZER,
-        .err = err,
-        .lock = PTHREAD_MUTEX_INITIALIZER,
-        .arena = arena,
-    };
+    stream s = { .draft = draft, .arena = arena, .err = err };
+    kei_mutex_init(&s.lock);
+    kei_condition_init(&s.decoded);
     ke_status status = kei_open_rows(ke_job_source(draft->encoder.job), &s.reader, err);
     if (status == KE_OK)
         status = run(&s, options);
     kei_close_rows(&s.reader);
-    pthread_cond_destroy(&s.decoded);
-    pthread_mutex_destroy(&s.lock);
+    kei_condition_destroy(&s.decoded);
+    kei_mutex_destroy(&s.lock);
     return status;
 }

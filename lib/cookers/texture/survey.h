@@ -47,8 +47,7 @@ typedef struct kei_tally {
 kei_tally kei_tally_rows(const kei_image *rows, uint32_t first, uint32_t height);
 void kei_add_tally(kei_tally *total, const kei_tally *part);
 
-/* Leaves `pixel_art` false. Some rows may be enough to show that it is. */
+/* Leaves `pixel_art` false. */
 kei_survey kei_survey_of(const kei_tally *tally);
-bool kei_may_be_pixel_art(const kei_image *rows, uint32_t height);
 
 #endif

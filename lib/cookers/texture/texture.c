@@ -3,10 +3,12 @@
 
 #include "cookers/texture/preview.h"
 #include "cookers/texture/ready.h"
+#include "cookers/texture/ready_file.h"
 #include "cookers/texture/stream.h"
 #include "runtime/error.h"
 
 #include <stdio.h>
+#include <string.h>
 
 /* The ordinary way: all the pixels first, and then the plan. */
 static ke_status read_whole(const kei_texture_options *options, kei_arena *arena, kei_draft *draft,
@@ -83,16 +85,14 @@ static ke_status cook_image(ke_job *job, const kei_texture_options *options, kei
 static ke_status cook(ke_job *job)
 {
     const kei_texture_options options = kei_texture_options_of(job);
-    const char *kind = kei_image_sniff(ke_job_source(job));
-    const bool is_dds = kind && strcmp(kind, "dds") == 0;
-    const bool is_ready = is_dds || (kind && strcmp(kind, "ktx2") == 0);
 
     /* The pixels go before the product is copied, which lowers the peak of memory. */
     kei_arena pixels = { 0 };
     kei_texture_product product;
     ke_error err;
-    const ke_status status = is_ready ? kei_carry_over(job, &options, is_dds, &product, &err)
-                                      : cook_image(job, &options, &pixels, &product, &err);
+    const ke_status status = kei_is_ready_file(ke_job_source(job))
+                                 ? kei_carry_over(job, &options, &product, &err)
+                                 : cook_image(job, &options, &pixels, &product, &err);
     kei_arena_free(&pixels);
     if (status != KE_OK)
         return ke_job_error(job, NULL, "%s", err.message);
