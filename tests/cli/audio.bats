@@ -260,6 +260,7 @@ make_lossy() {
     cat a.ogg a.ogg >src/chained.ogg
     sox a.wav -e float -b 32 src/nan.wav
     sounds poke src/nan.wav 858 0000c07f
+    sox a.wav -B src/rifx.wav
     put src/text.mp3 "not a sound"
     put src/empty.wav ""
     run -1 cook
@@ -273,6 +274,7 @@ make_lossy() {
     contains "$output" "lost-page.opus: error: the Ogg file lacks a page"
     contains "$output" "chained.ogg: error: the Ogg file holds several streams"
     contains "$output" "nan.wav: error: frame 100 is infinite or not a number"
+    contains "$output" "rifx.wav: error: big-endian WAV (RIFX) is not read"
     contains "$output" "text.mp3: error: this is not a WAV, FLAC, Vorbis, Opus or MP3 file"
 }
 

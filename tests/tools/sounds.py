@@ -46,10 +46,10 @@ def drop_page(path, index):
     Path(path).write_bytes(b"".join(pages))
 
 
-def delay_ogg(path, frames):
-    """Makes positions count from `frames`, as in a recording of a broadcast."""
+def delay_ogg(path, frames, first="0"):
+    """Adds `frames` to positions from the page `first` on; to all in a recording of a broadcast."""
     pages = list(ogg_pages(path))
-    for page in pages:
+    for page in pages[int(first):]:
         granule, = struct.unpack_from("<q", page, 6)
         struct.pack_into("<q", page, 6, granule + int(frames) if granule > 0 else granule)
         page[22:26] = bytes(4)

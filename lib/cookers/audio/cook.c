@@ -35,6 +35,9 @@ static ke_status open_source(audio_cook *cook)
     const ke_bytes file = ke_job_source(cook->job);
     if (file.size == 0)
         return kei_fail(&cook->err, KE_ERR_FORMAT, "the file is empty");
+    if (kei_bytes_start_with(file, "RIFX"))
+        return kei_fail(&cook->err, KE_ERR_UNSUPPORTED,
+                        "big-endian WAV (RIFX) is not read; save it as ordinary WAV or as FLAC");
     cook->is_lossy = !kei_is_lossless_sound(file);
     if (!cook->is_lossy)
         return kei_lossless_decode(cook->job, file, &cook->sound, &cook->err);
@@ -132,19 +135,17 @@ static ke_status process(audio_cook *cook, uint32_t rate)
 {
     ke_job *job = cook->job;
     kei_sound *sound = &cook->sound;
-    if (cook->is_lossy) {
-        const ke_audio_info with_chosen_loop = sound->info;
-        const ke_status status = kei_lossy_decode(job, &cook->lossy, sound, &cook->err);
-        if (status != KE_OK)
-            return status;
-        sound->info = with_chosen_loop;
-    }
-    if (sound->info.channels > 1 && ke_job_flag(job, "audio.mono"))
-        kei_sound_mix_to_mono(sound);
-    if (rate != sound->info.rate)
-        kei_sound_resample(job, sound, rate);
     const double lufs = ke_job_number(job, "audio.loudness");
-    return lufs != 0 ? kei_sound_normalise(job, sound, lufs, &cook->err) : KE_OK;
+    ke_status status = KE_OK;
+    if (cook->is_lossy)
+        status = kei_lossy_decode(job, &cook->lossy, sound, &cook->err);
+    if (status == KE_OK && sound->info.channels > 1 && ke_job_flag(job, "audio.mono"))
+        kei_sound_mix_to_mono(sound);
+    if (status == KE_OK && rate != sound->info.rate)
+        status = kei_sound_resample(job, sound, rate, &cook->err);
+    if (status == KE_OK && lufs != 0)
+        status = kei_sound_normalise(job, sound, lufs, &cook->err);
+    return status;
 }
 
 static ke_status encode(audio_cook *cook, uint32_t format)

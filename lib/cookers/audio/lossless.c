@@ -9,8 +9,9 @@
 #include <stdio.h>
 
 enum {
-    ADPCM_BLOCK_LIMIT = 4096
-}; /* frames */
+    ADPCM_BLOCK_LIMIT = 4096, /* frames */
+    PLAUSIBLE_DENSITY = 64,   /* samples to a byte, which only silence goes past */
+};
 
 static bool is_flac(ke_bytes file)
 {
@@ -131,24 +132,21 @@ static void check_speakers(ke_job *job, SNDFILE *stream, uint32_t channels)
                        channels);
 }
 
-/* A FLAC file that was written to a pipe does not know its length. */
-static uint64_t count_frames(SNDFILE *stream, uint32_t channels)
+static ke_status fail_damaged(ke_error *err)
 {
-    float block[4096];
-    uint64_t total = 0;
-    for (sf_count_t got = 1; got > 0; total += (uint64_t)got)
-        got = sf_readf_float(stream, block, KEI_COUNT(block) / channels);
-    return total;
+    return kei_fail(err, KE_ERR_CORRUPT, "the file is cut short or damaged");
 }
 
 static ke_status read_samples(ke_job *job, SNDFILE *stream, kei_sound *out, ke_error *err)
 {
+    const ke_status status = kei_sound_allocate(job, out, err);
+    if (status != KE_OK)
+        return status;
     check_speakers(job, stream, out->info.channels);
     const size_t count = kei_sound_sample_count(out);
-    out->samples = ke_job_alloc(job, count, sizeof(float));
     const sf_count_t got = sf_readf_float(stream, out->samples, (sf_count_t)out->info.frames);
     if (got != (sf_count_t)out->info.frames || sf_error(stream) != SF_ERR_NO_ERROR)
-        return kei_fail(err, KE_ERR_CORRUPT, "the file is cut short or damaged");
+        return fail_damaged(err);
     for (size_t i = 0; i < count; i++) {
         if (!isfinite(out->samples[i]))
             return kei_fail(err, KE_ERR_CORRUPT, "frame %zu is infinite or not a number",
@@ -157,26 +155,54 @@ static ke_status read_samples(ke_job *job, SNDFILE *stream, kei_sound *out, ke_e
     return KE_OK;
 }
 
-/* Sets `out->info`, but for a length that it already has. */
-static SNDFILE *open_stream(memory_file *file, kei_sound *out, ke_error *err)
+/* Sets `info`, but for a length that the file does not state. */
+static ke_status open_stream(memory_file *file, ke_audio_info *info, SNDFILE **out, ke_error *err)
 {
     SF_VIRTUAL_IO io = { file_length, file_seek, file_read, NULL, file_tell };
     SF_INFO found = { 0 };
     file->position = 0;
-    SNDFILE *stream = sf_open_virtual(&io, SFM_READ, &found, file);
-    if (!stream) {
-        kei_error_set(err, KE_ERR_CORRUPT, "the file is damaged, or of an unusual kind: %s",
-                      sf_strerror(NULL));
-        return NULL;
-    }
-    out->info.rate = (uint32_t)found.samplerate;
-    out->info.channels = (uint32_t)found.channels;
+    *out = sf_open_virtual(&io, SFM_READ, &found, file);
+    if (!*out)
+        return kei_fail(err, KE_ERR_CORRUPT, "the file is damaged, or of an unusual kind: %s",
+                        sf_strerror(NULL));
+    info->rate = (uint32_t)found.samplerate;
+    info->channels = (uint32_t)found.channels;
     if (found.frames != SF_COUNT_MAX)
-        out->info.frames = (uint64_t)found.frames;
-    if (kei_audio_info_check(&out->info, err) == KE_OK)
-        return stream;
-    sf_close(stream);
-    return NULL;
+        info->frames = (uint64_t)found.frames;
+    ke_status status = kei_audio_info_check(info, err);
+    if (status == KE_OK)
+        status = kei_sound_check_length(info, err);
+    if (status != KE_OK)
+        sf_close(*out);
+    return status;
+}
+
+/* Stops once past the limit. */
+static uint64_t count_frames(SNDFILE *stream, uint32_t channels)
+{
+    float block[4096];
+    uint64_t total = 0;
+    sf_count_t got;
+    do {
+        got = sf_readf_float(stream, block, KEI_COUNT(block) / channels);
+        total += (uint64_t)got;
+    } while (got > 0 && total * channels <= KEI_SOUND_SAMPLE_LIMIT);
+    return total;
+}
+
+/* A FLAC file that was written to a pipe does not know its length, and a damaged one may claim far
+ * more than it holds. Those are read through once before any memory is taken for them. */
+static ke_status open_measured(memory_file *file, ke_audio_info *info, SNDFILE **out, ke_error *err)
+{
+    const ke_status status = open_stream(file, info, out, err);
+    const uint64_t claimed = info->frames;
+    const bool is_plausible =
+        claimed > 0 && claimed * info->channels / PLAUSIBLE_DENSITY <= file->bytes.size;
+    if (status != KE_OK || is_plausible)
+        return status;
+    info->frames = count_frames(*out, info->channels);
+    sf_close(*out);
+    return info->frames < claimed ? fail_damaged(err) : open_stream(file, info, out, err);
 }
 
 ke_status kei_lossless_decode(ke_job *job, ke_bytes file, kei_sound *out, ke_error *err)
@@ -190,14 +216,10 @@ ke_status kei_lossless_decode(ke_job *job, ke_bytes file, kei_sound *out, ke_err
         ke_job_warning(job, NULL, "the file is cut short after its samples; a loop may be lost");
 
     *out = (kei_sound){ 0 };
-    SNDFILE *stream = open_stream(&memory, out, err);
-    if (stream && out->info.frames == 0) {
-        out->info.frames = count_frames(stream, out->info.channels);
-        sf_close(stream);
-        stream = open_stream(&memory, out, err);
-    }
-    if (!stream)
-        return KE_ERR_CORRUPT;
+    SNDFILE *stream;
+    status = open_measured(&memory, &out->info, &stream, err);
+    if (status != KE_OK)
+        return status;
     /* Some writers state nonsense, so only a length within the last block is believed. */
     if (wav.wav_adpcm_frames > 0 && out->info.frames - wav.wav_adpcm_frames < ADPCM_BLOCK_LIMIT)
         out->info.frames = wav.wav_adpcm_frames;

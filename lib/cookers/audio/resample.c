@@ -152,7 +152,7 @@ static uint64_t scale_frames(uint64_t frames, double step)
     return (uint64_t)floor((double)frames / step + 0.5);
 }
 
-void kei_sound_resample(ke_job *job, kei_sound *sound, uint32_t rate)
+ke_status kei_sound_resample(ke_job *job, kei_sound *sound, uint32_t rate, ke_error *err)
 {
     const kei_sound input = *sound;
     const ke_audio_info *old = &input.info;
@@ -165,7 +165,9 @@ void kei_sound_resample(ke_job *job, kei_sound *sound, uint32_t rate)
     info->loop_start = scale_frames(old->loop_start, step);
     info->loop_end = info->loop_start + loop;
     info->frames = info->loop_end + scale_frames(old->frames - old->loop_end, step);
-    sound->samples = ke_job_alloc(job, kei_sound_sample_count(sound), sizeof(float));
+    const ke_status status = kei_sound_allocate(job, sound, err);
+    if (status != KE_OK)
+        return status;
 
     const filter made = design_filter(job, step);
     stretch part = { .input = &input, .filter = &made, .step = step };
@@ -174,10 +176,11 @@ void kei_sound_resample(ke_job *job, kei_sound *sound, uint32_t rate)
     part.position = (double)old->loop_end;
     resample_stretch(job, part, sound, info->loop_end, info->frames);
     if (loop == 0)
-        return;
+        return KE_OK;
     /* Rounding the loop's length changes its pitch by up to half a frame in each period. */
     part.position = (double)old->loop_start;
     part.step = (double)old_loop / (double)loop;
     part.periodic = true;
     resample_stretch(job, part, sound, info->loop_start, info->loop_end);
+    return KE_OK;
 }
