@@ -4,52 +4,35 @@
 #include "base/hash.h"
 #include "base/json.h"
 #include "cookers/builtin.h"
+#include "cookers/page.h"
 #include "formats/atlas.h"
 #include "pipeline/job.h"
 #include "project/name.h"
 #include "runtime/bytes.h"
-#include "runtime/error.h"
 
 #include <ke/atlas.h>
-
-/* The table gives places in pixels, and a shrunken page would blend neighbouring sprites. */
-static const char fixed_page_settings[] = "texture.max_size=0\n"
-                                          "texture.shape=2d";
 
 static const char *page_label(ke_job *job, uint32_t number)
 {
     return kei_arena_format(kei_job_arena(job), "page/%u", number);
 }
 
-static ke_status encode_page(kei_arena *arena, const kei_atlas *atlas, uint32_t number,
-                             ke_bytes *png, ke_error *err)
+static ke_status spawn_page(ke_job *job, const kei_atlas *atlas, uint32_t number)
 {
     const kei_page size = atlas->pages.items[number];
-    kei_image page = { .width = size.width, .height = size.height };
-    if (!kei_image_allocate(arena, &page))
-        return kei_fail_memory(err);
+    kei_arena scratch = { 0 };
+    kei_image image = { .width = size.width, .height = size.height };
+    if (!kei_image_allocate(&scratch, &image))
+        return ke_job_error(job, NULL, "out of memory");
     for (size_t i = 0; i < atlas->sprite_count; i++) {
         const kei_sprite *sprite = &atlas->sprites[i];
         if (sprite->first && atlas->frames[sprite->frame].page == number)
-            kei_atlas_draw(atlas, sprite, &page);
+            kei_atlas_draw(atlas, sprite, &image);
     }
-    return kei_image_encode_png(arena, &page, png, err);
-}
-
-static ke_status spawn_page(ke_job *job, const kei_atlas *atlas, uint32_t number)
-{
-    ke_child_desc child = {
-        .struct_size = sizeof child,
-        .label = page_label(job, number),
-        .cooker = "texture",
-        .extension = "png",
-        .settings = "texture.usage=sprite",
-        .fixed_settings = fixed_page_settings,
-    };
-    kei_arena scratch = { 0 };
-    ke_error err;
-    ke_status status = encode_page(&scratch, atlas, number, &child.bytes, &err);
-    status = status == KE_OK ? ke_job_spawn(job, &child) : ke_job_fail(job, NULL, &err);
+    const kei_page_desc page = { .label = page_label(job, number),
+                                 .image = &image,
+                                 .settings = "texture.usage=sprite" };
+    const ke_status status = kei_spawn_page(job, &page);
     kei_arena_free(&scratch);
     return status;
 }

@@ -4,26 +4,19 @@
 #include "base/rectangles.h"
 #include "cookers/font/font.h"
 #include "cookers/font/glyph.h"
+#include "cookers/page.h"
 #include "formats/font.h"
-#include "image/image.h"
 #include "pipeline/job.h"
 #include "runtime/bytes.h"
 
+#include <inttypes.h>
 #include <stdatomic.h>
 
 enum {
     RENDER_SDF = 1
 };
 
-static const char page_settings[] = "texture.format=r8\n"
-                                    "texture.mips=false";
-
-/* A rule for the images around a font must not shrink its pages, or take them for colour. */
-static const char fixed_page_settings[] = "texture.usage=mask\n"
-                                          "texture.max_size=0\n"
-                                          "texture.shape=2d";
-
-typedef struct atlas {
+struct kei_font_atlas {
     const kei_face *face;
     const kei_characters *characters;
     const char *label;
@@ -36,11 +29,11 @@ typedef struct atlas {
     uint8_t **pixels; /* of each page */
     const char **page_names;
     atomic_bool drawing_failed;
-} atlas;
+};
 
 /* Images -------------------------------------------------------------------------------------- */
 
-static ke_status load_images(atlas *a)
+static ke_status load_images(kei_font_atlas *a)
 {
     ke_job *job = a->face->job;
     FT_Face outlines = a->face->outlines;
@@ -66,7 +59,21 @@ static ke_status load_images(atlas *a)
     return KE_OK;
 }
 
-static ke_status pack_images(atlas *a)
+static ke_status check_area(const kei_font_atlas *a)
+{
+    uint64_t area = 0;
+    for (size_t i = 0; i < a->image_count; i++)
+        area += (uint64_t)a->images[i].width * a->images[i].height;
+    if (area <= KEI_FONT_AREA_LIMIT)
+        return KE_OK;
+    return ke_job_error(a->face->job, NULL,
+                        "at size %g its %zu glyphs cover %" PRIu64
+                        " pixels, past the limit of %" PRIu64
+                        "; use a smaller size with font.render=sdf, or fewer characters",
+                        a->style.size, a->image_count, area, KEI_FONT_AREA_LIMIT);
+}
+
+static ke_status pack_images(kei_font_atlas *a)
 {
     ke_job *job = a->face->job;
     /* The gap keeps a filtered sample at an image's edge clear of its neighbour. */
@@ -80,17 +87,34 @@ static ke_status pack_images(atlas *a)
         return ke_job_error(job, NULL,
                             "at size %g a glyph is larger than a page; raise font.page_size",
                             a->style.size);
-    if (status != KE_OK)
-        return ke_job_fail(job, NULL, &err);
-    a->pixels = ke_job_alloc(job, a->pages.count, sizeof *a->pixels);
-    for (uint32_t i = 0; i < a->pages.count; i++)
-        a->pixels[i] = ke_job_alloc(job, a->pages.items[i].height, a->pages.items[i].width);
-    return KE_OK;
+    return status == KE_OK ? KE_OK : ke_job_fail(job, NULL, &err);
 }
+
+ke_status kei_font_atlas_lay_out(const kei_face *face, const kei_characters *characters,
+                                 double size, const char *label, kei_font_atlas **out)
+{
+    ke_job *job = face->job;
+    kei_font_atlas *a = ke_job_alloc(job, 1, sizeof *a);
+    *a = (kei_font_atlas){
+        .face = face, .characters = characters, .label = label, .style.size = size
+    };
+    if (ke_job_choice(job, "font.render") == RENDER_SDF)
+        a->style.spread = (uint32_t)ke_job_integer(job, "font.spread");
+    else
+        a->style.hinted = ke_job_flag(job, "font.hinting");
+    *out = a;
+
+    ke_status status = load_images(a);
+    if (status == KE_OK)
+        status = check_area(a);
+    return status == KE_OK ? pack_images(a) : status;
+}
+
+/* Pages ---------------------------------------------------------------------------------------- */
 
 static void draw_image(void *context, size_t index)
 {
-    atlas *a = context;
+    kei_font_atlas *a = context;
     const kei_rectangle *place = &a->places[index];
     if (place->width == 0)
         return;
@@ -100,41 +124,53 @@ static void draw_image(void *context, size_t index)
         a->drawing_failed = true;
 }
 
-/* Pages --------------------------------------------------------------------------------------- */
-
-static ke_status spawn_page(atlas *a, uint32_t index)
+static ke_status draw_pages(kei_font_atlas *a)
 {
     ke_job *job = a->face->job;
-    const kei_page page = a->pages.items[index];
-    const size_t area = (size_t)page.width * page.height;
-    const kei_image image = { page.width, page.height, KEI_RGBA8, ke_job_alloc(job, area, 4) };
-    for (size_t i = 0; i < area; i++)
+    a->pixels = ke_job_alloc(job, a->pages.count, sizeof *a->pixels);
+    for (uint32_t i = 0; i < a->pages.count; i++)
+        a->pixels[i] = ke_job_alloc(job, a->pages.items[i].height, a->pages.items[i].width);
+    ke_job_parallel(job, a->image_count, draw_image, a);
+    if (a->drawing_failed)
+        return ke_job_error(job, NULL, "a glyph could not be drawn at size %g", a->style.size);
+    return KE_OK;
+}
+
+static ke_status spawn_page(kei_font_atlas *a, uint32_t index)
+{
+    ke_job *job = a->face->job;
+    const kei_page size = a->pages.items[index];
+    kei_arena scratch = { 0 };
+    kei_image image = { .width = size.width, .height = size.height };
+    if (!kei_image_allocate(&scratch, &image))
+        return ke_job_error(job, NULL, "out of memory");
+    for (size_t i = 0; i < (size_t)size.width * size.height; i++)
         kei_store_u32(image.pixels + i * 4, a->pixels[index][i] * 0x010101U | 0xff000000U);
 
-    ke_child_desc child = {
-        .struct_size = sizeof child,
+    const kei_page_desc page = {
         .label = kei_arena_format(kei_job_arena(job), "%s%spage/%u", a->label ? a->label : "",
                                   a->label ? "/" : "", index),
-        .cooker = "texture",
-        .extension = "png",
-        .settings = page_settings,
-        .fixed_settings = fixed_page_settings,
+        .image = &image,
+        .settings = "texture.format=r8\n"
+                    "texture.mips=false",
+        /* A rule for the images around a font must not take its pages for colour. */
+        .fixed_settings = "texture.usage=mask",
     };
-    ke_error err;
-    if (kei_image_encode_png(kei_job_arena(job), &image, &child.bytes, &err) != KE_OK)
-        return ke_job_fail(job, NULL, &err);
-    a->page_names[index] = ke_job_product_name(job, child.label);
-    return ke_job_spawn(job, &child);
+    a->page_names[index] = ke_job_product_name(job, page.label);
+    const ke_status status = kei_spawn_page(job, &page);
+    kei_arena_free(&scratch);
+    return status;
 }
 
 /* The product --------------------------------------------------------------------------------- */
 
-static float to_pixels(const atlas *a, double units)
+static float to_pixels(const kei_font_atlas *a, double units)
 {
     return (float)(units * a->style.size / a->face->em);
 }
 
-static ke_glyph glyph_record(const atlas *a, const kei_character *character, uint32_t first_pair)
+static ke_glyph glyph_record(const kei_font_atlas *a, const kei_character *character,
+                             uint32_t first_pair)
 {
     const uint32_t index = a->image_of_glyph[character->glyph_index] - 1;
     const kei_rectangle *place = &a->places[index];
@@ -153,7 +189,7 @@ static ke_glyph glyph_record(const atlas *a, const kei_character *character, uin
     };
 }
 
-static kei_font_header make_header(const atlas *a)
+static kei_font_header make_header(const kei_font_atlas *a)
 {
     hb_font_extents_t line;
     hb_font_get_extents_for_direction(a->face->shaper, HB_DIRECTION_LTR, &line);
@@ -179,7 +215,7 @@ static kei_font_header make_header(const atlas *a)
     return header;
 }
 
-static void write_font(const atlas *a, const kei_font_header *header, kei_buffer *out)
+static void write_font(const kei_font_atlas *a, const kei_font_header *header, kei_buffer *out)
 {
     KEI_PUSH(out, *header);
     for (uint32_t i = 0; i < a->pages.count; i++) {
@@ -202,7 +238,7 @@ static void write_font(const atlas *a, const kei_font_header *header, kei_buffer
     }
 }
 
-static ke_status emit_font(const atlas *a)
+static ke_status emit_font(const kei_font_atlas *a)
 {
     ke_job *job = a->face->job;
     ke_product_dependency *dependencies = ke_job_alloc(job, a->pages.count, sizeof *dependencies);
@@ -233,25 +269,12 @@ static ke_status emit_font(const atlas *a)
     return status;
 }
 
-ke_status kei_font_atlas_emit(const kei_face *face, const kei_characters *characters, double size,
-                              const char *label)
+ke_status kei_font_atlas_emit(kei_font_atlas *atlas)
 {
-    ke_job *job = face->job;
-    atlas a = { .face = face, .characters = characters, .label = label, .style.size = size };
-    if (ke_job_choice(job, "font.render") == RENDER_SDF)
-        a.style.spread = (uint32_t)ke_job_integer(job, "font.spread");
-    else
-        a.style.hinted = ke_job_flag(job, "font.hinting");
-    ke_status status = load_images(&a);
-    if (status == KE_OK)
-        status = pack_images(&a);
-    if (status != KE_OK)
-        return status;
-    ke_job_parallel(job, a.image_count, draw_image, &a);
-    if (a.drawing_failed)
-        return ke_job_error(job, NULL, "a glyph could not be drawn at size %g", size);
-    a.page_names = ke_job_alloc(job, a.pages.count, sizeof *a.page_names);
-    for (uint32_t i = 0; i < a.pages.count && status == KE_OK; i++)
-        status = spawn_page(&a, i);
-    return status == KE_OK ? emit_font(&a) : status;
+    ke_status status = draw_pages(atlas);
+    atlas->page_names =
+        ke_job_alloc(atlas->face->job, atlas->pages.count, sizeof *atlas->page_names);
+    for (uint32_t i = 0; i < atlas->pages.count && status == KE_OK; i++)
+        status = spawn_page(atlas, i);
+    return status == KE_OK ? emit_font(atlas) : status;
 }

@@ -26,8 +26,13 @@ ke_status kei_characters_choose(const kei_face *face, kei_characters *out);
 /* Fills in their pairs. */
 ke_status kei_characters_kern(const kei_face *face, const kei_characters *characters);
 
-/* Emits the atlas font of one size, and spawns its pages. `label` is NULL for the main product. */
-ke_status kei_font_atlas_emit(const kei_face *face, const kei_characters *characters, double size,
-                              const char *label);
+typedef struct kei_font_atlas kei_font_atlas;
+
+/* Finds a place for each glyph at one size. `label` is NULL for the main product. */
+ke_status kei_font_atlas_lay_out(const kei_face *face, const kei_characters *characters,
+                                 double size, const char *label, kei_font_atlas **out);
+
+/* Draws and spawns its pages, and emits it with the pairs that the characters have by now. */
+ke_status kei_font_atlas_emit(kei_font_atlas *atlas);
 
 #endif

@@ -7,6 +7,12 @@
 
 #include <string.h>
 
+typedef struct wanted_atlas {
+    double size;
+    const char *label;
+    kei_font_atlas *atlas;
+} wanted_atlas;
+
 static ke_status emit_whole(const kei_face *face)
 {
     ke_job *job = face->job;
@@ -40,30 +46,43 @@ static bool repeats_an_earlier(ke_texts labels, size_t index)
     return false;
 }
 
+/* `out` has room for one more than there are labels. */
+static ke_status list_sizes(ke_job *job, double main_size, ke_texts labels, wanted_atlas *out,
+                            size_t *count)
+{
+    if (main_size != 0 && !is_size(main_size))
+        return ke_job_error(job, NULL, "font.size is %g, and must be 0 or at least 1", main_size);
+    if (main_size != 0)
+        out[(*count)++] = (wanted_atlas){ .size = main_size };
+    for (size_t i = 0; i < labels.count; i++) {
+        double size;
+        if (!kei_parse_number(labels.items[i], &size) || !is_size(size))
+            return ke_job_error(job, NULL, "font.sizes has \"%s\", which is no number from 1 to %d",
+                                labels.items[i], KEI_FONT_SIZE_LIMIT);
+        if (!repeats_an_earlier(labels, i))
+            out[(*count)++] = (wanted_atlas){ .size = size, .label = labels.items[i] };
+    }
+    return KE_OK;
+}
+
+/* Kerning takes longest, so it waits until every size is known to fit. */
 static ke_status emit_atlases(kei_face *face, double main_size, ke_texts labels)
 {
     ke_job *job = face->job;
-    if (main_size != 0 && !is_size(main_size))
-        return ke_job_error(job, NULL, "font.size is %g, and must be 0 or at least 1", main_size);
-    double *sizes = ke_job_alloc(job, labels.count, sizeof *sizes);
-    for (size_t i = 0; i < labels.count; i++) {
-        if (!kei_parse_number(labels.items[i], &sizes[i]) || !is_size(sizes[i]))
-            return ke_job_error(job, NULL, "font.sizes has \"%s\", which is no number from 1 to %d",
-                                labels.items[i], KEI_FONT_SIZE_LIMIT);
-    }
-
+    wanted_atlas *all = ke_job_alloc(job, labels.count + 1, sizeof *all);
+    size_t count = 0;
     kei_characters characters;
-    ke_status status = kei_face_prepare(face);
+    ke_status status = list_sizes(job, main_size, labels, all, &count);
+    if (status == KE_OK)
+        status = kei_face_prepare(face);
     if (status == KE_OK)
         status = kei_characters_choose(face, &characters);
+    for (wanted_atlas *it = all; it < all + count && status == KE_OK; it++)
+        status = kei_font_atlas_lay_out(face, &characters, it->size, it->label, &it->atlas);
     if (status == KE_OK && ke_job_flag(job, "font.kerning"))
         status = kei_characters_kern(face, &characters);
-    if (status == KE_OK && main_size != 0)
-        status = kei_font_atlas_emit(face, &characters, main_size, NULL);
-    for (size_t i = 0; i < labels.count && status == KE_OK; i++) {
-        if (!repeats_an_earlier(labels, i))
-            status = kei_font_atlas_emit(face, &characters, sizes[i], labels.items[i]);
-    }
+    for (size_t i = 0; i < count && status == KE_OK; i++)
+        status = kei_font_atlas_emit(all[i].atlas);
     return status;
 }
 

@@ -17,7 +17,7 @@ static uint32_t sum_words(ke_bytes table)
     uint32_t sum = 0;
     size_t i = 0;
     for (; table.size - i >= 4; i += 4)
-        sum += __builtin_bswap32(kei_load_u32(table.data + i));
+        sum += kei_load_u32_big(table.data + i);
     for (; i < table.size; i++)
         sum += (uint32_t)table.data[i] << (24 - i % 4 * 8);
     return sum;
@@ -97,6 +97,8 @@ ke_status kei_face_open(ke_job *job, kei_face *face)
         FT_New_Memory_Face(face->library, file.data, (FT_Long)file.size, index, &face->outlines);
     if (failure == FT_Err_Invalid_Argument && index > 0)
         return ke_job_error(job, NULL, "font.face is %ld, and the file has no such font", index);
+    if (failure == FT_Err_Out_Of_Memory)
+        return ke_job_error(job, NULL, "out of memory");
     if (failure != 0 || (is_packed(file) && !unpack(face)))
         return ke_job_error(job, NULL, "the font is damaged (FreeType error 0x%02x)", failure);
     return check_tables(face);

@@ -8,6 +8,9 @@
 
 #define KEI_FONT_SIZE_LIMIT 1024
 
+/* Of the glyph images of one size, in pixels: the most glyphs that a font can have, at 128x128. */
+#define KEI_FONT_AREA_LIMIT (UINT64_C(1) << 30)
+
 ke_status kei_font_check(const ke_product *product, ke_error *err);
 ke_status kei_font_decode(const ke_product *product, ke_decoding *decoding, ke_error *err);
 

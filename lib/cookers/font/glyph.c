@@ -11,8 +11,8 @@
 #include <stdlib.h>
 
 enum {
-    SUBPIXELS = 64
-}; /* FreeType's units to a pixel */
+    SUBPIXELS = 64, /* FreeType's units to a pixel */
+};
 
 static FT_Outline copy_outline(kei_arena *arena, const FT_Outline *from)
 {
