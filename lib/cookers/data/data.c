@@ -121,14 +121,26 @@ static ke_status cook_scene(ke_job *job)
     .decode = kei_data_decode
 
 const ke_cooker kei_data_cooker = {
-    SHARED_FIELDS,           .name = "data",    .extensions = "json jsonc tmj tsj tj ldtk ldtkl",
-    .analyse = analyse_data, .cook = cook_data, .cost = 6,
+    .name = "data",
+    .extensions = "json jsonc tmj tsj tj ldtk ldtkl",
+    .analyse = analyse_data,
+    .cook = cook_data,
+    .cost = 6,
+    SHARED_FIELDS,
 };
 
 const ke_cooker kei_prefab_cooker = {
-    SHARED_FIELDS, .name = "prefab", .extensions = "keprefab", .cook = cook_prefab, .cost = 25,
+    .name = "prefab",
+    .extensions = "keprefab",
+    .cook = cook_prefab,
+    .cost = 25,
+    SHARED_FIELDS,
 };
 
 const ke_cooker kei_scene_cooker = {
-    SHARED_FIELDS, .name = "scene", .extensions = "kescene", .cook = cook_scene, .cost = 25,
+    .name = "scene",
+    .extensions = "kescene",
+    .cook = cook_scene,
+    .cost = 25,
+    SHARED_FIELDS,
 };

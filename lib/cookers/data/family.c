@@ -110,7 +110,8 @@ static ke_status check_chain(const kei_family *family, const kei_json *base, con
         return kei_family_error(family, base, "the bases form a cycle: %s",
                                 kei_chain_text(family->job, chain, family->count, name));
     if (family->count > KEI_BASE_LIMIT)
-        return kei_family_error(family, base, "a chain of more than %d bases", KEI_BASE_LIMIT);
+        return kei_family_error(family, base, "the chain of bases is longer than the limit of %d",
+                                KEI_BASE_LIMIT);
     return KE_OK;
 }
 
@@ -121,6 +122,7 @@ static kei_json *take_member(kei_json *object, const char *key)
         kei_json *member = *at;
         if (strcmp(member->key, key) == 0) {
             *at = member->next;
+            object->count--;
             return member;
         }
     }

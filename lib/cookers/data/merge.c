@@ -26,8 +26,12 @@ static const char *id_of(const kei_json *entity)
     return kei_entity_id_text(kei_json_member(entity, "id"));
 }
 
-static part part_of(part parent, const char *key)
+/* The only arrays that are looked into are lists of entities. */
+static part part_of(part parent, const kei_json *child)
 {
+    const char *key = child->key;
+    if (!key)
+        return PART_ENTITY;
     if (parent == PART_FILE && strcmp(key, "root") == 0)
         return PART_ENTITY;
     if (parent == PART_FILE && kei_word_index("children entities", key) >= 0)
@@ -48,30 +52,36 @@ static kei_json *take_first(kei_json *parent)
     return first;
 }
 
-static void merge_value(const kei_family *family, part kind, kei_json *base, kei_json *over);
-
-static void merge_members(const kei_family *family, part kind, kei_json *base, kei_json *over)
+/* What pairs a child with the base's: a member's key or an entity's id. May be NULL. */
+static const char *name_of(const kei_json *child)
 {
-    for (kei_json *member; (member = take_first(over));) {
-        kei_json **at = &base->first;
-        while (*at && strcmp((*at)->key, member->key) != 0)
-            at = &(*at)->next;
-        if (!*at)
-            *at = member;
-        else if (kind == PART_COMPONENTS && member->kind == KEI_JSON_NULL)
-            *at = (*at)->next;
-        else
-            merge_value(family, part_of(kind, member->key), *at, member);
-    }
+    return child->key ? child->key : id_of(child);
 }
 
-static bool is_removal(const kei_json *entity)
+static bool is_removal(part parent, const kei_json *child)
 {
-    const kei_json *flag = kei_json_member(entity, "$remove");
+    if (child->key)
+        return parent == PART_COMPONENTS && child->kind == KEI_JSON_NULL;
+    const kei_json *flag = kei_json_member(child, "$remove");
     return flag && flag->kind == KEI_JSON_TRUE;
 }
 
-static void merge_entities(const kei_family *family, kei_json *base, kei_json *over)
+/* Makes those of `all` that are not NULL the children of `parent`. */
+static void set_children(kei_json *parent, kei_json **all, uint32_t count)
+{
+    parent->count = 0;
+    while (count-- > 0) {
+        if (!all[count])
+            continue;
+        all[count]->next = parent->first;
+        parent->first = all[count];
+        parent->count++;
+    }
+}
+
+static void merge_value(const kei_family *family, part kind, kei_json *base, kei_json *over);
+
+static void merge_children(const kei_family *family, part kind, kei_json *base, kei_json *over)
 {
     kei_json **all = ke_job_alloc(family->job, (size_t)base->count + over->count, sizeof *all);
     bool *merged = ke_job_alloc(family->job, base->count, sizeof *merged);
@@ -79,35 +89,28 @@ static void merge_entities(const kei_family *family, kei_json *base, kei_json *o
     uint32_t count = 0;
     for (; base->first; count++) {
         all[count] = take_first(base);
-        const char *id = id_of(all[count]);
-        if (id)
-            kei_table_add(&inherited, kei_name_id(id), count);
+        const char *name = name_of(all[count]);
+        if (name)
+            kei_table_add(&inherited, kei_name_id(name), count);
     }
-    for (kei_json *entity; (entity = take_first(over));) {
-        const char *id = id_of(entity);
-        const uint32_t index = id ? kei_table_get(&inherited, kei_name_id(id)) : KEI_ABSENT;
+    for (kei_json *child; (child = take_first(over));) {
+        const char *name = name_of(child);
+        const uint32_t index = name ? kei_table_get(&inherited, kei_name_id(name)) : KEI_ABSENT;
         /* A second entity with the same id is added, to be reported as a repeat. */
         if (index == KEI_ABSENT || merged[index]) {
-            all[count++] = entity;
+            all[count++] = child;
             continue;
         }
         merged[index] = true;
-        if (is_removal(entity))
+        if (is_removal(kind, child))
             all[index] = NULL;
         else
-            merge_value(family, PART_ENTITY, all[index], entity);
+            merge_value(family, part_of(kind, child), all[index], child);
     }
     if (inherited.failed)
         kei_family_error(family, over, "out of memory");
     kei_table_free(&inherited);
-
-    for (base->count = 0; count-- > 0;) {
-        if (!all[count])
-            continue;
-        all[count]->next = base->first;
-        base->first = all[count];
-        base->count++;
-    }
+    set_children(base, all, count);
 }
 
 static bool is_plain_object(const kei_family *family, const kei_json *value)
@@ -117,10 +120,10 @@ static bool is_plain_object(const kei_family *family, const kei_json *value)
 
 static void merge_value(const kei_family *family, part kind, kei_json *base, kei_json *over)
 {
-    if (kind == PART_ENTITIES && base->kind == KEI_JSON_ARRAY && over->kind == KEI_JSON_ARRAY) {
-        merge_entities(family, base, over);
-    } else if (is_plain_object(family, base) && is_plain_object(family, over)) {
-        merge_members(family, kind, base, over);
+    const bool both_arrays = base->kind == KEI_JSON_ARRAY && over->kind == KEI_JSON_ARRAY;
+    const bool both_objects = is_plain_object(family, base) && is_plain_object(family, over);
+    if (both_objects || (both_arrays && kind == PART_ENTITIES)) {
+        merge_children(family, kind, base, over);
     } else {
         over->next = base->next;
         *base = *over;
@@ -132,7 +135,7 @@ static void rename_parent(kei_json *value, part kind, const char *old_id, const 
 {
     for (kei_json *child = value->first; child; child = child->next) {
         const char *id = kei_entity_id_text(child);
-        const part inner = child->key ? part_of(kind, child->key) : PART_ENTITY;
+        const part inner = part_of(kind, child);
         if (kind == PART_ENTITY && child->key && strcmp(child->key, "parent") == 0 && id &&
             strcmp(id, old_id) == 0) {
             kei_json renamed = *new_id;
@@ -152,5 +155,5 @@ void kei_family_merge(const kei_family *family, kei_json *base, kei_json *over)
     const kei_json *new_id = kei_json_member(kei_json_member(over, "root"), "id");
     if (old_id && kei_entity_id_text(new_id))
         rename_parent(base, PART_FILE, old_id, new_id);
-    merge_members(family, PART_FILE, base, over);
+    merge_children(family, PART_FILE, base, over);
 }

@@ -66,6 +66,10 @@ ke_status kei_write_json(const kei_content *content, kei_buffer *out, ke_error *
         }
         pending.end = start + in.token.size;
         if (in.link) {
+            /* A prefab's name was a string, and becomes an object. */
+            if (in.link->kind == KEI_LINK_REFERENCE && in.reader.depth == KEI_JSON_DEPTH_LIMIT)
+                return kei_fail(err, KE_ERR_LIMIT, "a reference would nest more than %d deep",
+                                KEI_JSON_DEPTH_LIMIT);
             write_link(out, in.link);
             pending.start = pending.end = content->text.data + in.link->end;
         }
