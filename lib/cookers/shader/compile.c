@@ -1,11 +1,14 @@
 /* Runs the compiler on one stage: serves its includes, and turns its log into messages. */
+#include "base/hash.h"
 #include "base/text.h"
 #include "cookers/shader/program.h"
+#include "pipeline/job.h"
 #include "runtime/bytes.h"
 
 #include <stdlib.h>
 
 #define DEPTH_LIMIT 64
+#define INCLUDE_LIMIT 16384 /* files that each include the next twice would never end */
 #define ERROR_LIMIT 20
 
 /* A file's label in the log is `@` and its index, since a name could hold anything. */
@@ -13,7 +16,8 @@ typedef struct attempt {
     kei_shader_program *program;
     kei_shader_file **files; /* the unit's own is the first */
     size_t file_count;
-    size_t chain[DEPTH_LIMIT]; /* the files that are open, by depth */
+    size_t chain[DEPTH_LIMIT + 1]; /* the files that are open, by depth */
+    size_t includes;
     kei_spirv spirv;
     const char *log;
 } attempt;
@@ -31,29 +35,31 @@ void kei_shader_warn(kei_shader_program *program, const ke_place *at, const char
     const char *text = kei_arena_vformat(program->arena, format, arguments);
     va_end(arguments);
     const uint64_t key = ke_id_of(text) + (at && at->file ? ke_id_of(at->file) + at->line : 0);
-    if (kei_table_add(program->warned, key, 0) == KEI_ABSENT)
+    if (kei_table_add(&program->history->warned, key, 0) == KEI_ABSENT)
         ke_job_warning(program->job, at, "%s", text);
 }
 
 /* The file's text without `#pragma once`, which we serve and glslang would warn of, and with
  * `300 es` raised to the first version that can become SPIR-V. */
-static const char *text_to_compile(kei_arena *arena, const kei_shader_file *file)
+static const char *text_to_compile(ke_job *job, kei_shader_file *file)
 {
-    char *text = kei_arena_format(arena, "%s\n", file->text);
+    if (file->prepared)
+        return file->prepared;
+    char *text = kei_arena_format(kei_job_arena(job), "%s\n", file->text);
     const char *once = kei_shader_find_pragma(file, "once");
     if (once)
         memset(text + (once - file->code), ' ', strlen("once"));
     const char *version = kei_shader_next_directive(file->code, "version");
     if (version && kei_starts_with(version, "300"))
         text[version - file->code + 1] = '1';
+    file->prepared = text;
     return text;
 }
 
-static size_t add_file(attempt *run, kei_shader_file *file)
+static void add_file(attempt *run, kei_shader_file *file)
 {
     run->files = kei_arena_grow(run->program->arena, run->files, run->file_count, sizeof file);
-    run->files[run->file_count] = file;
-    return run->file_count++;
+    run->files[run->file_count++] = file;
 }
 
 /* A guarded file may be entered again while it is open, but then includes nothing more. So a cycle
@@ -88,33 +94,78 @@ static const char *describe_missing(const attempt *run, const char *from, const 
                             path);
 }
 
+static size_t index_of(kei_shader_file *const *files, size_t count, const char *name)
+{
+    size_t index = 0;
+    while (index < count && strcmp(files[index]->name, name) != 0)
+        index++;
+    return index;
+}
+
+/* Looks for a file and reads it once, however many variants include it. NULL where there is none.
+ */
+static kei_shader_file *find_file(const kei_shader_program *program, const char *from,
+                                  const char *path)
+{
+    kei_shader_history *known = program->history;
+    const uint64_t key = XXH3_64bits_withSeed(path, strlen(path), ke_id_of(from));
+    size_t index = kei_table_get(&known->included, key);
+    if (index != KEI_ABSENT)
+        return known->files[index];
+
+    const char *name = kei_shader_find_include(program->job, from, path);
+    if (!name)
+        return NULL;
+    index = index_of(known->files, known->file_count, name);
+    if (index == known->file_count) {
+        kei_shader_file *file = kei_shader_file_read(program->job, name);
+        if (!file)
+            return NULL;
+        known->files =
+            kei_arena_grow(kei_job_arena(program->job), known->files, index, sizeof file);
+        known->files[known->file_count++] = file;
+    }
+    kei_table_add(&known->included, key, (uint32_t)index);
+    return known->files[index];
+}
+
+/* Why the file that is open at `depth` may include no other, or NULL. */
+static const char *refusal(const attempt *run, size_t depth)
+{
+    kei_arena *arena = run->program->arena;
+    if (depth > DEPTH_LIMIT)
+        return kei_arena_format(arena, "the includes nest deeper than the limit of %d",
+                                DEPTH_LIMIT);
+    if (run->includes > INCLUDE_LIMIT)
+        return kei_arena_format(arena, "the stage has more includes than the limit of %d",
+                                INCLUDE_LIMIT);
+    return describe_cycle(run, depth);
+}
+
 static kei_included include(void *context, const char *path, size_t depth)
 {
     attempt *run = context;
-    ke_job *job = run->program->job;
     kei_arena *arena = run->program->arena;
-    if (depth >= DEPTH_LIMIT)
-        return (kei_included){ .text = "the includes are nested too deeply" };
-    const char *cycle = describe_cycle(run, depth);
-    if (cycle)
-        return (kei_included){ .text = cycle };
+    run->includes++;
+    const char *refused = refusal(run, depth);
+    if (refused)
+        return (kei_included){ .text = refused };
 
     const char *from = run->files[run->chain[depth - 1]]->name;
-    const char *name = kei_shader_find_include(job, from, path);
-    size_t index = 0;
-    while (name && index < run->file_count && strcmp(run->files[index]->name, name) != 0)
-        index++;
-    const bool is_new = !name || index == run->file_count;
-    kei_shader_file *file = is_new ? kei_shader_file_read(job, name) : run->files[index];
+    kei_shader_file *file = find_file(run->program, from, path);
     if (!file)
         return (kei_included){ .text = describe_missing(run, from, path) };
     if (file->is_binary)
-        return (kei_included){ .text = kei_arena_format(arena, "%s is not text", name) };
+        return (kei_included){ .text = kei_arena_format(arena, "%s is not text", file->name) };
 
-    run->chain[depth] = is_new ? add_file(run, file) : index;
+    const size_t index = index_of(run->files, run->file_count, file->name);
+    const bool is_new = index == run->file_count;
+    if (is_new)
+        add_file(run, file);
+    run->chain[depth] = index;
     const bool skipped = !is_new && kei_shader_find_pragma(file, "once");
     return (kei_included){ kei_arena_format(arena, "@%zu", index),
-                           skipped ? "\n" : text_to_compile(arena, file) };
+                           skipped ? "\n" : text_to_compile(run->program->job, file) };
 }
 
 static attempt compile_as(kei_shader_program *program, const kei_shader_unit *unit,
@@ -128,7 +179,7 @@ static attempt compile_as(kei_shader_program *program, const kei_shader_unit *un
         .dialect = dialect,
         .vulkan_minor = ke_job_choice(program->job, "shader.vulkan"),
         .label = "@0",
-        .text = text_to_compile(program->arena, unit->file),
+        .text = text_to_compile(program->job, unit->file),
         .preamble = kei_arena_format(program->arena, "%s%s", unit->is_hlsl ? "" : extension,
                                      program->defines),
         .entry_point = unit->entry_point,

@@ -49,6 +49,11 @@ typedef struct kei_shader_binding {
     const struct kei_shader_binding *shared; /* the first declaration of the same resource */
 } kei_shader_binding;
 
+static inline const ke_shader_resource *kei_shader_linked(const kei_shader_binding *binding)
+{
+    return &(binding->shared ? binding->shared : binding)->resource;
+}
+
 typedef struct kei_shader_module {
     const kei_shader_unit *unit;
     kei_spirv spirv;
@@ -62,11 +67,19 @@ typedef struct kei_shader_module {
     kei_spirv opengl; /* the same source with its loose uniforms left loose, where it has any */
 } kei_shader_module;
 
+/* What one variant leaves to the next. */
+typedef struct kei_shader_history {
+    kei_table warned;        /* hashes of the warnings that were given */
+    kei_table included;      /* from an includer and a path to a place in `files` */
+    kei_shader_file **files; /* in the job's arena */
+    uint32_t file_count;
+} kei_shader_history;
+
 typedef struct kei_shader_program {
     ke_job *job;
-    kei_arena *arena;
+    kei_arena *arena; /* freed when the variant is written */
+    kei_shader_history *history;
     const char *defines;    /* as #define lines */
-    kei_table *warned;      /* hashes of the warnings that earlier variants gave */
     const char *not_vulkan; /* set where only OpenGL takes the source: why */
     kei_shader_module modules[KEI_SHADER_STAGE_LIMIT];
     size_t module_count;

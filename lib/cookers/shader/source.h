@@ -9,6 +9,7 @@ typedef struct kei_shader_file {
     const char *extension; /* not that of its name, where a command made it */
     char *text;            /* UTF-8 where it can be told, with LF line ends */
     char *code;            /* the same with blanks for comments, so that offsets agree */
+    const char *prepared;  /* for the compiler; NULL until it is first needed */
     bool is_binary;
 } kei_shader_file;
 

@@ -30,7 +30,7 @@ static uint32_t *write_numbers(uint32_t *out, const kei_shader_module *module)
 {
     for (size_t i = 0; i < module->binding_count; i++) {
         const kei_shader_binding *binding = &module->bindings[i];
-        const ke_shader_resource *linked = &(binding->shared ? binding->shared : binding)->resource;
+        const ke_shader_resource *linked = kei_shader_linked(binding);
         if (linked->kind == KE_SHADER_PUSH_CONSTANTS)
             continue;
         out = decorate(out, binding->id, SpvDecorationDescriptorSet, linked->set);

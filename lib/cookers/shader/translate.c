@@ -22,11 +22,6 @@ static bool is_glsl(ke_shader_language language)
     return language == KE_SHADER_GLSL || language == KE_SHADER_GLSL_ES;
 }
 
-static const ke_shader_resource *linked(const kei_shader_binding *binding)
-{
-    return &(binding->shared ? binding->shared : binding)->resource;
-}
-
 static bool set_options(const translation *self)
 {
     spvc_compiler_options options;
@@ -91,7 +86,7 @@ static void place_ports(const translation *self, const kei_shader_ports *ports)
 static void place_binding(const translation *self, const kei_shader_binding *binding, unsigned key)
 {
     spvc_compiler compiler = self->compiler;
-    const ke_shader_resource *resource = linked(binding);
+    const ke_shader_resource *resource = kei_shader_linked(binding);
     const unsigned slot = resource->slot;
     const bool is_pushed = resource->kind == KE_SHADER_PUSH_CONSTANTS;
     const SpvExecutionModel model = spvc_compiler_get_execution_model(compiler);

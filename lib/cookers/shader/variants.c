@@ -95,7 +95,7 @@ static ke_status list_variants(ke_job *job, variants *all)
     for (size_t i = 0; i < axes.count; i++)
         multiply(arena, all, axes.items[i]);
     if (all->count > VARIANT_LIMIT)
-        return ke_job_error(job, NULL, "shader.variants makes more than %d variants",
+        return ke_job_error(job, NULL, "shader.variants makes more variants than the limit of %d",
                             VARIANT_LIMIT);
     return KE_OK;
 }
@@ -254,22 +254,25 @@ ke_status kei_shader_cook_variants(ke_job *job, const kei_shader_plan *plan)
     if (plan->count > 1 && wants_bare_spirv(job))
         return ke_job_error(job, NULL, "with shader.format=spirv a product holds only one stage");
 
-    kei_table warned = { 0 };
+    kei_shader_history history = { 0 };
     ke_status status = KE_OK;
     for (size_t i = 0; i < all.count && status == KE_OK; i++) {
+        kei_arena arena = kei_arena_like(kei_job_arena(job));
         kei_shader_program program = {
             .job = job,
-            .arena = kei_job_arena(job),
+            .arena = &arena,
+            .history = &history,
             .defines = all.items[i].defines,
-            .warned = &warned,
         };
         status = build(&program, plan, targets);
         if (status == KE_OK)
             status = emit(&program, &all, i);
         else if (i > 0)
             ke_job_note(job, NULL, "in the variant %s", all.items[i].label);
+        kei_arena_free(&arena);
     }
-    kei_table_free(&warned);
+    kei_table_free(&history.warned);
+    kei_table_free(&history.included);
     return status;
 }
 
