@@ -7,6 +7,8 @@
 #include "pipeline/job.h"
 #include "runtime/bytes.h"
 
+#include <inttypes.h>
+
 #define SHOWN_LINES 30
 
 static const ke_setting settings[] = {
@@ -27,6 +29,12 @@ static const ke_setting settings[] = {
     { .key = "command.environment",
       .kind = KE_SETTING_LIST,
       .help = "NAME=VALUE pairs to add to the program's environment." },
+    { .key = "command.file_mib",
+      .kind = KE_SETTING_INTEGER,
+      .initial = "4096",
+      .minimum = 1,
+      .maximum = 1e8,
+      .help = "The most MiB that the program may print, or write to any one file." },
 };
 
 typedef enum placeholder {
@@ -157,6 +165,30 @@ static void relay_printed(const invocation *call)
     kei_file_unmap(&printed);
 }
 
+static const char *result_path(const invocation *call)
+{
+    return call->uses[OUTPUT] ? call->paths[OUTPUT] : call->printed;
+}
+
+/* A program may also take the refused write for an error of its own, or not notice it at all. */
+static ke_status judge(const invocation *call, const kei_command *command, ke_status ran,
+                       const ke_error *err)
+{
+    kei_stamp result;
+    const bool has_result = kei_file_stat(result_path(call), &result) == KEI_FILE_REGULAR;
+    if (ran == KE_ERR_LIMIT || (has_result && result.size >= command->file_limit))
+        return ke_job_error(call->job, NULL,
+                            "%s reached the limit of %" PRIu64
+                            " MiB for a file; if it should write "
+                            "that much, raise command.file_mib",
+                            command->arguments[0], command->file_limit >> 20);
+    if (ran != KE_OK)
+        return ke_job_fail(call->job, NULL, err);
+    if (!has_result)
+        return ke_job_error(call->job, NULL, "%s wrote no file at {output}", command->arguments[0]);
+    return KE_OK;
+}
+
 static ke_status run(invocation *call)
 {
     kei_file printed = { 0 };
@@ -168,18 +200,14 @@ static ke_status run(invocation *call)
         .folder = call->reads.root,
         .output = &printed,
         .messages = &messages,
+        .file_limit = (uint64_t)ke_job_integer(call->job, "command.file_mib") << 20,
     };
     ke_status status = kei_file_create(&printed, call->printed, &err);
     if (status == KE_OK)
         status = kei_command_run(&command, &err);
     kei_file_close(&printed, NULL);
 
-    if (status == KE_OK && call->uses[OUTPUT] &&
-        kei_file_stat(call->paths[OUTPUT], NULL) != KEI_FILE_REGULAR)
-        status =
-            ke_job_error(call->job, NULL, "%s wrote no file at {output}", command.arguments[0]);
-    else if (status != KE_OK)
-        status = ke_job_fail(call->job, NULL, &err);
+    status = judge(call, &command, status, &err);
     if (status != KE_OK && call->uses[OUTPUT])
         relay_printed(call);
     relay(call, kei_buffer_bytes(&messages));
@@ -192,8 +220,7 @@ static ke_status hand_on(const invocation *call, const char *extension)
     ke_job *job = call->job;
     ke_bytes bytes;
     ke_error err;
-    const char *path = call->uses[OUTPUT] ? call->paths[OUTPUT] : call->printed;
-    if (kei_file_load(call->arena, path, &bytes, &err) != KE_OK)
+    if (kei_file_load(call->arena, result_path(call), &bytes, &err) != KE_OK)
         return ke_job_fail(job, NULL, &err);
     if (bytes.size == 0 && !call->uses[OUTPUT])
         return ke_job_error(job, NULL, "the command printed nothing, and has no {output} to write");
