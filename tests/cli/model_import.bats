@@ -52,9 +52,18 @@ EOT
     run -0 --separate-stderr cook
     contains "$stderr" 'a.obj:1: warning: the material file "gone.mtl" is missing'
     same "$(drawn a.obj)" '0,0,0 2,1,0 1,1,0; 0,2,0 1,1,0 2,1,0'
-    touch src/gone.mtl
+    [[ $stderr != *Stone* ]]
+    put src/gone.mtl 'newmtl Stone'
     run -0 --separate-stderr cook
     [[ $stderr != *warning* ]]
+}
+
+@test "a material that an OBJ uses and no MTL file has is warned of once" {
+    put src/a.mtl $'newmtl Old Oak \r\nKd 1 0 0'
+    put src/a.obj "$CORNERS_OBJ$(printf 'usemtl %s\nf 1 2 3\n' 'Old Oak' Slate '(null)' Slate)"$'\nusemtl Unused\nmtllib a.mtl'
+    run -0 --separate-stderr cook
+    same "$(grep warning <<<"$stderr")" \
+        'src/a.obj:6: warning: the material "Slate" is in none of its MTL files, so it is plain grey'
 }
 
 @test "an OBJ gives the same mesh in any encoding and with any line ends" {

@@ -110,7 +110,7 @@ static void reduce(reducer *r)
     if (r->track.interpolation == KE_INTERPOLATION_CUBIC && count > 1) {
         kei_buffer_append(r->times, r->track.times, count * sizeof(float));
         kei_buffer_append(r->values, r->track.values,
-                          3 * count * r->track.components * sizeof(float));
+                          kei_track_value_count(&r->track) * sizeof(float));
         return;
     }
     keep_key(r, 0);

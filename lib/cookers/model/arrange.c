@@ -105,13 +105,12 @@ static void settle_stages(kei_model_source *model)
         }
         model->stage_count = 1;
     }
-    for (uint32_t s = 0; s < model->stage_count; s++) {
-        for (uint32_t r = 0; r < model->stages[s].root_count; r++) {
-            uint32_t *root = &model->stages[s].roots[r];
-            while (model->nodes[*root].parent != KE_NO_INDEX)
-                *root = model->nodes[*root].parent;
-        }
-    }
+    /* A stage that lists a child gets the whole of its tree. */
+    uint32_t *roots = KEI_NEW(model->arena, uint32_t, model->node_count);
+    for (uint32_t i = 0; i < model->node_count; i++)
+        roots[i] = model->nodes[i].parent == KE_NO_INDEX ? i : roots[model->nodes[i].parent];
+    for (uint32_t i = 0; i < model->stage_count; i++)
+        renumber(model->stages[i].roots, model->stages[i].root_count, roots);
 }
 
 static bool has_influences(const kei_source_primitive *primitive)

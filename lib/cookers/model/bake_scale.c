@@ -50,12 +50,11 @@ static void scale_track(kei_model_source *model, kei_source_track *track, const 
 {
     const uint32_t parent = model->nodes[track->node].parent;
     const float parent_unit = parent == KE_NO_INDEX ? 1 : units[parent];
-    const size_t per_key = track->interpolation == KE_INTERPOLATION_CUBIC ? 9 : 3;
     const float factor =
         track->path == KE_TRACK_SCALE ? parent_unit / units[track->node] : parent_unit;
     if (track->path == KE_TRACK_TRANSLATION || track->path == KE_TRACK_SCALE)
         track->values =
-            scaled_copy(model->arena, track->values, per_key * track->key_count, factor);
+            scaled_copy(model->arena, track->values, kei_track_value_count(track), factor);
 }
 
 /* All who share a mesh or a skin must agree on its unit, so the first of them decides. */

@@ -241,12 +241,11 @@ static void label_animations(kei_model_source *model, const uint64_t *nodes)
         all[i].item = &model->animations[i].item;
         for (uint32_t t = 0; t < model->animations[i].track_count; t++) {
             const kei_source_track *track = &model->animations[i].tracks[t];
-            const size_t times = sizeof(float) * track->key_count;
-            const size_t per_key = track->interpolation == KE_INTERPOLATION_CUBIC ? 3 : 1;
             uint64_t digest =
                 mix_number(nodes[track->node], track->path * 4 + track->interpolation);
-            digest = mix(digest, track->times, times);
-            all[i].digest += mix(digest, track->values, times * per_key * track->components);
+            digest = mix(digest, track->times, track->key_count * sizeof(float));
+            all[i].digest +=
+                mix(digest, track->values, kei_track_value_count(track) * sizeof(float));
         }
     }
     assign(model, "animation", all, model->animation_count);

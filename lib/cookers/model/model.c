@@ -12,6 +12,7 @@
 #include "cookers/model/gltf/reader.h"
 #include "cookers/model/images.h"
 #include "cookers/model/import/importer.h"
+#include "cookers/model/limits.h"
 #include "cookers/model/steps.h"
 #include "pipeline/job.h"
 #include "runtime/error.h"
@@ -37,13 +38,15 @@ static void read_source(kei_model_source *model, bool ignore_up)
 {
     model->arena = kei_job_arena(model->job);
     model->correction = KEI_NO_TRANSFORM;
-    if (ke_job_source(model->job).size == 0) {
+    const size_t size = ke_job_source(model->job).size;
+    kei_model_earn(model, size);
+    if (size == 0) {
         kei_model_error(model, NULL, "the file is empty");
     } else if (is_gltf(model->job)) {
         kei_gltf_read(model);
     } else {
 #ifdef KE_HAVE_ASSIMP
-        kei_import_read(model, ke_job_extension(model->job), ignore_up);
+        kei_assimp_read(model, ke_job_extension(model->job), ignore_up);
 #else
         (void)ignore_up;
         kei_model_error(model, NULL,
@@ -85,6 +88,8 @@ static ke_status cook(ke_job *job)
     kei_model_source model = { .job = job };
     read_source(&model, settings.up != KEI_UP_AUTO);
     apply_settings(&model, &settings);
+    if (!model.failed)
+        kei_model_check_limits(&model);
     if (!model.failed)
         kei_model_arrange(&model, !is_gltf(job));
     if (!model.failed)

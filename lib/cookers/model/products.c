@@ -144,6 +144,8 @@ static void write_stages(kei_model_writer *writer)
         *bounds = (ke_bounds){ 0 };
     bounds->radius =
         kei_vec3_length(kei_vec3_subtract(kei_vec3_at(bounds->max), kei_bounds_centre(bounds)));
+    if (!isfinite(bounds->radius))
+        kei_model_error(writer->model, NULL, "its transforms take a mesh past the largest float");
     KEI_PUSH(&writer->sections[KEI_MODEL_SUMMARY], summary);
 }
 

@@ -64,6 +64,14 @@ ke_material_texture *kei_material_add_texture(kei_arena *arena, kei_source_mater
     return &texture->record;
 }
 
+uint32_t kei_material_uv_set_count(const kei_source_material *material)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; material && i < material->texture_count; i++)
+        count = KEI_MAX(count, material->textures[i].record.uv_set + 1);
+    return count;
+}
+
 void kei_primitive_add_stream(kei_arena *arena, kei_source_primitive *primitive,
                               kei_source_stream stream)
 {
@@ -82,6 +90,13 @@ const kei_source_stream *kei_primitive_stream(const kei_source_primitive *primit
             return stream;
     }
     return NULL;
+}
+
+/* A spline's key has a tangent on each side of its value. */
+size_t kei_track_value_count(const kei_source_track *track)
+{
+    const size_t per_key = track->interpolation == KE_INTERPOLATION_CUBIC ? 3 : 1;
+    return per_key * track->key_count * track->components;
 }
 
 size_t kei_first_unreal(const float *values, size_t count)

@@ -16,6 +16,8 @@ typedef struct kei_model_item {
     const char *product; /* its full name */
 } kei_model_item;
 
+#define KEI_SET_LIMIT 256 /* of one semantic */
+
 /* Primitives may share `values`, so they are replaced and never changed. */
 typedef struct kei_source_stream {
     ke_vertex_semantic semantic;
@@ -138,6 +140,7 @@ typedef struct kei_model_source {
     kei_arena *arena;
     bool analysing; /* only materials and images are read, and the cook gives the messages */
     bool failed;
+    uint64_t allowance; /* see limits.h */
 
     /* From the source's space to ours. Readers leave what the file says of itself here. */
     ke_transform correction;
@@ -178,6 +181,9 @@ kei_source_node *kei_model_add_node(kei_model_source *model);
 ke_material_texture *kei_material_add_texture(kei_arena *arena, kei_source_material *material,
                                               ke_material_slot slot, uint32_t image);
 
+/* One more than the highest set that a texture reads. `material` may be NULL. */
+uint32_t kei_material_uv_set_count(const kei_source_material *material);
+
 void kei_primitive_add_stream(kei_arena *arena, kei_source_primitive *primitive,
                               kei_source_stream stream);
 
@@ -185,6 +191,9 @@ void kei_primitive_add_stream(kei_arena *arena, kei_source_primitive *primitive,
 const kei_source_stream *kei_primitive_stream(const kei_source_primitive *primitive,
                                               ke_vertex_semantic semantic, uint32_t set,
                                               uint32_t target);
+
+/* The floats in `values`. */
+size_t kei_track_value_count(const kei_source_track *track);
 
 /* The place of the first value that is infinite or not a number, or `count`. */
 size_t kei_first_unreal(const float *values, size_t count);

@@ -123,6 +123,12 @@ const ke_setting kei_model_setting_table[KEI_MODEL_SETTING_COUNT] = {
       .maximum = 1,
       .help = "The share by which dropping animation keys may change a scale, and the amount for "
               "a morph weight; 0 is lossless." },
+    { .key = "model.expansion",
+      .kind = KE_SETTING_INTEGER,
+      .initial = "4096",
+      .minimum = 1,
+      .maximum = 1e6,
+      .help = "The most times its own size, with its buffers, that a model may unpack to." },
 };
 
 kei_model_settings kei_model_settings_of(ke_job *job)

@@ -63,13 +63,22 @@ static bool find_shape(kei_gltf *gltf, const kei_json *reference, shape *out)
     return !gltf->model->failed;
 }
 
+/* Zeros for its elements, at four bytes a component. NULL after an error. */
+static uint8_t *make_room(kei_gltf *gltf, const shape *layout)
+{
+    const size_t size = 4 * (size_t)layout->components;
+    if (!kei_model_spend(gltf->model, layout->count, size))
+        return NULL;
+    return kei_arena_alloc(gltf->arena, layout->count, size);
+}
+
 /* The elements of `layout` that its "bufferView" and "byteOffset" select; zeros without a view. */
 static uint8_t *gather(kei_gltf *gltf, const shape *layout, converter *convert)
 {
     const size_t width = layout->components;
     const uint32_t view = kei_gltf_index(gltf, layout->json, "bufferView", gltf->views.count);
     if (view == KE_NO_INDEX || layout->count == 0)
-        return kei_arena_alloc(gltf->arena, layout->count, 4 * width);
+        return make_room(gltf, layout);
     const ke_bytes bytes = kei_gltf_view(gltf, layout->json);
     const size_t element = kei_gltf_component_size(layout->type) * width;
     const size_t offset = kei_gltf_integer(gltf, layout->json, "byteOffset", 0);
@@ -80,9 +89,9 @@ static uint8_t *gather(kei_gltf *gltf, const shape *layout, converter *convert)
     if (!kei_range_fits(offset, (uint64_t)stride * (layout->count - 1) + element, bytes.size))
         kei_gltf_error(gltf, layout->json, "accessor %u runs past the end of its buffer view",
                        layout->index);
-    if (gltf->model->failed)
+    uint8_t *out = make_room(gltf, layout);
+    if (!out)
         return NULL;
-    uint8_t *out = kei_arena_alloc(gltf->arena, layout->count, 4 * width);
     const size_t runs = stride == element ? 1 : layout->count;
     const size_t run = layout->count / runs * width;
     const bool as_is = layout->type == (convert == to_floats ? KEI_GL_FLOAT : KEI_GL_UNSIGNED_INT);

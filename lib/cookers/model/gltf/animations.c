@@ -18,20 +18,19 @@ static void read_keys(kei_gltf *gltf, const kei_json *sampler, kei_source_track 
     track->interpolation = kei_gltf_choice(gltf, sampler, "interpolation", KEI_GLTF_INTERPOLATIONS);
     const kei_gltf_array times = kei_gltf_accessor(gltf, kei_json_member(sampler, "input"));
     const kei_gltf_array values = kei_gltf_accessor(gltf, kei_json_member(sampler, "output"));
-    const uint64_t per_key = track->interpolation == KE_INTERPOLATION_CUBIC ? 3 : 1;
-    const uint64_t needed = per_key * times.count * track->components;
-    const uint64_t given = (uint64_t)values.count * values.components;
+    track->key_count = times.count;
+    track->times = times.values;
+    track->values = values.values;
+    const size_t needed = kei_track_value_count(track);
+    const size_t given = (size_t)values.count * values.components;
     if (times.components != 1 || times.count == 0 || given != needed)
         kei_gltf_error(gltf, sampler,
-                       "an animation sampler has %u times, which need %llu numbers, not %llu",
-                       times.count, (unsigned long long)needed, (unsigned long long)given);
+                       "an animation sampler has %u times, which need %zu numbers, not %zu",
+                       times.count, needed, given);
     for (uint32_t i = 0; i < times.count && !gltf->model->failed; i++) {
         if (times.values[i] < (i > 0 ? times.values[i - 1] : 0))
             kei_gltf_error(gltf, sampler, "the time of key %u is negative or goes backwards", i);
     }
-    track->key_count = times.count;
-    track->times = times.values;
-    track->values = values.values;
 }
 
 static bool read_channel(kei_gltf *gltf, const kei_json *channel, const kei_gltf_list *samplers,

@@ -2,7 +2,7 @@
 #include "cookers/model/gltf/reader.h"
 
 #include "base/hash.h"
-#include "base/text.h"
+#include "project/file_role.h"
 
 #include <meshoptimizer.h>
 #include <strings.h>
@@ -106,16 +106,15 @@ void kei_gltf_absorb_buffers(kei_gltf *gltf)
 
 static ke_bytes read_file(kei_gltf *gltf, const kei_json *uri)
 {
-    static const char lfs_pointer[] = "version https://git-lfs";
     ke_bytes bytes = { 0 };
     const char *name = buffer_file(gltf, uri);
     if (!name || strstr(uri->text, "://"))
         kei_gltf_error(gltf, uri, "the buffer \"%s\" is outside the source tree", uri->text);
     else if (!ke_job_read(gltf->model->job, name, &bytes))
         kei_gltf_error(gltf, uri, "the buffer \"%s\" is missing", uri->text);
-    else if (kei_starts_with((const char *)bytes.data, lfs_pointer))
-        kei_gltf_error(gltf, uri, "the buffer \"%s\" is a Git LFS pointer; run `git lfs pull`",
-                       uri->text);
+    else if (kei_is_lfs_pointer(bytes))
+        gltf->model->failed = true; /* the job has said so */
+    kei_model_earn(gltf->model, bytes.size);
     return bytes;
 }
 
@@ -194,9 +193,9 @@ static ke_bytes decompress(kei_gltf *gltf, const kei_json *packing, uint32_t vie
     const meshopt_filter filter =
         kei_gltf_choice(gltf, packing, "filter", "NONE OCTAHEDRAL QUATERNION EXPONENTIAL");
     const bool plausible = suits_codec(mode, filter, count, stride) && count / 16 <= packed.size;
-    uint8_t *data = plausible ? kei_arena_alloc(gltf->arena, count, stride) : NULL;
-    if (gltf->model->failed || !data ||
-        codecs[mode](data, count, stride, packed.data, packed.size) != 0) {
+    const bool allowed = plausible && kei_model_spend(gltf->model, count, stride);
+    uint8_t *data = allowed ? kei_arena_alloc(gltf->arena, count, stride) : NULL;
+    if (!data || codecs[mode](data, count, stride, packed.data, packed.size) != 0) {
         kei_gltf_error(gltf, packing, "the compressed data of buffer view %u is damaged",
                        view_index);
         return (ke_bytes){ 0 };

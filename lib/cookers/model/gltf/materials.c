@@ -72,7 +72,7 @@ static void read_uvs(kei_gltf *gltf, const kei_json *use, ke_material_texture *o
     const kei_json *transform = kei_gltf_extension(gltf, use, "KHR_texture_transform");
     out->uv_set = kei_gltf_integer(gltf, use, "texCoord", 0);
     out->uv_set = kei_gltf_integer(gltf, transform, "texCoord", out->uv_set);
-    if (out->uv_set > UINT8_MAX)
+    if (out->uv_set >= KEI_SET_LIMIT)
         kei_gltf_error(gltf, use, "\"texCoord\" is out of range: %u", out->uv_set);
     kei_gltf_floats(gltf, transform, "offset", &out->uv_transform[4], 2);
     kei_gltf_floats(gltf, transform, "rotation", &out->uv_rotation, 1);

@@ -9,10 +9,6 @@
 
 #define DRACO "KHR_draco_mesh_compression"
 
-enum {
-    SET_LIMIT = 256
-};
-
 typedef struct primitive_reader {
     kei_gltf *gltf;
     const char *mesh_name; /* for messages */
@@ -39,7 +35,7 @@ static bool parse_semantic(const char *name, kei_source_stream *stream)
     char *end;
     const unsigned long set = strtoul(name + length + 1, &end, 10);
     stream->set = (uint32_t)set;
-    return !*end && set < SET_LIMIT;
+    return !*end && set < KEI_SET_LIMIT;
 }
 
 static bool has_right_width(const kei_source_stream *stream)
@@ -73,6 +69,8 @@ static void open_draco(primitive_reader *reader, const kei_json *packing)
         return;
     }
     reader->draco_ids = kei_gltf_get(gltf, packing, "attributes", KEI_JSON_OBJECT);
+    if (!kei_model_spend(gltf->model, reader->draco.index_count, sizeof(uint32_t)))
+        return;
     uint32_t *indices = KEI_NEW(gltf->arena, uint32_t, reader->draco.index_count);
     kei_draco_indices(&reader->draco, indices);
     reader->out.indices = indices;
@@ -91,6 +89,8 @@ static kei_gltf_array read_values(primitive_reader *reader, const kei_json *refe
         return (kei_gltf_array){ 0 };
     }
     const size_t count = (size_t)reader->draco.vertex_count * components;
+    if (!kei_model_spend(gltf->model, count, sizeof(float)))
+        return (kei_gltf_array){ 0 };
     float *values = KEI_NEW(gltf->arena, float, count);
     kei_draco_values(&reader->draco, id, values);
     kei_gltf_finish_values(gltf, reference, values, count);
@@ -152,7 +152,7 @@ static void read_indices(primitive_reader *reader)
     const kei_json *reference = kei_gltf_get(gltf, reader->json, "indices", KEI_JSON_NUMBER);
     if (!out->indices && reference) {
         out->indices = kei_gltf_indices(gltf, reference, &out->index_count);
-    } else if (!out->indices) {
+    } else if (!out->indices && kei_model_spend(gltf->model, out->vertex_count, sizeof(uint32_t))) {
         uint32_t *indices = KEI_NEW(gltf->arena, uint32_t, out->vertex_count);
         for (uint32_t i = 0; i < out->vertex_count; i++)
             indices[i] = i;
@@ -227,7 +227,8 @@ static void read_primitive(primitive_reader *reader, kei_source_mesh *mesh)
         read_attribute(reader, reference, KE_NO_INDEX);
     }
     const kei_gltf_list targets = kei_gltf_objects(gltf, reader->json, "targets");
-    for (uint32_t target = 0; target < targets.count; target++) {
+    kei_model_check_target_count(gltf->model, mesh->item.name, targets.count);
+    for (uint32_t target = 0; target < targets.count && !gltf->model->failed; target++) {
         KEI_JSON_EACH(reference, targets.items[target]) {
             read_attribute(reader, reference, target);
         }

@@ -111,8 +111,10 @@ static void read_node(kei_gltf *gltf, const kei_json *json)
     const uint32_t mesh = kei_gltf_index(gltf, json, "mesh", gltf->file_mesh_count);
     node->mesh = mesh == KE_NO_INDEX ? mesh : gltf->kept_meshes[mesh];
     const uint32_t targets = node->mesh == KE_NO_INDEX ? 0 : model->meshes[node->mesh].target_count;
+    if (targets == 0 || !kei_model_spend(model, targets, sizeof(float)))
+        return;
     float *weights = KEI_NEW(gltf->arena, float, targets);
-    if (targets > 0 && kei_gltf_floats(gltf, json, "weights", weights, targets))
+    if (kei_gltf_floats(gltf, json, "weights", weights, targets))
         node->weights = weights;
 }
 
@@ -177,7 +179,9 @@ static void add_instances(kei_gltf *gltf, const kei_json *attributes, uint32_t p
         count = arrays[k].count;
     }
     const kei_source_node original = gltf->model->nodes[parent];
-    for (size_t i = 0; i < count && !gltf->model->failed; i++) {
+    if (!kei_model_spend(gltf->model, count, sizeof original))
+        return;
+    for (size_t i = 0; i < count; i++) {
         gltf->model->nodes[parent].mesh = KE_NO_INDEX;
         kei_source_node *node = kei_model_add_node(gltf->model);
         node->parent = parent;

@@ -5,6 +5,7 @@
 
 #include "base/json.h"
 #include "cookers/model/gltf/schema.h"
+#include "cookers/model/limits.h"
 
 typedef struct kei_gltf_list {
     const kei_json **items;

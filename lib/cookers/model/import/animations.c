@@ -6,7 +6,7 @@
 #include <math.h>
 
 typedef struct animation_reader {
-    kei_importer *importer;
+    kei_assimp_reader *importer;
     kei_source_animation *out;
     double ticks_per_second;
     double start; /* the earliest tick, where that is below zero */
@@ -34,7 +34,7 @@ static void set_time(animation_reader *reader, size_t key, double ticks)
 
 static void close_track(animation_reader *reader)
 {
-    const size_t count = (size_t)reader->track->key_count * reader->track->components;
+    const size_t count = kei_track_value_count(reader->track);
     if (kei_first_unreal(reader->values, count) < count)
         kei_model_error(reader->importer->model, NULL, "animation \"%s\" has NaN or infinity",
                         reader->out->item.name);
@@ -108,11 +108,11 @@ static void read_weights(animation_reader *reader, uint32_t node, uint32_t targe
 static uint32_t find_target(animation_reader *reader, const struct aiString *stored, bool morphs)
 {
     kei_model_source *model = reader->importer->model;
-    char *name = kei_arena_string(model->arena, kei_import_string(reader->importer, stored));
+    char *name = kei_arena_string(model->arena, kei_assimp_string(reader->importer, stored));
     char *star = strrchr(name, '*');
     if (morphs && star)
         *star = '\0';
-    const uint32_t node = kei_import_find_node(reader->importer, name);
+    const uint32_t node = kei_assimp_find_node(reader->importer, name);
     const uint32_t mesh = node == KE_NO_INDEX ? KE_NO_INDEX : model->nodes[node].mesh;
     if (morphs ? mesh != KE_NO_INDEX && model->meshes[mesh].target_count > 0 : node != KE_NO_INDEX)
         return node;
@@ -132,14 +132,14 @@ static double earliest_tick(const struct aiAnimation *source)
     return start;
 }
 
-static void read_animation(kei_importer *importer, const struct aiAnimation *source,
+static void read_animation(kei_assimp_reader *importer, const struct aiAnimation *source,
                            kei_source_animation *out)
 {
     const kei_model_source *model = importer->model;
     animation_reader reader = { importer, out, .start = earliest_tick(source),
                                 .ticks_per_second =
                                     source->mTicksPerSecond > 0 ? source->mTicksPerSecond : 25 };
-    out->item.name = kei_import_string(importer, &source->mName);
+    out->item.name = kei_assimp_string(importer, &source->mName);
     out->tracks = KEI_NEW(model->arena, kei_source_track,
                           3 * (size_t)source->mNumChannels + source->mNumMorphMeshChannels);
     for (unsigned i = 0; i < source->mNumChannels; i++) {
@@ -162,7 +162,7 @@ static void read_animation(kei_importer *importer, const struct aiAnimation *sou
     }
 }
 
-void kei_import_animations(kei_importer *importer)
+void kei_assimp_animations(kei_assimp_reader *importer)
 {
     kei_model_source *model = importer->model;
     model->animation_count = importer->scene->mNumAnimations;

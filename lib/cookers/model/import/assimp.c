@@ -16,7 +16,7 @@
 typedef struct file_system {
     kei_arena *arena;
     const char *source_name;
-    const kei_import_input *input;
+    const kei_assimp_input *input;
 } file_system;
 
 typedef struct open_file {
@@ -82,7 +82,7 @@ static void close_any(struct aiFileIO *io, struct aiFile *handle)
     (void)handle;
 }
 
-static const struct aiScene *run_assimp(kei_model_source *model, const kei_import_input *input,
+static const struct aiScene *run_assimp(kei_model_source *model, const kei_assimp_input *input,
                                         const char *extension, bool ignore_up)
 {
     file_system files = { model->arena,
@@ -105,21 +105,21 @@ static const struct aiScene *run_assimp(kei_model_source *model, const kei_impor
     return scene;
 }
 
-const char *kei_import_string(kei_importer *importer, const struct aiString *string)
+const char *kei_assimp_string(kei_assimp_reader *importer, const struct aiString *string)
 {
     const ke_bytes bytes = { (const uint8_t *)string->data,
                              strnlen(string->data, sizeof string->data) };
     if (kei_starts_with(string->data, STAND_IN_NAME))
         return "";
-    return (const char *)kei_import_text(importer->model->arena, bytes).data;
+    return (const char *)kei_assimp_text(importer->model->arena, bytes).data;
 }
 
-uint32_t kei_import_find_node(const kei_importer *importer, const char *name)
+uint32_t kei_assimp_find_node(const kei_assimp_reader *importer, const char *name)
 {
     return kei_table_get(&importer->nodes_by_name, kei_name_id(name));
 }
 
-ke_matrix kei_import_matrix(const float rows[16])
+ke_matrix kei_assimp_matrix(const float rows[16])
 {
     ke_matrix matrix;
     for (int i = 0; i < 16; i++)
@@ -127,16 +127,16 @@ ke_matrix kei_import_matrix(const float rows[16])
     return matrix;
 }
 
-static void add_node(kei_importer *importer, const struct aiNode *source, uint32_t parent)
+static void add_node(kei_assimp_reader *importer, const struct aiNode *source, uint32_t parent)
 {
     kei_model_source *model = importer->model;
     kei_source_node *node = kei_model_add_node(model);
-    node->name = kei_import_string(importer, &source->mName);
+    node->name = kei_assimp_string(importer, &source->mName);
     node->parent = parent;
     kei_table_add(&importer->nodes_by_name, kei_name_id(node->name), model->node_count - 1);
     float rows[16];
     memcpy(rows, &source->mTransformation, sizeof rows);
-    const ke_matrix matrix = kei_import_matrix(rows);
+    const ke_matrix matrix = kei_assimp_matrix(rows);
     if (kei_first_unreal(rows, 16) < 16)
         kei_model_error(model, NULL, "the transform of node \"%s\" has NaN or infinity",
                         node->name);
@@ -146,7 +146,7 @@ static void add_node(kei_importer *importer, const struct aiNode *source, uint32
 }
 
 /* Breadth first, so that a deep tree needs no stack. */
-static const struct aiNode *const *add_nodes(kei_importer *importer)
+static const struct aiNode *const *add_nodes(kei_assimp_reader *importer)
 {
     kei_model_source *model = importer->model;
     const struct aiNode **sources = kei_arena_grow(model->arena, NULL, 0, sizeof *sources);
@@ -185,7 +185,7 @@ static double metadata(const struct aiScene *scene, const char *key, double init
 
 /* Later releases of assimp put a correction of their own in the root, which in FBX has no other
  * transform. This takes its place, so that every release gives the same. */
-static void read_fbx_space(kei_importer *importer, bool ignore_up)
+static void read_fbx_space(kei_assimp_reader *importer, bool ignore_up)
 {
     static const char *const keys[3][2] = { { "CoordAxis", "CoordAxisSign" },
                                             { "UpAxis", "UpAxisSign" },
@@ -210,28 +210,28 @@ static void read_fbx_space(kei_importer *importer, bool ignore_up)
         model->nodes[0].rest = KEI_NO_TRANSFORM;
 }
 
-static void convert(kei_importer *importer, const char *extension, bool ignore_up)
+static void convert(kei_assimp_reader *importer, const char *extension, bool ignore_up)
 {
     kei_model_source *model = importer->model;
-    kei_import_materials(importer);
+    kei_assimp_materials(importer);
     if (model->analysing)
         return;
     const struct aiNode *const *sources = add_nodes(importer);
     if (strcmp(extension, "fbx") == 0)
         read_fbx_space(importer, ignore_up);
-    kei_import_meshes(importer, sources);
-    kei_import_animations(importer);
+    kei_assimp_meshes(importer, sources);
+    kei_assimp_animations(importer);
     if (importer->scene->mNumCameras + importer->scene->mNumLights > 0)
         ke_job_note(model->job, NULL,
                     "its cameras and lights become plain nodes; export as glTF to keep them");
 }
 
-void kei_import_read(kei_model_source *model, const char *extension, bool ignore_up)
+void kei_assimp_read(kei_model_source *model, const char *extension, bool ignore_up)
 {
-    const kei_import_input input = kei_import_prepare(model, extension);
+    const kei_assimp_input input = kei_assimp_prepare(model, extension);
     if (model->failed || (model->analysing && !input.has_textures))
         return;
-    kei_importer importer = {
+    kei_assimp_reader importer = {
         .model = model,
         .scene = run_assimp(model, &input, extension, ignore_up),
         .input = &input,

@@ -33,8 +33,8 @@ static const struct {
 };
 
 typedef struct material_reader {
-    kei_importer *importer;
-    kei_import_map *origins; /* of each image */
+    kei_assimp_reader *importer;
+    kei_assimp_map *origins; /* of each image */
     const struct aiMaterial *source;
     kei_source_material *out;
     uint32_t images[KEI_SLOT_COUNT];
@@ -47,7 +47,7 @@ static const char *last_part(const char *path)
     return backslash ? backslash + 1 : name;
 }
 
-static const struct aiTexture *find_embedded(kei_importer *importer, const char *path)
+static const struct aiTexture *find_embedded(kei_assimp_reader *importer, const char *path)
 {
     const struct aiScene *scene = importer->scene;
     if (path[0] == '*') {
@@ -56,7 +56,7 @@ static const struct aiTexture *find_embedded(kei_importer *importer, const char 
     }
     const struct aiTexture *namesake = NULL;
     for (unsigned i = 0; i < scene->mNumTextures; i++) {
-        const char *stored = kei_import_string(importer, &scene->mTextures[i]->mFilename);
+        const char *stored = kei_assimp_string(importer, &scene->mTextures[i]->mFilename);
         if (strcmp(stored, path) == 0)
             return scene->mTextures[i];
         if (!namesake && strcasecmp(last_part(stored), last_part(path)) == 0)
@@ -65,10 +65,10 @@ static const struct aiTexture *find_embedded(kei_importer *importer, const char 
     return namesake;
 }
 
-static uint32_t image_at(material_reader *reader, const kei_import_map *map)
+static uint32_t image_at(material_reader *reader, const kei_assimp_map *map)
 {
     const char *path = map->path;
-    kei_importer *importer = reader->importer;
+    kei_assimp_reader *importer = reader->importer;
     kei_model_source *model = importer->model;
     for (uint32_t i = 0; i < model->image_count; i++) {
         if (reader->origins[i].from == map->from && strcmp(reader->origins[i].path, path) == 0)
@@ -79,7 +79,7 @@ static uint32_t image_at(material_reader *reader, const kei_import_map *map)
     image->item.name = "";
     const struct aiTexture *embedded = find_embedded(importer, path);
     if (embedded && embedded->mHeight == 0 && embedded->mWidth > 0) {
-        image->item.name = last_part(kei_import_string(importer, &embedded->mFilename));
+        image->item.name = last_part(kei_assimp_string(importer, &embedded->mFilename));
         image->bytes = (ke_bytes){ kei_arena_copy(model->arena, embedded->pcData, embedded->mWidth),
                                    embedded->mWidth };
     } else {
@@ -138,9 +138,9 @@ static bool read_floats(const struct aiMaterial *source, const char *key, unsign
 }
 
 /* `stored` is what assimp gives as the path. */
-static kei_import_map map_of(material_reader *reader, enum aiTextureType kind, const char *stored)
+static kei_assimp_map map_of(material_reader *reader, enum aiTextureType kind, const char *stored)
 {
-    const kei_import_input *input = reader->importer->input;
+    const kei_assimp_input *input = reader->importer->input;
     const unsigned long index = strtoul(stored, NULL, 10);
     if (index < input->map_count)
         return input->maps[index];
@@ -150,14 +150,14 @@ static kei_import_map map_of(material_reader *reader, enum aiTextureType kind, c
         kei_model_warning(reader->importer->model, NULL,
                           "the rotation of a texture of material \"%s\" is left out",
                           reader->out->item.name);
-    return (kei_import_map){ .path = stored,
+    return (kei_assimp_map){ .path = stored,
                              .offset = { transform[0], transform[1] },
                              .scale = { transform[2], transform[3] },
                              .strength = 1 };
 }
 
 static void read_mapping(const struct aiMaterial *source, enum aiTextureType kind,
-                         const kei_import_map *map, ke_material_texture *out)
+                         const kei_assimp_map *map, ke_material_texture *out)
 {
     out->uv_set = (unsigned)integer_of(source, AI_MATKEY_UVWSRC(kind, 0)) % 8;
     out->wrap_u = wrap_of(integer_of(source, AI_MATKEY_MAPPINGMODE_U(kind, 0)));
@@ -177,7 +177,7 @@ static void read_texture(material_reader *reader, enum aiTextureType kind, ke_ma
     if (aiGetMaterialString(reader->source, AI_MATKEY_TEXTURE(kind, 0), &stored) !=
         aiReturn_SUCCESS)
         return;
-    const kei_import_map map = map_of(reader, kind, kei_import_string(reader->importer, &stored));
+    const kei_assimp_map map = map_of(reader, kind, kei_assimp_string(reader->importer, &stored));
     const char *path = map.path;
     if (kind == aiTextureType_HEIGHT && is_named_as_normal_map(path))
         slot = KE_SLOT_NORMAL;
@@ -249,7 +249,7 @@ static void read_material(material_reader *reader)
     struct aiString name = { 0 };
     aiGetMaterialString(reader->source, AI_MATKEY_NAME, &name);
     *reader->out = (kei_source_material){
-        .item.name = kei_import_string(reader->importer, &name),
+        .item.name = kei_assimp_string(reader->importer, &name),
         .extras = "",
         .factors = kei_gltf_default_factors(),
     };
@@ -259,13 +259,13 @@ static void read_material(material_reader *reader)
     read_factors(reader);
 }
 
-void kei_import_materials(kei_importer *importer)
+void kei_assimp_materials(kei_assimp_reader *importer)
 {
     kei_model_source *model = importer->model;
     const struct aiScene *scene = importer->scene;
     const size_t most_images = scene->mNumMaterials * KEI_COUNT(slot_sources);
     material_reader reader = { importer,
-                               .origins = KEI_NEW(model->arena, kei_import_map, most_images) };
+                               .origins = KEI_NEW(model->arena, kei_assimp_map, most_images) };
     model->images = KEI_NEW(model->arena, kei_source_image, most_images);
     model->materials = KEI_NEW(model->arena, kei_source_material, scene->mNumMaterials);
     importer->kept_materials = KEI_NEW(model->arena, uint32_t, scene->mNumMaterials);

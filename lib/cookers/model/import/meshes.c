@@ -10,7 +10,7 @@ enum {
 };
 
 typedef struct mesh_reader {
-    kei_importer *importer;
+    kei_assimp_reader *importer;
     kei_arena *arena;
     uint32_t node;
     kei_source_mesh *mesh;
@@ -117,15 +117,15 @@ static uint32_t joint_at(mesh_reader *reader, uint32_t node, ke_matrix inverse_b
 
 static uint32_t joint_of_bone(mesh_reader *reader, const struct aiBone *bone)
 {
-    const char *name = kei_import_string(reader->importer, &bone->mName);
-    const uint32_t node = kei_import_find_node(reader->importer, name);
+    const char *name = kei_assimp_string(reader->importer, &bone->mName);
+    const uint32_t node = kei_assimp_find_node(reader->importer, name);
     if (node == KE_NO_INDEX) {
         kei_model_error(reader->importer->model, NULL, "the bone \"%s\" is not in the scene", name);
         return 0;
     }
     float rows[16];
     memcpy(rows, &bone->mOffsetMatrix, sizeof rows);
-    return joint_at(reader, node, kei_import_matrix(rows));
+    return joint_at(reader, node, kei_assimp_matrix(rows));
 }
 
 static bool counts(const struct aiMesh *mesh, const struct aiVertexWeight *weight)
@@ -193,7 +193,7 @@ static void add_targets(mesh_reader *reader, bool lit)
     const struct aiMesh *source = reader->source;
     for (uint32_t t = 0; t < source->mNumAnimMeshes; t++) {
         const struct aiAnimMesh *target = source->mAnimMeshes[t];
-        reader->mesh->target_names[t] = kei_import_string(reader->importer, &target->mName);
+        reader->mesh->target_names[t] = kei_assimp_string(reader->importer, &target->mName);
         if (target->mNumVertices != source->mNumVertices) {
             kei_model_error(reader->importer->model, NULL,
                             "a morph target of mesh \"%s\" has another number of vertices",
@@ -253,7 +253,7 @@ static void add_primitive(mesh_reader *reader, ke_topology topology)
 
 static void read_source(mesh_reader *reader, const struct aiMesh *source)
 {
-    const kei_importer *importer = reader->importer;
+    const kei_assimp_reader *importer = reader->importer;
     if (source->mNumVertices == 0 || !source->mVertices)
         return;
     reader->source = source;
@@ -276,7 +276,7 @@ static void read_source(mesh_reader *reader, const struct aiMesh *source)
         add_primitive(reader, topology);
 }
 
-static void read_mesh(kei_importer *importer, const struct aiNode *source, uint32_t index)
+static void read_mesh(kei_assimp_reader *importer, const struct aiNode *source, uint32_t index)
 {
     kei_model_source *model = importer->model;
     struct aiMesh *const *all = importer->scene->mMeshes;
@@ -284,7 +284,7 @@ static void read_mesh(kei_importer *importer, const struct aiNode *source, uint3
                            .mesh = &model->meshes[model->mesh_count] };
     kei_source_mesh *mesh = reader.mesh;
     *mesh = (kei_source_mesh){
-        .item.name = kei_import_string(importer, &all[source->mMeshes[0]]->mName),
+        .item.name = kei_assimp_string(importer, &all[source->mMeshes[0]]->mName),
         .primitives = KEI_NEW(model->arena, kei_source_primitive, 3 * (size_t)source->mNumMeshes),
     };
     size_t bones = 0;
@@ -318,7 +318,7 @@ static bool has_same_meshes(const struct aiNode *a, const struct aiNode *b)
            memcmp(a->mMeshes, b->mMeshes, a->mNumMeshes * sizeof *a->mMeshes) == 0;
 }
 
-void kei_import_meshes(kei_importer *importer, const struct aiNode *const *sources)
+void kei_assimp_meshes(kei_assimp_reader *importer, const struct aiNode *const *sources)
 {
     kei_model_source *model = importer->model;
     model->meshes = KEI_NEW(model->arena, kei_source_mesh, model->node_count);

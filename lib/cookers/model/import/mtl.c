@@ -2,6 +2,7 @@
  * of its path, and reads a colour of one number as red. */
 #include "base/text.h"
 #include "cookers/model/import/obj.h"
+#include "project/name.h"
 
 #include <float.h>
 #include <math.h>
@@ -36,7 +37,7 @@ static void take_numbers(kei_arena *arena, const char **cursor, size_t most, flo
     }
 }
 
-static bool take_option(kei_arena *arena, const char **cursor, kei_import_map *map)
+static bool take_option(kei_arena *arena, const char **cursor, kei_assimp_map *map)
 {
     const char *at = *cursor;
     const char *option = take_word(arena, &at);
@@ -63,7 +64,7 @@ static size_t path_length(kei_arena *arena, const char *path)
 {
     for (const char *at = strchr(path, ' '); at; at = strchr(at + 1, ' ')) {
         const char *next = kei_obj_skip_blanks(at);
-        kei_import_map ignored;
+        kei_assimp_map ignored;
         if (memchr(path, '.', (size_t)(at - path)) &&
             (*next == '#' || take_option(arena, &next, &ignored)))
             return (size_t)(at - path);
@@ -71,9 +72,9 @@ static size_t path_length(kei_arena *arena, const char *path)
     return strlen(path);
 }
 
-static kei_import_map read_map(kei_arena *arena, const char *from, const char *at)
+static kei_assimp_map read_map(kei_arena *arena, const char *from, const char *at)
 {
-    kei_import_map map = { .from = from, .scale = { 1, 1 }, .strength = 1 };
+    kei_assimp_map map = { .from = from, .scale = { 1, 1 }, .strength = 1 };
     while (take_option(arena, &at, &map))
         continue;
     const size_t length = path_length(arena, at);
@@ -84,15 +85,18 @@ static kei_import_map read_map(kei_arena *arena, const char *from, const char *a
     return map;
 }
 
-static void add_map(kei_arena *arena, kei_import_input *input, kei_import_map map)
+static void add_map(kei_arena *arena, kei_assimp_input *input, kei_assimp_map map)
 {
     input->maps = kei_arena_grow(arena, input->maps, input->map_count, sizeof map);
     input->maps[input->map_count++] = map;
 }
 
-void kei_obj_add_materials(kei_arena *arena, kei_import_input *input, const char *name,
-                           ke_bytes text, kei_buffer *out)
+void kei_obj_add_materials(kei_arena *arena, kei_assimp_input *input, const char *name,
+                           ke_bytes text, kei_obj_library *library)
 {
+    kei_buffer *out = &library->text;
+    if (out->size == 0)
+        kei_buffer_text(out, "# assimp refuses a file that is very short\n");
     bool has_opacity = false;
     for (const char *at = (const char *)text.data; *at; at = kei_obj_next_line(at)) {
         const char *line = kei_obj_rest_of_line(arena, at);
@@ -100,7 +104,11 @@ void kei_obj_add_materials(kei_arena *arena, kei_import_input *input, const char
         const char *keyword = take_word(arena, &rest);
         const char *after_first = rest;
         const char *first = take_word(arena, &after_first);
-        has_opacity = strcmp(keyword, "d") == 0 || (has_opacity && strcmp(keyword, "newmtl") != 0);
+        has_opacity |= strcmp(keyword, "d") == 0;
+        if (strcmp(keyword, "newmtl") == 0) {
+            kei_table_add(&library->names, kei_name_id(rest), 0);
+            has_opacity = false;
+        }
 
         if (kei_starts_with(keyword, "map_") || kei_word_index(map_keywords, keyword) >= 0) {
             kei_buffer_format(out, "%.*s %u\n", (int)strlen(keyword), line, input->map_count);

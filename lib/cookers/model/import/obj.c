@@ -5,29 +5,38 @@
 
 #include "base/text.h"
 #include "cookers/model/images.h"
+#include "project/name.h"
 
 #include <stdlib.h>
 
 #define BLANKS " \t"
 
+typedef struct material_use {
+    const char *name;
+    uint32_t line;
+} material_use;
+
 typedef struct scanner {
     kei_model_source *model;
-    kei_import_input *input;
+    kei_assimp_input *input;
     ke_place place;
-    kei_buffer materials;
+    kei_obj_library library;
     kei_buffer stand_in;
-    const char *pending_material; /* a usemtl line that no face has followed yet */
-    long long counts[3];          /* of positions, UVs and normals so far */
-    long long highest[3];         /* that a face refers to */
+    material_use pending; /* a usemtl line that no face has followed yet */
+    material_use *uses;
+    size_t use_count;
+    long long counts[3];  /* of positions, UVs and normals so far */
+    long long highest[3]; /* that a face refers to */
     uint32_t highest_lines[3];
     size_t elements;
     bool names_library;
+    bool misses_library;
 } scanner;
 
 /* assimp skips an indented line without a word, and reads a comment after numbers as more. */
 static ke_bytes tidy_text(kei_arena *arena, ke_bytes file)
 {
-    const ke_bytes text = kei_import_text(arena, file);
+    const ke_bytes text = kei_assimp_text(arena, file);
     uint8_t *out = (uint8_t *)text.data;
     size_t size = 0;
     size_t line = 0;
@@ -57,10 +66,7 @@ static bool add_library(scanner *s, const char *path)
         return false;
     if (model->analysing)
         ke_job_absorb(model->job, name);
-    if (s->materials.size == 0)
-        kei_buffer_text(&s->materials, "# assimp refuses a file that is very short\n");
-    kei_obj_add_materials(model->arena, s->input, name, tidy_text(model->arena, file),
-                          &s->materials);
+    kei_obj_add_materials(model->arena, s->input, name, tidy_text(model->arena, file), &s->library);
     return true;
 }
 
@@ -70,25 +76,53 @@ char *kei_obj_unquote(kei_arena *arena, const char *text, size_t length)
     return kei_arena_copy(arena, text + quoted, length - 2 * (size_t)quoted);
 }
 
+/* The MTL file that is called as the source is. */
+static bool add_twin_library(scanner *s)
+{
+    ke_job *job = s->model->job;
+    const char *own = kei_path_file_name(ke_job_source_name(job));
+    const int stem = (int)(strlen(own) - strlen(kei_path_extension(own)));
+    const char *twin = kei_arena_format(s->model->arena, "%.*smtl", stem, own);
+    return ke_job_exists(job, ke_job_beside(job, NULL, twin)) && add_library(s, twin);
+}
+
 /* The line is one name with spaces, or several names. A renamed pair of files also works. */
 static void add_libraries(scanner *s, char *names)
 {
-    kei_model_source *model = s->model;
     s->names_library = true;
-    const char *whole = kei_obj_unquote(model->arena, names, strlen(names));
+    const char *whole = kei_obj_unquote(s->model->arena, names, strlen(names));
     if (!strcasestr(whole, ".mtl ") && add_library(s, whole))
         return;
     bool found = false;
     for (char *name = strtok_r(names, BLANKS, &names); name; name = strtok_r(NULL, BLANKS, &names))
         found |= add_library(s, name);
-    const char *own = kei_path_file_name(ke_job_source_name(model->job));
-    const int stem = (int)(strlen(own) - strlen(kei_path_extension(own)));
-    const char *twin = kei_arena_format(model->arena, "%.*smtl", stem, own);
-    if (!found &&
-        !(ke_job_exists(model->job, ke_job_beside(model->job, NULL, twin)) && add_library(s, twin)))
-        kei_model_warning(model, &s->place,
-                          "the material file \"%s\" is missing, so its materials are plain grey",
-                          whole);
+    if (found || add_twin_library(s))
+        return;
+    s->misses_library = true;
+    kei_model_warning(s->model, &s->place,
+                      "the material file \"%s\" is missing, so its materials are plain grey",
+                      whole);
+}
+
+static void use_pending_material(scanner *s)
+{
+    kei_buffer_format(&s->stand_in, "usemtl %s\nf 1 2 3\n", s->pending.name);
+    s->uses = kei_arena_grow(s->model->arena, s->uses, s->use_count, sizeof *s->uses);
+    s->uses[s->use_count++] = s->pending;
+    s->pending.name = NULL;
+}
+
+/* Once for each name. Blender writes "(null)" for faces that have no material. */
+static void warn_of_missing_materials(scanner *s)
+{
+    for (size_t i = 0; i < s->use_count && !s->misses_library; i++) {
+        const material_use *use = &s->uses[i];
+        if (*use->name && strcmp(use->name, "(null)") != 0 &&
+            kei_table_add(&s->library.names, kei_name_id(use->name), 0) == KEI_ABSENT)
+            kei_model_warning(
+                s->model, &(ke_place){ .line = use->line },
+                "the material \"%s\" is in none of its MTL files, so it is plain grey", use->name);
+    }
 }
 
 /* Gives a bit for each kind of index that the corner has. */
@@ -98,7 +132,8 @@ static unsigned scan_corner(scanner *s, const char **cursor)
     unsigned shape = 0;
     for (kei_obj_vector kind = 0; kind < KEI_OBJ_NO_VECTOR; kind++) {
         const bool negative = *at == '-';
-        const char *digits = at += negative || *at == '+';
+        at += negative || *at == '+';
+        const char *digits = at;
         long long index = 0;
         for (; *at >= '0' && *at <= '9'; at++)
             index = KEI_MIN(index * 10 + (*at - '0'), INT64_C(1) << 40);
@@ -121,9 +156,8 @@ static unsigned scan_corner(scanner *s, const char **cursor)
 static void scan_element(scanner *s, const char *at, size_t fewest)
 {
     s->elements++;
-    if (s->pending_material)
-        kei_buffer_format(&s->stand_in, "usemtl %s\nf 1 2 3\n", s->pending_material);
-    s->pending_material = NULL;
+    if (s->pending.name)
+        use_pending_material(s);
     if (s->model->analysing)
         return;
     size_t count = 0;
@@ -154,7 +188,7 @@ static void scan_line(scanner *s, const char *line)
     else if (length == 1 && strchr("plf", word[0]))
         scan_element(s, after, word[0] == 'f' ? 3 : word[0] == 'l' ? 2 : 1);
     else if (length == 6 && memcmp(word, "usemtl", length) == 0)
-        s->pending_material = kei_obj_rest_of_line(s->model->arena, after);
+        s->pending = (material_use){ kei_obj_rest_of_line(s->model->arena, after), s->place.line };
     else if (length == 6 && memcmp(word, "mtllib", length) == 0)
         add_libraries(s, kei_obj_rest_of_line(s->model->arena, after));
 }
@@ -186,7 +220,7 @@ ke_bytes kei_obj_keep(kei_model_source *model, kei_buffer *buffer)
     return kept;
 }
 
-void kei_import_prepare_obj(kei_model_source *model, kei_import_input *input)
+void kei_assimp_prepare_obj(kei_model_source *model, kei_assimp_input *input)
 {
     scanner s = { .model = model, .input = input };
     input->source = tidy_text(model->arena, input->source);
@@ -201,8 +235,10 @@ void kei_import_prepare_obj(kei_model_source *model, kei_import_input *input)
     check_totals(&s);
     if (strlen((const char *)input->source.data) < input->source.size)
         kei_model_error(model, NULL, "this is not a Wavefront OBJ: it has zero bytes");
+    warn_of_missing_materials(&s);
+    kei_table_free(&s.library.names);
     input->has_geometry = true;
-    input->materials = kei_obj_keep(model, &s.materials);
+    input->materials = kei_obj_keep(model, &s.library.text);
     input->has_textures = input->materials.size > 0;
     const ke_bytes stand_in = kei_obj_keep(model, &s.stand_in);
     if (model->analysing)

@@ -62,8 +62,14 @@ ke_bytes kei_obj_keep(kei_model_source *model, kei_buffer *buffer);
 /* Checks the numbers of every vector, and gives the text with the same lines for assimp to read. */
 ke_bytes kei_obj_mend_vectors(kei_model_source *model, ke_bytes text);
 
-/* Appends the MTL file `name` to `out` for assimp to read, and its maps to those of `input`. */
-void kei_obj_add_materials(kei_arena *arena, kei_import_input *input, const char *name,
-                           ke_bytes text, kei_buffer *out);
+/* All of an OBJ's MTL files. */
+typedef struct kei_obj_library {
+    kei_buffer text; /* for assimp to read */
+    kei_table names; /* of its materials, by kei_name_id */
+} kei_obj_library;
+
+/* Adds the MTL file `name` to `library`, and its maps to those of `input`. */
+void kei_obj_add_materials(kei_arena *arena, kei_assimp_input *input, const char *name,
+                           ke_bytes text, kei_obj_library *library);
 
 #endif

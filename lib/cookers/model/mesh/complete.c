@@ -5,15 +5,18 @@
 static void gather_vertices(kei_piece *piece, const uint32_t *origins, uint32_t count)
 {
     kei_source_primitive *primitive = &piece->source;
+    kei_arena fresh = kei_arena_like(&piece->arena);
     for (uint32_t s = 0; s < primitive->stream_count; s++) {
         kei_source_stream *stream = &primitive->streams[s];
         const size_t width = stream->components;
-        float *values = kei_arena_alloc(&piece->arena, count, width * sizeof(float));
+        float *values = kei_arena_alloc(&fresh, count, width * sizeof(float));
         for (size_t i = 0; i < count; i++)
             memcpy(values + i * width, stream->values + origins[i] * width, width * sizeof(float));
         stream->values = values;
     }
     primitive->vertex_count = count;
+    kei_arena_free(&piece->vertex_arena);
+    piece->vertex_arena = fresh;
 }
 
 /* Many primitives may each use a little of one large buffer. */
@@ -47,11 +50,12 @@ void kei_piece_add_corner_stream(kei_piece *piece, kei_source_stream stream)
     const size_t width = stream.components;
     const size_t size = width * sizeof(float);
     uint32_t *indices = KEI_NEW(&piece->arena, uint32_t, primitive->index_count);
-    uint32_t *origins = KEI_NEW(&piece->arena, uint32_t, primitive->index_count);
+    kei_arena scratch = kei_arena_like(&piece->arena);
+    uint32_t *origins = KEI_NEW(&scratch, uint32_t, primitive->index_count);
     float *values = kei_arena_alloc(&piece->arena, primitive->index_count, width * sizeof(float));
     /* Each old vertex has a chain of its copies, newest first, numbered from 1. */
-    uint32_t *newest = KEI_NEW(&piece->arena, uint32_t, primitive->vertex_count);
-    uint32_t *older = KEI_NEW(&piece->arena, uint32_t, primitive->index_count);
+    uint32_t *newest = KEI_NEW(&scratch, uint32_t, primitive->vertex_count);
+    uint32_t *older = KEI_NEW(&scratch, uint32_t, primitive->index_count);
     uint32_t count = 0;
     for (size_t corner = 0; corner < primitive->index_count; corner++) {
         const uint32_t vertex = primitive->indices[corner];
@@ -75,6 +79,7 @@ void kei_piece_add_corner_stream(kei_piece *piece, kei_source_stream stream)
     primitive->indices = indices;
     stream.values = values;
     kei_primitive_add_stream(&piece->arena, primitive, stream);
+    kei_arena_free(&scratch);
 }
 
 static bool has(const kei_piece *piece, ke_vertex_semantic semantic, uint32_t set)
@@ -87,11 +92,11 @@ static bool has(const kei_piece *piece, ke_vertex_semantic semantic, uint32_t se
 static void take_meaningful_streams(kei_piece *piece)
 {
     const kei_source_primitive given = piece->source;
+    const bool lit = has(piece, KE_VERTEX_NORMAL, 0);
     piece->source.streams = NULL;
     piece->source.stream_count = 0;
     for (uint32_t i = 0; i < given.stream_count; i++) {
         const kei_source_stream *stream = &given.streams[i];
-        const bool lit = kei_primitive_stream(&given, KE_VERTEX_NORMAL, 0, KE_NO_INDEX);
         if ((lit || stream->semantic != KE_VERTEX_TANGENT) &&
             kei_primitive_stream(&given, stream->semantic, stream->set, KE_NO_INDEX))
             kei_primitive_add_stream(&piece->arena, &piece->source, *stream);
@@ -109,20 +114,11 @@ static void fill_sets(kei_piece *piece, ke_vertex_semantic semantic, uint32_t co
     for (uint32_t set = 0; set < count; set++) {
         if (has(piece, semantic, set))
             continue;
-        const kei_source_stream zeros = { semantic, set, KE_NO_INDEX, components,
-                                          .values = kei_arena_alloc(&piece->arena,
-                                                                    piece->source.vertex_count,
-                                                                    components * sizeof(float)) };
+        kei_source_stream zeros = { semantic, set, KE_NO_INDEX, .components = components };
+        zeros.values =
+            KEI_NEW(&piece->arena, float, (size_t)piece->source.vertex_count *components);
         kei_primitive_add_stream(&piece->arena, &piece->source, zeros);
     }
-}
-
-static uint32_t uv_sets_needed(const kei_source_material *material)
-{
-    uint32_t count = 0;
-    for (uint32_t i = 0; material && i < material->texture_count; i++)
-        count = KEI_MAX(count, material->textures[i].record.uv_set + 1);
-    return count;
 }
 
 /* The UVs that tangents should follow, or KE_NO_INDEX where none are wanted. */
@@ -161,7 +157,7 @@ void kei_piece_complete(kei_piece *piece)
     take_meaningful_streams(piece);
     drop_unused_vertices(piece);
     kei_piece_settle_influences(piece);
-    fill_sets(piece, KE_VERTEX_UV, 2, uv_sets_needed(piece->material));
+    fill_sets(piece, KE_VERTEX_UV, 2, kei_material_uv_set_count(piece->material));
     fill_sets(piece, KE_VERTEX_COLOR, 3, 0);
     if (surface && !has(piece, KE_VERTEX_NORMAL, 0) && normals != KEI_NORMALS_NONE)
         kei_piece_make_normals(piece, normals == KEI_NORMALS_SMOOTH);

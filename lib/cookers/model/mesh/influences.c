@@ -4,10 +4,6 @@
 
 #include <math.h>
 
-enum {
-    SET_LIMIT = 256
-};
-
 typedef struct influence {
     float joint;
     float weight;
@@ -95,7 +91,7 @@ static size_t take_sets(kei_source_primitive *primitive, influence_set *sets)
 void kei_piece_settle_influences(kei_piece *piece)
 {
     kei_source_primitive *primitive = &piece->source;
-    influence_set sets[SET_LIMIT];
+    influence_set sets[KEI_SET_LIMIT];
     const size_t set_count = take_sets(primitive, sets);
     if (set_count == 0)
         return;

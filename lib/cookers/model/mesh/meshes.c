@@ -1,5 +1,6 @@
 /* Takes every primitive through its steps, on all cores, and writes the meshes. */
 #include "cookers/model/geometry.h"
+#include "cookers/model/limits.h"
 #include "cookers/model/mesh/piece.h"
 #include "cookers/model/steps.h"
 #include "cookers/model/writer.h"
@@ -269,6 +270,7 @@ static void emit_mesh(kei_model_source *model, kei_source_mesh *mesh, kei_piece 
         mesh->joint_count = KEI_MAX(mesh->joint_count, pieces[p].joint_count);
         kei_arena_free(&pieces[p].arena);
         kei_arena_free(&pieces[p].side_arena);
+        kei_arena_free(&pieces[p].vertex_arena);
     }
     kei_writer_emit(&writer, mesh->item.label);
 }
@@ -276,7 +278,10 @@ static void emit_mesh(kei_model_source *model, kei_source_mesh *mesh, kei_piece 
 static void start_pieces(kei_model_source *model, const kei_source_mesh *mesh,
                          const kei_model_settings *settings, kei_piece *pieces)
 {
-    const kei_position_grid grid = kei_position_grid_of(mesh, settings);
+    const ke_bounds box = kei_mesh_box(mesh);
+    if (!kei_model_check_reach(model, mesh->item.name, &box))
+        return;
+    const kei_position_grid grid = kei_position_grid_of(&box, mesh->metres_per_unit, settings);
     for (uint32_t p = 0; p < mesh->primitive_count; p++) {
         const uint32_t material = mesh->primitives[p].material;
         pieces[p] = (kei_piece){
@@ -288,6 +293,7 @@ static void start_pieces(kei_model_source *model, const kei_source_mesh *mesh,
             .shares_borders = mesh->primitive_count > 1,
             .arena = kei_arena_like(model->arena),
             .side_arena = kei_arena_like(model->arena),
+            .vertex_arena = kei_arena_like(model->arena),
         };
     }
 }
@@ -300,6 +306,8 @@ void kei_model_emit_meshes(kei_model_source *model, const kei_model_settings *se
     kei_piece *pieces = KEI_NEW(model->arena, kei_piece, firsts[model->mesh_count]);
     for (uint32_t i = 0; i < model->mesh_count; i++)
         start_pieces(model, &model->meshes[i], settings, pieces + firsts[i]);
+    if (model->failed)
+        return;
     process(model->job, pieces, firsts[model->mesh_count]);
     for (uint32_t i = 0; i < model->mesh_count; i++)
         emit_mesh(model, &model->meshes[i], pieces + firsts[i]);

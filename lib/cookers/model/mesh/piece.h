@@ -38,7 +38,8 @@ typedef struct kei_piece {
     float metres_per_unit;
     bool shares_borders; /* with other primitives of its mesh */
     kei_arena arena;
-    kei_arena side_arena; /* for what runs beside another step */
+    kei_arena side_arena;   /* for what runs beside another step */
+    kei_arena vertex_arena; /* for values of `source`, and replaced as its vertices are */
 
     uint32_t joint_count;
     float weight_error;
@@ -107,7 +108,8 @@ void kei_piece_make_tangents(kei_piece *piece, uint32_t uv_set);
 void kei_piece_settle_influences(kei_piece *piece);
 
 /* quantize.c */
-kei_position_grid kei_position_grid_of(const kei_source_mesh *mesh,
+ke_bounds kei_mesh_box(const kei_source_mesh *mesh);
+kei_position_grid kei_position_grid_of(const ke_bounds *box, float metres_per_unit,
                                        const kei_model_settings *settings);
 void kei_piece_quantize(kei_piece *piece);
 

@@ -17,8 +17,7 @@ typedef struct lattice {
     double step[4];
 } lattice;
 
-kei_position_grid kei_position_grid_of(const kei_source_mesh *mesh,
-                                       const kei_model_settings *settings)
+ke_bounds kei_mesh_box(const kei_source_mesh *mesh)
 {
     ke_bounds box = KEI_EMPTY_BOUNDS;
     for (uint32_t p = 0; p < mesh->primitive_count; p++) {
@@ -29,18 +28,23 @@ kei_position_grid kei_position_grid_of(const kei_source_mesh *mesh,
             kei_bounds_add(&box,
                            primitive->streams[0].values + 3 * (sparse ? primitive->indices[i] : i));
     }
+    return box;
+}
+
+kei_position_grid kei_position_grid_of(const ke_bounds *box, float metres_per_unit,
+                                       const kei_model_settings *settings)
+{
     const double levels = (1u << settings->position_bits) - 1;
     double extent = 1e-20;
     for (int c = 0; c < 3; c++)
-        extent = fmax(extent, (double)box.max[c] - box.min[c]);
+        extent = fmax(extent, (double)box->max[c] - box->min[c]);
     /* Rounding both ends can add one level. */
     const double step = kei_power_of_two_above(extent / (levels - 1));
-    if (!settings->quantize || step > 1e20 ||
-        step / 2 * mesh->metres_per_unit > settings->position_error)
+    if (!settings->quantize || step / 2 * metres_per_unit > settings->position_error)
         return (kei_position_grid){ 0 };
     kei_position_grid grid = { .step = (float)step };
     for (int c = 0; c < 3; c++)
-        grid.origin[c] = (float)(rint(box.min[c] / step) * step);
+        grid.origin[c] = (float)(rint(box->min[c] / step) * step);
     return grid;
 }
 
