@@ -64,9 +64,10 @@ static ke_status analyse_data(ke_job *job)
     kei_json_file file = { .job = job, .muted = true };
     if (!ke_job_flag(job, "data.follow_paths") || kei_json_file_open(&file) != KE_OK)
         return KE_OK;
-    kei_json_file_find_paths(&file);
-    for (size_t i = 0; i < file.links.count; i++) {
-        const kei_link *link = &file.links.items[i];
+    kei_links links = { 0 };
+    kei_links_find_paths(&file, &links);
+    for (size_t i = 0; i < links.count; i++) {
+        const kei_link *link = &links.items[i];
         if (link->use && link->name)
             ke_job_use(job, link->name, link->use, SPRITE_RANK,
                        kei_arena_format(kei_job_arena(job), "texture.usage=%s", link->use));
@@ -77,11 +78,12 @@ static ke_status analyse_data(ke_job *job)
 static ke_status cook_data(ke_job *job)
 {
     kei_json_file file = { .job = job };
-    if (kei_json_file_open(&file) != KE_OK || kei_json_file_scan(&file) != KE_OK)
+    kei_links links;
+    if (kei_json_file_open(&file) != KE_OK || kei_links_scan(&file, false, &links) != KE_OK)
         return KE_ERR_ASSET;
     if (ke_job_flag(job, "data.follow_paths"))
-        kei_json_file_find_paths(&file);
-    const kei_content content = { .text = file.text, .links = file.links };
+        kei_links_find_paths(&file, &links);
+    const kei_content content = { .text = file.text, .links = links };
     return emit(job, &content, FORMAT_JSON, file.failed);
 }
 

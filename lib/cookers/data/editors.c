@@ -1,7 +1,7 @@
 /* The paths in the JSON of Tiled, LDtk, TexturePacker and Aseprite, which is known by its content.
  * What a level cannot be drawn without must exist. A file named in a custom property is only
  * warned of, since what it means is the game's business. */
-#include "cookers/data/json_file.h"
+#include "cookers/data/links.h"
 
 #include "runtime/bytes.h"
 
@@ -180,10 +180,10 @@ static int compare_links(const void *first, const void *second)
 }
 
 /* Joins the paths to the file's references. A path wins over a rule for the same string. */
-static void adopt_links(finder *f)
+static void adopt_links(finder *f, kei_links *links)
 {
     kei_json_file *file = f->file;
-    const kei_links references = file->links;
+    const kei_links references = *links;
     kei_sort(f->links.items, f->links.count, sizeof(kei_link), compare_links);
     for (size_t i = 0; i < f->links.count; i++)
         f->links.items[i].place = kei_json_file_place(file, f->links.items[i].offset);
@@ -194,10 +194,10 @@ static void adopt_links(finder *f)
             kei_links_add(file->job, &f->links, &references.items[i]);
     }
     kei_sort(f->links.items, f->links.count, sizeof(kei_link), compare_links);
-    file->links = f->links;
+    *links = f->links;
 }
 
-void kei_json_file_find_paths(kei_json_file *file)
+void kei_links_find_paths(kei_json_file *file, kei_links *links)
 {
     /* Looking for a key that every such file has spares other JSON from being parsed. */
     ke_job *job = file->job;
@@ -226,5 +226,5 @@ void kei_json_file_find_paths(kei_json_file *file)
         KEI_JSON_EACH(page, pages)
             find_in_sheet(&f, page);
     }
-    adopt_links(&f);
+    adopt_links(&f, links);
 }

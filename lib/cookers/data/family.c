@@ -13,7 +13,7 @@ kei_relative *kei_family_file_at(const kei_family *family, uint32_t offset)
 kei_link *kei_family_link(const kei_family *family, const kei_json *value)
 {
     const kei_relative *file = kei_family_file_at(family, value->offset);
-    return kei_links_at(&file->json.links, value->offset - file->origin);
+    return kei_links_at(&file->links, value->offset - file->origin);
 }
 
 ke_status kei_family_error(const kei_family *family, const kei_json *at, const char *format, ...)
@@ -75,8 +75,7 @@ static kei_relative *add_file(kei_family *family, const char *name)
 static kei_json *parse_file(const kei_family *family, kei_relative *file)
 {
     kei_json_file *json = &file->json;
-    json->unique_keys = true;
-    if (kei_json_file_open(json) != KE_OK || kei_json_file_scan(json) != KE_OK)
+    if (kei_json_file_open(json) != KE_OK || kei_links_scan(json, true, &file->links) != KE_OK)
         return NULL;
     if (json->text.size > UINT32_MAX - file->origin) {
         kei_json_file_error(json, 0, "a prefab and its bases may not pass 4 GiB");

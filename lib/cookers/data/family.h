@@ -2,12 +2,13 @@
 #ifndef KE_COOKERS_DATA_FAMILY_H
 #define KE_COOKERS_DATA_FAMILY_H
 
-#include "cookers/data/json_file.h"
+#include "cookers/data/links.h"
 
 /* The offsets in a family's values count through all of its files, as if they were one. So a value
  * that merging has moved still knows which file it came from, and where. */
 typedef struct kei_relative {
     kei_json_file json;
+    kei_links links;
     uint32_t origin; /* the offset of its first byte */
 } kei_relative;
 

@@ -1,5 +1,5 @@
 /* From what a file says to the asset that it means. */
-#include "cookers/data/json_file.h"
+#include "cookers/data/links.h"
 
 #include "base/hash.h"
 #include "base/table.h"

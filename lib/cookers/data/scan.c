@@ -1,5 +1,5 @@
 /* One pass over a file's tokens, which checks it and finds its references. */
-#include "cookers/data/json_file.h"
+#include "cookers/data/links.h"
 
 #include "base/hash.h"
 #include "base/table.h"
@@ -34,6 +34,7 @@ typedef struct level {
 
 typedef struct scanner {
     kei_json_file *file;
+    bool unique_keys;
     key_rule *rules;
     size_t rule_count;
     kei_buffer keys; /* seen_key, of all the open objects */
@@ -196,7 +197,7 @@ static void report_repeat(scanner *s, const seen_key *key)
     const char *text = (const char *)file->text.data + key->offset;
     if (s->repeats++ >= REPEAT_REPORT_LIMIT)
         return;
-    if (file->unique_keys) {
+    if (s->unique_keys) {
         kei_json_file_error(file, key->offset, "the key %.*s is repeated", (int)key->size, text);
         return;
     }
@@ -278,9 +279,9 @@ static void drop_links_within_references(kei_links *links)
     links->count = kept;
 }
 
-ke_status kei_json_file_scan(kei_json_file *file)
+ke_status kei_links_scan(kei_json_file *file, bool unique_keys, kei_links *links)
 {
-    scanner s = { .file = file };
+    scanner s = { .file = file, .unique_keys = unique_keys };
     s.top = s.levels;
     read_rules(&s);
 
@@ -290,9 +291,9 @@ ke_status kei_json_file_scan(kei_json_file *file)
     ke_status status;
     while ((status = kei_json_next(&reader, &token, &err)) == KE_OK && token.kind != KEI_JSON_END)
         see_token(&s, &token);
-    file->links.items = kei_arena_copy(kei_job_arena(file->job), s.links.data, s.links.size);
-    file->links.count = KEI_LENGTH(&s.links, kei_link);
-    drop_links_within_references(&file->links);
+    links->items = kei_arena_copy(kei_job_arena(file->job), s.links.data, s.links.size);
+    links->count = KEI_LENGTH(&s.links, kei_link);
+    drop_links_within_references(links);
 
     if (status != KE_OK)
         status = kei_json_file_fail(file, &err);

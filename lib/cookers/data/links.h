@@ -1,10 +1,8 @@
-/* A JSON file of a job, and the places in it that name other assets. */
-#ifndef KE_COOKERS_DATA_JSON_FILE_H
-#define KE_COOKERS_DATA_JSON_FILE_H
+/* The places in a JSON file that name other assets. */
+#ifndef KE_COOKERS_DATA_LINKS_H
+#define KE_COOKERS_DATA_LINKS_H
 
-#include "base/json.h"
-#include "base/text.h"
-#include "pipeline/job.h"
+#include "cookers/json_file.h"
 
 typedef enum kei_link_kind {
     KEI_LINK_REFERENCE, /* {"$asset": ...} */
@@ -31,38 +29,13 @@ typedef struct kei_links {
     size_t count;
 } kei_links;
 
-/* Set the first group of fields, and zero the rest. */
-typedef struct kei_json_file {
-    ke_job *job;
-    const char *name; /* NULL is the job's source */
-    bool muted;       /* another job reports this file's faults */
-    bool unique_keys; /* a repeated key is an error, not a warning */
+/* scan.c: checks the syntax, and gives a link for each reference. A repeated key is an error with
+ * `unique_keys`, and else a warning. That or a malformed reference marks the file as failed but
+ * gives KE_OK, so that its other faults are reported too. */
+ke_status kei_links_scan(kei_json_file *file, bool unique_keys, kei_links *links);
 
-    bool failed;
-    ke_bytes text;
-    kei_text_cursor cursor;
-    kei_links links;
-} kei_json_file;
-
-/* Reads the file as UTF-8. */
-ke_status kei_json_file_open(kei_json_file *file);
-
-ke_place kei_json_file_place(kei_json_file *file, size_t offset);
-
-/* Each marks the file as failed, and gives KE_ERR_ASSET. */
-ke_status kei_json_file_fail(kei_json_file *file, const ke_error *err);
-ke_status kei_json_file_error(kei_json_file *file, size_t offset, const char *format, ...)
-    KE_PRINTF(3, 4);
-
-/* Checks the syntax, and adds a link for each reference. A malformed reference marks the file
- * as failed but gives KE_OK, so that its other faults are reported too. */
-ke_status kei_json_file_scan(kei_json_file *file);
-
-/* Adds a link for each path, if an editor that we know wrote the file. */
-void kei_json_file_find_paths(kei_json_file *file);
-
-/* "; did you mean ...?", or nothing for NULL. */
-const char *kei_suggestion(ke_job *job, const char *nearest);
+/* editors.c: adds a link for each path, if an editor that we know wrote the file. */
+void kei_links_find_paths(kei_json_file *file, kei_links *links);
 
 /* `links` must have grown only through this function. */
 void kei_links_add(ke_job *job, kei_links *links, const kei_link *link);

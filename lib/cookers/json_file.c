@@ -1,14 +1,8 @@
-#include "cookers/data/json_file.h"
+#include "cookers/json_file.h"
 
-#include "formats/data.h"
+#include "project/file_role.h"
 
-#include <string.h>
-
-static bool is_lfs_pointer(ke_bytes text)
-{
-    static const char start[] = "version https://git-lfs";
-    return text.size >= sizeof start && memcmp(text.data, start, sizeof start - 1) == 0;
-}
+#define SIZE_LIMIT (UINT32_C(1) << 31) /* offsets are 32 bits */
 
 ke_status kei_json_file_open(kei_json_file *file)
 {
@@ -18,14 +12,17 @@ ke_status kei_json_file_open(kei_json_file *file)
         bytes = ke_job_source(job);
     else if (!ke_job_read(job, file->name, &bytes))
         return kei_json_file_error(file, 0, "the file cannot be read");
+    if (kei_is_lfs_pointer(bytes)) {
+        file->failed = true; /* the job has said so */
+        return KE_ERR_ASSET;
+    }
     ke_error err;
     if (kei_text_decode(kei_job_arena(job), bytes, &file->text, &err) != KE_OK)
         return kei_json_file_fail(file, &err);
     file->cursor.text = file->text;
-    if (file->text.size >= KEI_TREE_SIZE_LIMIT)
-        return kei_json_file_error(file, 0, "JSON of 2 GiB or more needs type=raw");
-    if (is_lfs_pointer(file->text))
-        return kei_json_file_error(file, 0, "this is a Git LFS pointer; run `git lfs pull`");
+    if (file->text.size >= SIZE_LIMIT)
+        return kei_json_file_error(file, 0,
+                                   "JSON must be under the limit of 2 GiB; ship it with type=raw");
     return KE_OK;
 }
 
