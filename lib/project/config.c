@@ -8,19 +8,36 @@
 #define TOP_KEYS "$schema defaults ignore rules profiles pools bundles locales emit"
 #define LATEST_DEFAULTS 1
 
-static ke_status read_document(kei_config *config, kei_document *document, const char *folder)
+/* A root with no config has an empty one. */
+static ke_status load_file(const kei_document *document, const kei_root *root, ke_bytes *out)
 {
     kei_path path;
-    kei_path_join(&path, strcmp(folder, ".") == 0 ? "" : folder, KEI_CONFIG_FILE);
-    document->path = kei_arena_string(document->arena, path.text);
+    kei_stamp stamp;
+    const char *place =
+        root->is_archive ? kei_path_join(&path, root->real_path, KEI_CONFIG_FILE) : document->path;
+    *out = (ke_bytes){ 0 };
+    if (kei_file_stat(place, &stamp) == KEI_FILE_MISSING)
+        return KE_OK;
+    if (kei_role_check_size(KEI_ROLE_PROJECT, stamp.size, document->err) != KE_OK) {
+        kei_document_locate(document, NULL);
+        return KE_ERR_CONFIG;
+    }
+    return kei_file_load(document->arena, place, out, document->err);
+}
+
+static ke_status read_document(kei_config *config, kei_document *document, const kei_root *root)
+{
+    kei_path path;
+    document->path =
+        kei_arena_string(document->arena, kei_root_shown_path(root, KEI_CONFIG_FILE, &path));
     if (!document->path)
         return kei_fail_memory(document->err);
-    ke_bytes file = { 0 };
-    if (kei_file_stat(document->path, NULL) != KEI_FILE_MISSING &&
-        kei_file_load(document->arena, document->path, &file, document->err) != KE_OK)
-        return KE_ERR_IO;
+    ke_bytes file;
+    ke_status status = load_file(document, root, &file);
+    if (status != KE_OK)
+        return status;
     config->fingerprint = kei_hash_chain(config->fingerprint, file.data, file.size);
-    const ke_status status = kei_document_parse(document, file);
+    status = kei_document_parse(document, file);
     return status == KE_OK ? kei_document_expect_object(document, document->root, TOP_KEYS)
                            : status;
 }
@@ -107,13 +124,9 @@ static ke_status read_rule(kei_config *config, const kei_document *document, kei
     if (status == KE_OK)
         status = kei_document_globs(document, match, &rule.globs, &rule.glob_count);
     if (status == KE_OK)
-        status = kei_document_settings(document, config->registry, set, &rule.settings);
+        status = kei_document_asset_settings(document, config->registry, set, &rule.settings);
     if (status != KE_OK)
         return status;
-
-    const kei_json *level = kei_json_member(set, "bundle.level");
-    if (level)
-        return kei_document_fail(document, level, "bundle.level belongs in a profile, not a rule");
     return share_rule(config, document->arena, home, &rule) ? KE_OK
                                                             : kei_fail_memory(document->err);
 }
@@ -135,10 +148,12 @@ static ke_status read_rules(kei_config *config, const kei_document *document, ke
 
 /* Roots --------------------------------------------------------------------------------------- */
 
-static ke_status add_root(kei_config *config, const char *prefix, const char *path, ke_error *err)
+/* `unpacked` is the folder that holds the contents of `path`, where that is an archive. */
+static ke_status add_root(kei_config *config, const char *prefix, const char *path,
+                          const char *unpacked, ke_error *err)
 {
     kei_path real;
-    if (kei_path_resolve(&real, path, err) != KE_OK)
+    if (kei_path_resolve(&real, unpacked ? unpacked : path, err) != KE_OK)
         return KE_ERR_CONFIG;
     if (kei_file_stat(real.text, NULL) != KEI_FILE_FOLDER)
         return kei_fail(err, KE_ERR_CONFIG, "%s: not a folder", path);
@@ -151,6 +166,7 @@ static ke_status add_root(kei_config *config, const char *prefix, const char *pa
         .prefix = prefix,
         .path = kei_arena_string(arena, path),
         .real_path = kei_arena_string(arena, real.text),
+        .is_archive = unpacked != NULL,
     };
     config->fingerprint = kei_hash_chain_text(config->fingerprint, real.text);
     config->fingerprint = kei_hash_chain_text(config->fingerprint, path);
@@ -183,25 +199,25 @@ static ke_status add_pool(kei_config *config, const kei_config_request *request,
     kei_path path;
     const char *base =
         pool->text[0] == '/' || strcmp(request->source, ".") == 0 ? "" : request->source;
-    const char *folder = kei_path_join(&path, base, pool->text);
+    kei_path_join(&path, base, pool->text);
     for (char *slash = path.text + strlen(base); (slash = strchr(slash, '\\'));)
         *slash = '/';
 
     const char *prefix = kei_arena_format(document.arena, "%s:", pool->key);
     config->pool_names = kei_arena_format(document.arena, "%s %s", config->pool_names, pool->key);
     ke_status status = document.arena->failed ? kei_fail_memory(document.err) : KE_OK;
-    if (status == KE_OK && request->unpack && kei_file_stat(folder, NULL) == KEI_FILE_REGULAR)
-        status = request->unpack(request->user, folder, document.arena, &folder, document.err);
+    const char *unpacked = NULL;
+    if (status == KE_OK && request->unpack && kei_file_stat(path.text, NULL) == KEI_FILE_REGULAR)
+        status = request->unpack(request->user, path.text, document.arena, &unpacked, document.err);
     if (status == KE_OK)
-        status = add_root(config, prefix, folder, document.err);
+        status = add_root(config, prefix, path.text, unpacked, document.err);
     if (status != KE_OK) {
         kei_document_locate(&document, pool);
         return KE_ERR_CONFIG;
     }
-    status = read_document(config, &document, folder);
-    if (status != KE_OK)
-        return status;
-    return read_rules(config, &document, &config->roots[config->root_count - 1]);
+    kei_root *root = &config->roots[config->root_count - 1];
+    status = read_document(config, &document, root);
+    return status == KE_OK ? read_rules(config, &document, root) : status;
 }
 
 static ke_status read_pools(kei_config *config, const kei_config_request *request)
@@ -246,9 +262,9 @@ ke_status kei_config_load(kei_config *config, kei_arena *arena, const kei_config
     config->fingerprint =
         kei_hash_chain_text(kei_registry_fingerprint(request->registry), config->profile);
 
-    ke_status status = add_root(config, "", request->source, err);
+    ke_status status = add_root(config, "", request->source, NULL, err);
     if (status == KE_OK)
-        status = read_document(config, &config->document, request->source);
+        status = read_document(config, &config->document, config->roots);
     if (status == KE_OK)
         status = read_pools(config, request);
     if (status == KE_OK)
@@ -265,4 +281,20 @@ ke_status kei_config_load(kei_config *config, kei_arena *arena, const kei_config
     if (err)
         err->status = KE_ERR_CONFIG;
     return KE_ERR_CONFIG;
+}
+
+const kei_root *kei_config_root_of(const kei_config *config, const char *real_path)
+{
+    const kei_root *deepest = NULL;
+    for (const kei_root *root = config->roots; root < config->roots + config->root_count; root++) {
+        if (kei_path_is_within(real_path, root->real_path) &&
+            (!deepest || kei_path_is_within(root->real_path, deepest->real_path)))
+            deepest = root;
+    }
+    return deepest;
+}
+
+const char *kei_root_shown_path(const kei_root *root, const char *path, kei_path *out)
+{
+    return kei_path_join(out, *path && strcmp(root->path, ".") == 0 ? "" : root->path, path);
 }

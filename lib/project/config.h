@@ -3,9 +3,9 @@
 #define KE_PROJECT_CONFIG_H
 
 #include "project/document.h"
+#include "project/file_role.h"
 #include "project/locale.h"
 
-#define KEI_CONFIG_FILE "ke-assets.json"
 #define KEI_ROOT_LIMIT 64
 
 typedef struct kei_rule {
@@ -19,6 +19,7 @@ typedef struct kei_root {
     const char *prefix;    /* "" or "pool:" */
     const char *path;      /* as the user knows it, for messages */
     const char *real_path; /* absolute, and with no link in it */
+    bool is_archive;       /* `path` is then the archive, and `real_path` its unpacked copy */
     kei_glob *ignored;
     size_t ignored_count;
     kei_rule *rules;
@@ -63,5 +64,11 @@ typedef struct kei_config {
 /* Fails with KE_ERR_CONFIG, a path and a line. All of `config` lives in `arena`. */
 ke_status kei_config_load(kei_config *config, kei_arena *arena, const kei_config_request *request,
                           ke_error *err);
+
+/* The root that an absolute path lies in, or NULL. Of a pool inside another root, the pool. */
+const kei_root *kei_config_root_of(const kei_config *config, const char *real_path);
+
+/* A path below a root as the user knows it. */
+const char *kei_root_shown_path(const kei_root *root, const char *path, kei_path *out);
 
 #endif

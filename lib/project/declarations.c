@@ -1,26 +1,14 @@
 #include "project/declarations.h"
 
 #include "base/text.h"
+#include "project/declaration_line.h"
 #include "project/name.h"
 
 #include <string.h>
 
 enum {
-    VALUE_LIMIT = 32
+    FAULTS_TOLD = 100
 };
-
-#define SPACES " \t"
-
-typedef struct value {
-    const char *text;
-    bool is_setting; /* KEY=VALUE */
-} value;
-
-typedef struct line {
-    const char *name;
-    value values[VALUE_LIMIT];
-    size_t value_count;
-} line;
 
 typedef struct parser {
     const kei_declarations_reader *reader;
@@ -28,86 +16,13 @@ typedef struct parser {
     kei_table by_file_name; /* the first file with each last part */
     kei_table repeated;     /* the second, where there is one */
     kei_table lines;        /* of each declared name */
+    size_t faults;
     ke_error err;
 } parser;
 
 #define fail(p, ...) kei_fail(&(p)->err, KE_ERR_CONFIG, __VA_ARGS__)
 
-/* Syntax -------------------------------------------------------------------------------------- */
-
-static char *trimmed(char *text)
-{
-    text += strspn(text, SPACES);
-    for (size_t length = strlen(text); length > 0 && strchr(SPACES, text[length - 1]);)
-        text[--length] = '\0';
-    return text;
-}
-
-/* Ends `text` at the first `separator` outside double quotes, and gives what follows, or NULL. */
-static char *cut_at(char *text, const char *separator)
-{
-    bool quoted = false;
-    for (char *at = text; *at; at++) {
-        quoted ^= *at == '"';
-        if (!quoted && kei_starts_with(at, separator)) {
-            *at = '\0';
-            return at + strlen(separator);
-        }
-    }
-    return NULL;
-}
-
-static ke_status unquote(parser *p, char *text, const char **out)
-{
-    *out = text = trimmed(text);
-    const size_t length = strlen(text);
-    if (*text != '"')
-        return KE_OK;
-    if (length < 2 || text[length - 1] != '"')
-        return fail(p, "%s has no closing quote", text);
-    text[length - 1] = '\0';
-    *out = text + 1;
-    return KE_OK;
-}
-
-static ke_status parse_value(parser *p, char *text, value *out)
-{
-    char *assigned = cut_at(text, "=");
-    out->is_setting = assigned != NULL;
-    const ke_status status = unquote(p, assigned ? assigned : text, &out->text);
-    if (status != KE_OK)
-        return status;
-    if (assigned)
-        out->text = kei_arena_format(p->reader->arena, "%s=%s", trimmed(text), out->text);
-    if (!out->text)
-        return kei_fail_memory(&p->err);
-    return *out->text ? KE_OK : fail(p, "a value is missing; write - for none");
-}
-
-static ke_status parse_line(parser *p, char *text, line *out)
-{
-    char *rest = cut_at(text, ":");
-    if (!rest)
-        return fail(p, "expected \"name: file\"");
-    out->name = kei_name_fold(p->reader->arena, trimmed(text));
-    if (!out->name)
-        return kei_fail_memory(&p->err);
-    if (!*out->name || out->name[strcspn(out->name, SPACES "\\#,\"")])
-        return fail(p, "\"%s\" cannot be a name; leave out spaces, commas, quotes, # and \\",
-                    out->name);
-
-    ke_status status = KE_OK;
-    while (status == KE_OK && rest && *trimmed(rest)) {
-        if (out->value_count == VALUE_LIMIT)
-            return fail(p, "more than %d values", VALUE_LIMIT);
-        char *next = cut_at(rest, ",");
-        status = parse_value(p, rest, &out->values[out->value_count++]);
-        rest = next;
-    }
-    return status;
-}
-
-/* Meaning ------------------------------------------------------------------------------------- */
+/* Files --------------------------------------------------------------------------------------- */
 
 static const char *last_part(const kei_tree *tree, const kei_tree_file *file)
 {
@@ -117,12 +32,8 @@ static const char *last_part(const kei_tree *tree, const kei_tree_file *file)
 /* The file of that name, or else the first of its locale variants, which stands in for it. */
 static const kei_tree_file *file_or_variant(const parser *p, const char *name)
 {
-    const kei_tree *tree = p->reader->tree;
-    const kei_locales *locales = &tree->config->locales;
-    const kei_tree_file *file = kei_tree_find(tree, name);
-    for (size_t i = 0; !file && i < locales->count; i++)
-        file = kei_locale_variant_in(tree, p->reader->arena, name, &locales->items[i]);
-    return file;
+    const kei_tree_file *file = kei_tree_find(p->reader->tree, name);
+    return file ? file : kei_tree_find_any_variant(p->reader->tree, name);
 }
 
 /* NULL for a file that is no locale variant. */
@@ -143,7 +54,7 @@ static void index_file_names(parser *p)
     const kei_tree *tree = p->reader->tree;
     for (uint32_t i = 0; i < tree->file_count; i++) {
         const kei_tree_file *file = &tree->files[i];
-        if (file->role > KEI_ROLE_WORKING)
+        if (!kei_role_is_source(file->role))
             continue;
         index_file_name(p, last_part(tree, file), i);
         const char *plain = plain_name_of(p, file->name);
@@ -156,8 +67,9 @@ static ke_status no_such_file(parser *p, const char *text, const char *name, boo
 {
     const kei_tree *tree = p->reader->tree;
     kei_nearest nearest = { .wanted = name };
-    for (const kei_tree_file *file = tree->files; file < tree->files + tree->file_count; file++) {
-        if (file->role <= KEI_ROLE_WORKING)
+    for (size_t i = 0; p->faults < FAULTS_TOLD && i < tree->file_count; i++) {
+        const kei_tree_file *file = &tree->files[i];
+        if (kei_role_is_source(file->role))
             kei_nearest_offer(&nearest, bare ? last_part(tree, file) : file->name);
     }
     if (nearest.best)
@@ -176,7 +88,7 @@ static ke_status find_file(parser *p, const char *text, const kei_tree_file **ou
     const bool bare = !strpbrk(text, "/\\:");
     const uint32_t first = bare ? kei_table_get(&p->by_file_name, kei_name_id(name)) : KEI_ABSENT;
     *out = first == KEI_ABSENT ? file_or_variant(p, name) : &tree->files[first];
-    if (!*out || (*out)->role > KEI_ROLE_WORKING)
+    if (!*out || !kei_role_is_source((*out)->role))
         return no_such_file(p, text, name, bare);
 
     const uint32_t second = bare ? kei_table_get(&p->repeated, kei_name_id(name)) : KEI_ABSENT;
@@ -186,7 +98,9 @@ static ke_status find_file(parser *p, const char *text, const kei_tree_file **ou
     return KE_OK;
 }
 
-static bool names_a_file(const value *item)
+/* Lines --------------------------------------------------------------------------------------- */
+
+static bool names_a_file(const kei_line_value *item)
 {
     double number;
     return !item->is_setting && *kei_path_extension(item->text) &&
@@ -194,14 +108,15 @@ static bool names_a_file(const value *item)
 }
 
 /* Gives the values that are not KEY=VALUE to the settings that the cooker lists for them. */
-static ke_status assign_arguments(parser *p, const line *parsed, const value *source,
-                                  const ke_cooker *cooker, kei_declaration *out)
+static ke_status assign_arguments(parser *p, const kei_declaration_line *parsed,
+                                  const kei_line_value *source, const ke_cooker *cooker,
+                                  kei_declaration *out)
 {
     const kei_registry *registry = p->reader->tree->config->registry;
     const char *keys = cooker->arguments ? cooker->arguments : "-";
     ke_status status = KE_OK;
-    for (const value *item = parsed->values; !status && item < parsed->values + parsed->value_count;
-         item++) {
+    for (size_t i = 0; status == KE_OK && i < parsed->value_count; i++) {
+        const kei_line_value *item = &parsed->values[i];
         if (item->is_setting)
             continue;
         const size_t length = kei_word_length(&keys);
@@ -267,7 +182,8 @@ static ke_status append_with_variants(parser *p, const kei_declaration *declarat
 {
     const kei_tree *tree = p->reader->tree;
     const char *wanted = kei_name_join(p->reader->arena, "", written);
-    const bool stands_in = wanted && !kei_ends_with(declaration->file->name, wanted);
+    const bool stands_in = wanted && strcmp(declaration->file->name, wanted) != 0 &&
+                           strcmp(last_part(tree, declaration->file), wanted) != 0;
     const char *plain =
         stands_in ? plain_name_of(p, declaration->file->name) : declaration->file->name;
     if (!wanted || !plain)
@@ -275,7 +191,7 @@ static ke_status append_with_variants(parser *p, const kei_declaration *declarat
     ke_status status = stands_in ? KE_OK : append(p, declaration);
     for (size_t i = 0; status == KE_OK && i < tree->config->locales.count; i++) {
         const kei_locale *locale = &tree->config->locales.items[i];
-        const kei_tree_file *file = kei_locale_variant_in(tree, p->reader->arena, plain, locale);
+        const kei_tree_file *file = kei_tree_find_variant(tree, plain, locale);
         if (file)
             status = append_variant(p, declaration, locale, file);
     }
@@ -314,33 +230,56 @@ static const ke_cooker *final_cooker(const parser *p, const kei_declaration *dec
     return &(next ? next : kei_registry_find(config->registry, "raw"))->desc;
 }
 
-static ke_status declare(parser *p, const line *parsed, kei_declaration *out)
+static ke_status assign_pairs(parser *p, const kei_declaration_line *parsed, kei_assignments *out)
+{
+    const kei_registry *registry = p->reader->tree->config->registry;
+    ke_status status = KE_OK;
+    for (size_t i = 0; status == KE_OK && i < parsed->value_count; i++) {
+        if (!parsed->values[i].is_setting)
+            continue;
+        status = kei_assign_pair(registry, p->reader->arena, parsed->values[i].text, out, &p->err);
+        if (status == KE_OK)
+            status = kei_setting_check_for_asset(out->items[out->count - 1].key, &p->err);
+    }
+    return status;
+}
+
+/* The value that names the line's file, or NULL. */
+static const kei_line_value *source_of(const kei_declaration_line *parsed)
+{
+    for (size_t i = 0; i < parsed->value_count; i++) {
+        if (!parsed->values[i].is_setting && strcmp(parsed->values[i].text, "-") != 0)
+            return &parsed->values[i];
+    }
+    return NULL;
+}
+
+static const kei_cooker *choose_cooker(const parser *p, const kei_declaration *declaration)
 {
     const kei_declarations_reader *reader = p->reader;
-    const kei_registry *registry = reader->tree->config->registry;
-    const value *source = NULL;
-    ke_status status = KE_OK;
-    for (const value *item = parsed->values; !status && item < parsed->values + parsed->value_count;
-         item++) {
-        if (item->is_setting)
-            status = kei_assign_pair(registry, reader->arena, item->text, &out->settings, &p->err);
-        else if (!source && strcmp(item->text, "-") != 0)
-            source = item;
+    for (size_t i = declaration->settings.count; i-- > 0;) {
+        const kei_assignment *setting = &declaration->settings.items[i];
+        if (strcmp(setting->key, "type") == 0 && strcmp(setting->value, "auto") != 0)
+            return kei_registry_find(reader->tree->config->registry, setting->value);
     }
-    if (status == KE_OK)
-        status = source ? find_file(p, source->text, &out->file)
-                        : fail(p, "\"%s\" names no file", parsed->name);
+    return reader->cooker_of(reader->user, declaration->file);
+}
+
+static ke_status declare(parser *p, const kei_declaration_line *parsed, kei_declaration *out)
+{
+    const kei_line_value *source = source_of(parsed);
+    ke_status status = assign_pairs(p, parsed, &out->settings);
+    if (status != KE_OK)
+        return status;
+    if (!source)
+        return fail(p, "\"%s\" names no file", parsed->name);
+    status = find_file(p, source->text, &out->file);
     if (status != KE_OK)
         return status;
 
-    out->cooker = reader->cooker_of(reader->user, out->file);
-    for (size_t i = 0; i < out->settings.count; i++) {
-        const kei_assignment *setting = &out->settings.items[i];
-        if (strcmp(setting->key, "type") == 0 && strcmp(setting->value, "auto") != 0)
-            out->cooker = kei_registry_find(registry, setting->value);
-    }
+    out->cooker = choose_cooker(p, out);
     const ke_cooker *type = final_cooker(p, out);
-    out->name = kei_arena_format(reader->arena, "%s:%s", type->name, parsed->name);
+    out->name = kei_arena_format(p->reader->arena, "%s:%s", type->name, parsed->name);
     if (!out->name)
         return kei_fail_memory(&p->err);
     out->plain_name = out->name;
@@ -350,14 +289,33 @@ static ke_status declare(parser *p, const line *parsed, kei_declaration *out)
 
 static ke_status read_line(parser *p, char *text, uint32_t number)
 {
-    cut_at(text, "//");
-    if (!*trimmed(text))
-        return KE_OK;
-    line parsed = { 0 };
+    kei_declaration_line parsed;
     kei_declaration declaration = { .line = number };
-    const ke_status status = parse_line(p, text, &parsed);
-    return status == KE_OK ? declare(p, &parsed, &declaration) : status;
+    const ke_status status = kei_declaration_line_parse(p->reader->arena, text, &parsed, &p->err);
+    return status == KE_OK && parsed.name ? declare(p, &parsed, &declaration) : status;
 }
+
+static void read_lines(parser *p, char *text)
+{
+    const kei_declarations_reader *reader = p->reader;
+    for (uint32_t number = 1; *text; number++) {
+        char *end = text + strcspn(text, "\r\n");
+        char *next = end + (*end != '\0') + (end[0] == '\r' && end[1] == '\n');
+        *end = '\0';
+        if (read_line(p, text, number) != KE_OK && ++p->faults <= FAULTS_TOLD) {
+            p->err.line = number;
+            reader->on_error(reader->user, &p->err);
+        }
+        text = next;
+    }
+    if (p->faults > FAULTS_TOLD) {
+        kei_error_set(&p->err, KE_ERR_CONFIG, "these are the first %d of %zu faulty lines",
+                      FAULTS_TOLD, p->faults);
+        reader->on_error(reader->user, &p->err);
+    }
+}
+
+/* The whole ----------------------------------------------------------------------------------- */
 
 /* The file as one string. */
 static ke_status decode(parser *p, ke_bytes file, char **out)
@@ -382,16 +340,7 @@ void kei_declarations_parse(const kei_declarations_reader *reader, ke_bytes file
         return;
     }
     index_file_names(&p);
-    for (uint32_t number = 1; *text; number++) {
-        char *end = text + strcspn(text, "\r\n");
-        char *next = end + (*end != '\0') + (end[0] == '\r' && end[1] == '\n');
-        *end = '\0';
-        if (read_line(&p, text, number) != KE_OK) {
-            p.err.line = number;
-            reader->on_error(reader->user, &p.err);
-        }
-        text = next;
-    }
+    read_lines(&p, text);
     kei_table_free(&p.by_file_name);
     kei_table_free(&p.repeated);
     kei_table_free(&p.lines);

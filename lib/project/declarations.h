@@ -28,7 +28,7 @@ typedef struct kei_declarations_reader {
     const kei_cooker *(*cooker_of)(void *user, const kei_tree_file *file);
     /* What decides that file's settings. */
     kei_subject (*subject_of)(void *user, const kei_tree_file *file);
-    /* Called for each faulty line, which is then left out. */
+    /* Called for a faulty line, which is then left out. Past 100, the rest are only counted. */
     void (*on_error)(void *user, const ke_error *err);
     void *user;
 } kei_declarations_reader;

@@ -1,9 +1,17 @@
 #include "project/document.h"
 
+#include "base/table.h"
 #include "base/text.h"
+#include "project/name.h"
 #include "runtime/error.h"
 
 #include <string.h>
+
+#define ESCAPED_ZERO "\\u0000"
+
+enum {
+    FEW_MEMBERS = 16 /* which are quicker to compare with each other than to index */
+};
 
 static bool is_blank(ke_bytes text)
 {
@@ -14,6 +22,33 @@ static bool is_blank(ke_bytes text)
     return true;
 }
 
+static bool has_escaped_zero(const uint8_t *string, size_t size)
+{
+    for (size_t i = 0; i + strlen(ESCAPED_ZERO) <= size; i++) {
+        if (memcmp(string + i, ESCAPED_ZERO, strlen(ESCAPED_ZERO)) == 0)
+            return true;
+        i += string[i] == '\\';
+    }
+    return false;
+}
+
+/* Keys and values are used as C strings, which a zero would cut short without a word. */
+static ke_status refuse_zeros(ke_bytes text, ke_error *err)
+{
+    if (!memmem(text.data, text.size, ESCAPED_ZERO, strlen(ESCAPED_ZERO)))
+        return KE_OK;
+    kei_json_reader reader = { .text = text };
+    kei_json_token token;
+    while (kei_json_next(&reader, &token, NULL) == KE_OK && token.kind != KEI_JSON_END) {
+        if (token.escaped && has_escaped_zero(text.data + token.offset, token.size)) {
+            kei_error_set(err, KE_ERR_CONFIG, "a string here cannot hold %s", ESCAPED_ZERO);
+            kei_error_locate(err, text, token.offset);
+            return KE_ERR_CONFIG;
+        }
+    }
+    return KE_OK;
+}
+
 ke_status kei_document_parse(kei_document *document, ke_bytes file)
 {
     static const kei_json empty = { .kind = KEI_JSON_OBJECT };
@@ -21,6 +56,8 @@ ke_status kei_document_parse(kei_document *document, ke_bytes file)
     ke_status status = kei_text_decode(document->arena, file, &document->text, document->err);
     if (status == KE_OK && !is_blank(document->text))
         status = kei_json_parse(document->arena, document->text, &root, document->err);
+    if (status == KE_OK && root)
+        status = refuse_zeros(document->text, document->err);
     if (status != KE_OK) {
         kei_document_locate(document, NULL);
         return KE_ERR_CONFIG;
@@ -62,6 +99,21 @@ static ke_status unknown_key(const kei_document *document, const kei_json *membe
                              member->key, keys);
 }
 
+/* The first member whose key an earlier one has, or NULL. */
+static const kei_json *find_repeat(const kei_json *object)
+{
+    kei_table seen = { 0 };
+    const kei_json *member = object->first;
+    for (; member; member = member->next) {
+        const bool suspect = object->count <= FEW_MEMBERS || seen.failed ||
+                             kei_table_add(&seen, kei_name_id(member->key), 0) != KEI_ABSENT;
+        if (suspect && kei_json_member(object, member->key) != member)
+            break;
+    }
+    kei_table_free(&seen);
+    return member;
+}
+
 ke_status kei_document_expect_object(const kei_document *document, const kei_json *object,
                                      const char *keys)
 {
@@ -70,10 +122,10 @@ ke_status kei_document_expect_object(const kei_document *document, const kei_jso
     KEI_JSON_EACH(member, object) {
         if (keys && kei_word_index(keys, member->key) < 0)
             return unknown_key(document, member, keys);
-        if (kei_json_member(object, member->key) != member)
-            return kei_document_fail(document, member, "\"%s\" is given twice", member->key);
     }
-    return KE_OK;
+    const kei_json *repeat = object ? find_repeat(object) : NULL;
+    return repeat ? kei_document_fail(document, repeat, "\"%s\" is given twice", repeat->key)
+                  : KE_OK;
 }
 
 ke_status kei_document_settings(const kei_document *document, const kei_registry *registry,
@@ -88,6 +140,19 @@ ke_status kei_document_settings(const kei_document *document, const kei_registry
         }
     }
     return KE_OK;
+}
+
+ke_status kei_document_asset_settings(const kei_document *document, const kei_registry *registry,
+                                      const kei_json *object, kei_assignments *list)
+{
+    const ke_status status = kei_document_settings(document, registry, object, list);
+    KEI_JSON_EACH(member, object) {
+        if (status == KE_OK && kei_setting_check_for_asset(member->key, document->err) != KE_OK) {
+            kei_document_locate(document, member);
+            return KE_ERR_CONFIG;
+        }
+    }
+    return status;
 }
 
 static ke_status add_glob(const kei_document *document, const kei_json *value, kei_glob **globs,

@@ -36,6 +36,10 @@ ke_status kei_document_expect_object(const kei_document *document, const kei_jso
 ke_status kei_document_settings(const kei_document *document, const kei_registry *registry,
                                 const kei_json *object, kei_assignments *list);
 
+/* The same for only some assets, so without the settings of the project as a whole. */
+ke_status kei_document_asset_settings(const kei_document *document, const kei_registry *registry,
+                                      const kei_json *object, kei_assignments *list);
+
 /* One glob, or an array of them. */
 ke_status kei_document_globs(const kei_document *document, const kei_json *value, kei_glob **globs,
                              size_t *count);

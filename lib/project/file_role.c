@@ -1,8 +1,7 @@
 #include "project/file_role.h"
 
 #include "base/text.h"
-#include "project/config.h"
-#include "project/sidecar.h"
+#include "runtime/error.h"
 
 #include <string.h>
 
@@ -10,6 +9,11 @@
 #define LITTER_NAMES "thumbs.db ehthumbs.db desktop.ini icon\r"
 #define LITTER_EXTENSIONS "swp swo swx bak orig tmp crdownload blend1 blend2 blend@ kate-swp"
 #define WORKING_EXTENSIONS "blend kra xcf aseprite ase meta import uid"
+
+enum {
+    SIDECAR_LIMIT_MIB = 1,
+    PROJECT_FILE_LIMIT_MIB = 16,
+};
 
 typedef struct lower_name {
     char text[256];
@@ -51,6 +55,15 @@ kei_file_role kei_role_of(const char *name)
         return KEI_ROLE_SIDECAR;
     const bool working = kei_word_index(WORKING_EXTENSIONS, kei_path_extension(name)) >= 0;
     return working ? KEI_ROLE_WORKING : KEI_ROLE_SOURCE;
+}
+
+ke_status kei_role_check_size(kei_file_role role, uint64_t size, ke_error *err)
+{
+    const unsigned limit = role == KEI_ROLE_SIDECAR ? SIDECAR_LIMIT_MIB : PROJECT_FILE_LIMIT_MIB;
+    if (kei_role_is_source(role) || size <= (uint64_t)limit << 20)
+        return KE_OK;
+    return kei_fail(err, KE_ERR_LIMIT, "it is larger than %u MiB, the limit for such a file",
+                    limit);
 }
 
 bool kei_is_lfs_pointer(ke_bytes start)

@@ -6,7 +6,9 @@
 
 #include "formats/marker.h"
 
+#define KEI_CONFIG_FILE "ke-assets.json"
 #define KEI_DECLARATIONS_FILE "assets.ad"
+#define KEI_SIDECAR_SUFFIX ".kemeta"
 
 typedef enum kei_file_role {
     KEI_ROLE_SOURCE,
@@ -23,6 +25,15 @@ bool kei_is_litter_folder(const char *entry_name);
 
 /* `name` is canonical, without any pool. */
 kei_file_role kei_role_of(const char *name);
+
+/* Whether a file can become an asset. */
+static inline bool kei_role_is_source(kei_file_role role)
+{
+    return role == KEI_ROLE_SOURCE || role == KEI_ROLE_WORKING;
+}
+
+/* Refuses a sidecar or a project's own file that is too large to be read whole. */
+ke_status kei_role_check_size(kei_file_role role, uint64_t size, ke_error *err);
 
 /* Whether these first bytes of a file are what Git LFS leaves in place of the real ones. */
 bool kei_is_lfs_pointer(ke_bytes start);

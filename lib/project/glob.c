@@ -6,6 +6,10 @@
 #include <string.h>
 #include <utf8proc.h>
 
+enum {
+    LENGTH_LIMIT = 1024 /* matching recurses at each star */
+};
+
 /* The two hopeless outcomes let outer stars give up early, which keeps matching polynomial. */
 typedef enum outcome {
     MATCH,
@@ -128,6 +132,9 @@ static const char *find_fault(const char *pattern)
 
 ke_status kei_glob_compile(kei_arena *arena, const char *text, kei_glob *out, ke_error *err)
 {
+    if (strlen(text) > LENGTH_LIMIT)
+        return kei_fail(err, KE_ERR_CONFIG, "the glob \"%.40s...\" is longer than %d bytes", text,
+                        LENGTH_LIMIT);
     char *pattern = kei_name_fold(arena, text);
     if (!pattern)
         return kei_fail(err, KE_ERR_CONFIG, "a glob must be valid UTF-8");

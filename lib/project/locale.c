@@ -2,12 +2,12 @@
 
 #include "base/text.h"
 #include "project/name.h"
-#include "project/tree.h"
 
 #include <string.h>
 
 enum {
-    LONGEST_TAG = 31
+    LOCALE_LIMIT = 256,
+    LONGEST_TAG = 31,
 };
 
 /* Tags are equal in any case, and with _ for -. */
@@ -43,6 +43,8 @@ static ke_status read_list(kei_locales *locales, const kei_document *document, c
 {
     if (kei_document_expect(document, list, KEI_JSON_ARRAY) != KE_OK)
         return KE_ERR_CONFIG;
+    if (list->count > LOCALE_LIMIT)
+        return kei_document_fail(document, list, "more than %d locales", LOCALE_LIMIT);
     locales->items = KEI_NEW(document->arena, kei_locale, list->count);
     if (!locales->items)
         return kei_fail_memory(document->err);
@@ -117,6 +119,18 @@ const kei_locale *kei_locale_of_name(const kei_locales *locales, const char *nam
     return before ? find_locale(locales, before + 1, (size_t)(last - before - 1)) : NULL;
 }
 
+bool kei_locale_variant_name(const kei_locale *locale, const char *plain, char joint, kei_path *out)
+{
+    const char *dot = strrchr(kei_path_file_name(plain), '.');
+    if (!dot || strlen(plain) + strlen(locale->tag) + 1 >= sizeof out->text)
+        return false;
+    char *end = mempcpy(out->text, plain, (size_t)(dot - plain) + 1);
+    for (const char *c = locale->tag; *c; c++)
+        *end++ = tag_character(*c) == '-' ? joint : tag_character(*c);
+    memcpy(end, dot, strlen(dot) + 1);
+    return true;
+}
+
 char *kei_locale_base_name(kei_arena *arena, const kei_locale *locale, const char *name)
 {
     const char *extension = kei_path_extension(name);
@@ -133,21 +147,4 @@ char *kei_locale_plain_name(kei_arena *arena, const char *name, const char *tag,
             return plain;
     }
     return NULL;
-}
-
-const kei_tree_file *kei_locale_variant_in(const kei_tree *tree, kei_arena *arena,
-                                           const char *plain, const kei_locale *locale)
-{
-    const char *dot = strrchr(kei_path_file_name(plain), '.');
-    const int stem = dot ? (int)(dot - plain) : 0;
-    char *name = dot ? kei_arena_format(arena, "%.*s.%s%s", stem, plain, locale->tag, dot) : NULL;
-    const kei_tree_file *file = NULL;
-    for (const char *joint = "-_"; name && !file && *joint; joint++) {
-        for (size_t i = 0; locale->tag[i]; i++) {
-            const char c = tag_character(locale->tag[i]);
-            name[(size_t)stem + 1 + i] = c == '-' ? *joint : c;
-        }
-        file = kei_tree_find(tree, name);
-    }
-    return file;
 }

@@ -4,7 +4,6 @@
 #include "base/system.h"
 #include "base/text.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <utf8proc.h>
 
@@ -176,6 +175,11 @@ ke_uuid kei_uuid_random(void)
     ke_uuid uuid;
     kei_random(uuid.bytes, sizeof uuid.bytes);
     return with_version(uuid, 4);
+}
+
+uint64_t kei_uuid_key(ke_uuid uuid)
+{
+    return XXH3_64bits(uuid.bytes, sizeof uuid.bytes);
 }
 
 kei_uuid_text kei_uuid_to_text(ke_uuid uuid)

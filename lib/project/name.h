@@ -35,6 +35,9 @@ ke_uuid kei_uuid_of_name(const char *name);
 
 ke_uuid kei_uuid_random(void);
 
+/* A UUID as the key of a kei_table. */
+uint64_t kei_uuid_key(ke_uuid uuid);
+
 typedef struct kei_uuid_text {
     char text[37];
 } kei_uuid_text;

@@ -6,10 +6,16 @@
 
 #define BUILT_IN_PROFILES "desktop mobile web" /* in the order of kei_platform */
 
-typedef struct profile {
+enum {
+    PROFILE_LIMIT = 256
+};
+
+/* A profile's entry in the config, that of the one that it extends, and so on. */
+typedef struct lineage {
+    const kei_json *entries[PROFILE_LIMIT];
+    size_t count;
     kei_platform platform;
-    kei_assignments settings;
-} profile;
+} lineage;
 
 static ke_status unknown_profile(const kei_config *config, const kei_json *profiles,
                                  const char *name, const kei_json *at)
@@ -35,48 +41,75 @@ static ke_status unknown_profile(const kei_config *config, const kei_json *profi
 }
 
 /* A profile's name becomes a folder's, so it must be a plain word. */
-static ke_status check_entry(const kei_document *document, const kei_json *entry)
+static bool is_profile_name(const char *name)
 {
-    const char *name = entry->key;
-    size_t length = 0;
-    while (name[length] &&
-           strchr("abcdefghijklmnopqrstuvwxyz0123456789_-.", kei_ascii_lower(name[length])))
-        length++;
-    if (length == 0 || name[length] || name[0] == '.')
-        return kei_document_fail(document, entry,
-                                 "a profile's name is letters, digits, _, - and .");
-    const ke_status status = kei_document_expect_object(document, entry, "extends set");
-    if (status != KE_OK)
-        return status;
-    return kei_document_expect(document, kei_json_member(entry, "extends"), KEI_JSON_STRING);
+    for (const char *c = name; *c; c++) {
+        if (!strchr("abcdefghijklmnopqrstuvwxyz0123456789_-.", kei_ascii_lower(*c)))
+            return false;
+    }
+    return *name && *name != '.';
 }
 
-/* Gathers settings from the furthest ancestor down. An entry with a built-in name adds to that
- * profile, and any other extends "desktop" unless it says otherwise. */
-static ke_status gather(const kei_config *config, const kei_json *profiles, const char *name,
-                        const kei_json *named_at, size_t depth, profile *out)
+static ke_status add_settings(const kei_config *config, const kei_json *entry,
+                              kei_assignments *list)
+{
+    return kei_document_settings(&config->document, config->registry, kei_json_member(entry, "set"),
+                                 list);
+}
+
+static ke_status check_entry(const kei_config *config, const kei_json *entry)
 {
     const kei_document *document = &config->document;
-    const kei_json *entry = kei_json_member(profiles, name);
-    const int built_in = kei_word_index(BUILT_IN_PROFILES, name);
-    if (!entry && built_in < 0)
-        return unknown_profile(config, profiles, name, named_at);
-    if (entry && depth > profiles->count)
-        return kei_document_fail(document, entry, "the profile \"%s\" extends itself", name);
+    if (!is_profile_name(entry->key))
+        return kei_document_fail(document, entry,
+                                 "a profile's name is letters, digits, _, - and .");
+    kei_assignments unused = { 0 };
+    ke_status status = kei_document_expect_object(document, entry, "extends set");
+    if (status == KE_OK)
+        status = kei_document_expect(document, kei_json_member(entry, "extends"), KEI_JSON_STRING);
+    return status == KE_OK ? add_settings(config, entry, &unused) : status;
+}
 
-    ke_status status = entry ? check_entry(document, entry) : KE_OK;
-    if (status != KE_OK)
-        return status;
-    const kei_json *extends = kei_json_member(entry, "extends");
-    if (built_in >= 0 && (!extends || strcmp(extends->text, name) == 0))
-        out->platform = (kei_platform)built_in;
-    else
-        status =
-            gather(config, profiles, extends ? extends->text : "desktop", extends, depth + 1, out);
-    if (status != KE_OK)
-        return status;
-    return kei_document_settings(document, config->registry, kei_json_member(entry, "set"),
-                                 &out->settings);
+/* An entry with a built-in name adds to that profile, and any other extends "desktop" unless it
+ * says otherwise. */
+static ke_status trace(const kei_config *config, const kei_json *profiles, const char *name,
+                       lineage *out)
+{
+    const kei_json *extends = NULL;
+    for (out->count = 0;; name = extends ? extends->text : "desktop") {
+        const kei_json *entry = kei_json_member(profiles, name);
+        const int built_in = kei_word_index(BUILT_IN_PROFILES, name);
+        if (!entry && built_in < 0)
+            return unknown_profile(config, profiles, name, extends);
+        if (entry && out->count == profiles->count)
+            return kei_document_fail(&config->document, entry, "the profile \"%s\" extends itself",
+                                     name);
+        if (entry)
+            out->entries[out->count++] = entry;
+        extends = kei_json_member(entry, "extends");
+        if (built_in >= 0 && (!extends || strcmp(extends->text, name) == 0)) {
+            out->platform = (kei_platform)built_in;
+            return KE_OK;
+        }
+    }
+}
+
+static ke_status check_all(const kei_config *config, const kei_json *profiles)
+{
+    ke_status status = kei_document_expect_object(&config->document, profiles, NULL);
+    if (status == KE_OK && profiles && profiles->count > PROFILE_LIMIT)
+        return kei_document_fail(&config->document, profiles, "more than %d profiles",
+                                 PROFILE_LIMIT);
+    KEI_JSON_EACH(entry, profiles) {
+        if (status == KE_OK)
+            status = check_entry(config, entry);
+    }
+    KEI_JSON_EACH(entry, profiles) {
+        lineage unused;
+        if (status == KE_OK)
+            status = trace(config, profiles, entry->key, &unused);
+    }
+    return status;
 }
 
 static const char *default_text(const ke_setting *setting, kei_platform platform)
@@ -104,17 +137,13 @@ static ke_status fill_defaults(kei_config *config, size_t row, const ke_setting 
 ke_status kei_profile_read(kei_config *config)
 {
     const kei_json *profiles = kei_json_member(config->document.root, "profiles");
-    ke_status status = kei_document_expect_object(&config->document, profiles, NULL);
-    KEI_JSON_EACH(entry, profiles) {
-        profile unused = { 0 };
-        if (status == KE_OK)
-            status = gather(config, profiles, entry->key, entry, 0, &unused);
-    }
-    profile chosen = { 0 };
+    lineage chosen = { 0 };
+    ke_status status = check_all(config, profiles);
     if (status == KE_OK)
-        status = gather(config, profiles, config->profile, NULL, 0, &chosen);
+        status = trace(config, profiles, config->profile, &chosen);
     config->platform = chosen.platform;
-    config->profile_settings = chosen.settings;
+    for (size_t i = chosen.count; status == KE_OK && i-- > 0;)
+        status = add_settings(config, chosen.entries[i], &config->profile_settings);
 
     for (size_t i = 0; status == KE_OK && i < config->registry->count; i++) {
         const ke_cooker *cooker = &config->registry->cookers[i].desc;

@@ -23,11 +23,6 @@ static void put_words(kei_buffer *out, const char *words, const char *before, co
     }
 }
 
-static bool has_limits(const ke_setting *setting)
-{
-    return setting->minimum != 0 || setting->maximum != 0;
-}
-
 /* The manual ---------------------------------------------------------------------------------- */
 
 static void put_values(kei_buffer *out, const ke_setting *setting)
@@ -42,7 +37,7 @@ static void put_values(kei_buffer *out, const ke_setting *setting)
     };
     kei_buffer_text(out, kinds[setting->kind]);
     put_words(out, setting->choices, "`", "`");
-    if (has_limits(setting))
+    if (kei_setting_has_range(setting))
         kei_buffer_format(out, " from %.10g to %.10g", setting->minimum, setting->maximum);
     if (setting->initial && *setting->initial)
         kei_buffer_format(out, ". Default `%s`", setting->initial);
@@ -163,7 +158,7 @@ static void put_properties(kei_buffer *out, const ke_setting *table, size_t coun
             put_choices(out, setting->choices);
         else
             kei_buffer_format(out, "\"type\": %s", types[setting->kind]);
-        if (has_limits(setting))
+        if (kei_setting_has_range(setting))
             kei_buffer_format(out, ", \"minimum\": %.10g, \"maximum\": %.10g", setting->minimum,
                               setting->maximum);
         kei_buffer_text(out, ", \"description\": ");

@@ -64,15 +64,6 @@ static void complain(lister *self, const char *entry, bool is_error, const char 
     KEI_PUSH(&self->problems, problem);
 }
 
-static const kei_root *root_holding(const kei_config *config, const char *real_path)
-{
-    for (size_t i = 0; i < config->root_count; i++) {
-        if (kei_path_is_within(real_path, config->roots[i].real_path))
-            return &config->roots[i];
-    }
-    return NULL;
-}
-
 static bool lies_in_marked_folder(const kei_root *root, const char *real_path)
 {
     kei_path above;
@@ -93,7 +84,7 @@ static const char *link_fault(const lister *self, const char *entry, kei_path *t
     if (kei_path_resolve(target, kei_path_join(&link, self->folder->real_path, entry), &err))
         return err.status == KE_ERR_NOT_FOUND ? "skipped a link that points to nothing"
                                               : "skipped a link that loops or cannot be followed";
-    const kei_root *root = root_holding(self->config, target->text);
+    const kei_root *root = kei_config_root_of(self->config, target->text);
     if (!root)
         return "skipped a link that leaves the source tree; add its target as a pool";
     if (lies_in_marked_folder(root, target->text))

@@ -1,13 +1,10 @@
 #include "project/settings.h"
 
-#include "base/hash.h"
 #include "base/text.h"
-#include "runtime/bytes.h"
 #include "runtime/error.h"
-#include "runtime/platform.h"
 
 #include <math.h>
-#include <stdio.h>
+#include <string.h>
 
 const ke_setting kei_general_settings[KEI_GENERAL_SETTING_COUNT] = {
     [KEI_SETTING_TYPE] = {
@@ -54,56 +51,6 @@ const ke_setting kei_general_settings[KEI_GENERAL_SETTING_COUNT] = {
     },
 };
 
-ke_status kei_registry_add(kei_registry *registry, const ke_cooker *given, ke_error *err)
-{
-    ke_cooker copy;
-    const ke_cooker *desc = &copy;
-    if (kei_desc_copy(&copy, sizeof copy, given, NULL) != KE_OK || !desc->name)
-        return kei_fail(err, KE_ERR_ARGUMENT, "a cooker needs its struct_size and a name");
-    const size_t length = strspn(desc->name, "abcdefghijklmnopqrstuvwxyz0123456789_");
-    if (length == 0 || desc->name[length] || strcmp(desc->name, "auto") == 0)
-        return kei_fail(err, KE_ERR_ARGUMENT, "\"%s\" is no name for a cooker; use a-z, 0-9 and _",
-                        desc->name);
-    if (registry->count == KEI_COOKER_LIMIT || desc->setting_count > KEI_SETTING_LIMIT)
-        return kei_fail(err, KE_ERR_LIMIT, "at most %d cookers of %d settings each are allowed",
-                        KEI_COOKER_LIMIT, KEI_SETTING_LIMIT);
-
-    kei_cooker *cooker = &registry->cookers[registry->count];
-    *cooker = (kei_cooker){ .desc = *desc, .index = (uint32_t)registry->count++ };
-    if (desc->describe_libraries)
-        desc->describe_libraries(desc->user, cooker->libraries, sizeof cooker->libraries);
-    char text[512];
-    snprintf(text, sizeof text, "%.200s %u %s", desc->name, desc->version, cooker->libraries);
-    cooker->fingerprint = kei_hash_of(text, strlen(text));
-    return KE_OK;
-}
-
-const kei_cooker *kei_registry_find(const kei_registry *registry, const char *name)
-{
-    for (size_t i = registry->count; i-- > 0;) {
-        if (strcmp(registry->cookers[i].desc.name, name) == 0)
-            return &registry->cookers[i];
-    }
-    return NULL;
-}
-
-const kei_cooker *kei_registry_for_extension(const kei_registry *registry, const char *extension)
-{
-    for (size_t i = registry->count; i-- > 0;) {
-        if (kei_word_index(registry->cookers[i].desc.extensions, extension) >= 0)
-            return kei_registry_find(registry, registry->cookers[i].desc.name);
-    }
-    return NULL;
-}
-
-ke_hash kei_registry_fingerprint(const kei_registry *registry)
-{
-    ke_hash hash = kei_hash_of(KE_VERSION, strlen(KE_VERSION));
-    for (size_t i = 0; i < registry->count; i++)
-        hash = kei_hash_chain(hash, &registry->cookers[i].fingerprint, sizeof(ke_hash));
-    return hash;
-}
-
 /* Values -------------------------------------------------------------------------------------- */
 
 static ke_status keep(const char *text, const char **out, ke_error *err)
@@ -133,8 +80,7 @@ static ke_status parse_number(const ke_setting *setting, kei_arena *arena, const
         (whole && (value != floor(value) || fabs(value) > 0x1p53)))
         return kei_fail(err, KE_ERR_CONFIG, "%s must be %s, not \"%s\"", setting->key,
                         whole ? "a whole number" : "a number", text);
-    const bool limited = setting->minimum != 0 || setting->maximum != 0;
-    if (limited && (value < setting->minimum || value > setting->maximum))
+    if (kei_setting_has_range(setting) && (value < setting->minimum || value > setting->maximum))
         return kei_fail(err, KE_ERR_CONFIG, "%s must be from %.10g to %.10g, not %s", setting->key,
                         setting->minimum, setting->maximum, text);
 
@@ -148,15 +94,21 @@ static ke_status parse_number(const ke_setting *setting, kei_arena *arena, const
 static ke_status parse_json_list(const ke_setting *setting, kei_arena *arena, const kei_json *array,
                                  const char **out, ke_error *err)
 {
-    const char *text = "";
+    size_t size = 1;
     KEI_JSON_EACH(item, array) {
         const bool scalar = item->kind == KEI_JSON_STRING || item->kind == KEI_JSON_NUMBER;
         if (!scalar || strchr(item->text, KEI_LIST_ITEM_END))
             return kei_fail(err, KE_ERR_CONFIG, "%s must be a list of strings", setting->key);
-        if (text)
-            text = kei_arena_format(arena, "%s%s%c", text, item->text, KEI_LIST_ITEM_END);
+        size += strlen(item->text) + 1;
     }
-    return keep(text, out, err);
+    char *end = kei_arena_alloc(arena, size, 1);
+    if (keep(end, out, err) != KE_OK)
+        return KE_ERR_MEMORY;
+    KEI_JSON_EACH(item, array) {
+        end = stpcpy(end, item->text);
+        *end++ = KEI_LIST_ITEM_END;
+    }
+    return KE_OK;
 }
 
 static ke_status parse_list(const ke_setting *setting, kei_arena *arena, const char *text,
@@ -239,6 +191,14 @@ static const ke_setting *find_setting(const kei_registry *registry, const char *
         kei_error_set(err, KE_ERR_CONFIG,
                       "unknown setting \"%s\"; 'ke-assets --help-settings' lists them", key);
     return NULL;
+}
+
+ke_status kei_setting_check_for_asset(const char *key, ke_error *err)
+{
+    if (strcmp(key, kei_general_settings[KEI_SETTING_BUNDLE_LEVEL].key) != 0)
+        return KE_OK;
+    return kei_fail(err, KE_ERR_CONFIG, "%s belongs in a profile, since it holds for all assets",
+                    key);
 }
 
 ke_status kei_assignments_add(kei_arena *arena, kei_assignment added, kei_assignments *list,

@@ -1,10 +1,12 @@
 #include "project/sidecar.h"
 
-#include "base/hash.h"
 #include "base/text.h"
 #include "project/name.h"
+#include "project/splice.h"
 
 #include <string.h>
+
+#define KEYS "$schema version uuid name set"
 
 ke_status kei_sidecar_parse(kei_document *document, const kei_registry *registry, ke_bytes file,
                             kei_sidecar *out)
@@ -19,16 +21,16 @@ ke_status kei_sidecar_parse(kei_document *document, const kei_registry *registry
 
     const kei_json *uuid = kei_json_member(document->root, "uuid");
     const kei_json *name = kei_json_member(document->root, "name");
-    if (kei_document_expect_object(document, document->root, "$schema version uuid name set") ||
-        kei_document_expect(document, uuid, KEI_JSON_STRING) ||
-        kei_document_expect(document, name, KEI_JSON_STRING))
+    if (kei_document_expect_object(document, document->root, KEYS) != KE_OK ||
+        kei_document_expect(document, uuid, KEI_JSON_STRING) != KE_OK ||
+        kei_document_expect(document, name, KEI_JSON_STRING) != KE_OK)
         return KE_ERR_CONFIG;
     if (uuid && !kei_uuid_parse(uuid->text, &out->uuid))
         return kei_document_fail(document, uuid, "\"%s\" is not a UUID", uuid->text);
     out->has_uuid = uuid != NULL;
     out->name = kei_json_string(name);
-    return kei_document_settings(document, registry, kei_json_member(document->root, "set"),
-                                 &out->settings);
+    return kei_document_asset_settings(document, registry, kei_json_member(document->root, "set"),
+                                       &out->settings);
 }
 
 ke_status kei_sidecar_copy(kei_sidecar *out, kei_arena *arena, const kei_sidecar *sidecar,
@@ -58,6 +60,59 @@ void kei_sidecar_write(kei_buffer *out, const char *name, ke_uuid uuid)
     kei_buffer_text(out, "\",\n  \"version\": 1\n}\n");
 }
 
+typedef struct editor {
+    const kei_document *document;
+    kei_splicer splicer;
+    kei_buffer added; /* the members that it lacks, which go first */
+} editor;
+
+static void set_member(editor *self, const char *key, const char *text)
+{
+    kei_arena *arena = self->document->arena;
+    const kei_json *first = self->document->root->first;
+    const kei_json *member = kei_json_member(self->document->root, key);
+    const char *value = kei_json_quoted(arena, text);
+    const char *separator =
+        first ? kei_member_separator(arena, self->document->text, first->key_offset, " ") : ", ";
+    if (!value || !separator)
+        self->added.failed = true;
+    else if (member)
+        kei_splice(&self->splicer, member->offset, member->end, value);
+    else if (first)
+        kei_buffer_format(&self->added, "\"%s\": %s%s", key, value, separator);
+    else
+        kei_buffer_format(&self->added, "%s\"%s\": %s", self->added.size > 0 ? separator : "", key,
+                          value);
+}
+
+static bool has_uuid(const kei_document *document, ke_uuid uuid)
+{
+    const char *text = kei_json_string(kei_json_member(document->root, "uuid"));
+    ke_uuid written;
+    return text && kei_uuid_parse(text, &written) && memcmp(&written, &uuid, sizeof uuid) == 0;
+}
+
+void kei_sidecar_edit(kei_buffer *out, const kei_document *document, ke_bytes file,
+                      const char *name, ke_uuid uuid)
+{
+    const kei_json *root = document->root;
+    const bool is_blank = root->end == 0;
+    if (is_blank) {
+        kei_sidecar_write(out, name, uuid);
+        return;
+    }
+    editor self = { .document = document, .splicer = { .file = file, .text = document->text } };
+    set_member(&self, "name", name);
+    if (!has_uuid(document, uuid))
+        set_member(&self, "uuid", kei_uuid_to_text(uuid).text);
+    const size_t at = root->first ? root->first->key_offset : root->offset + 1;
+    kei_splice(&self.splicer, at, at, kei_buffer_string(&self.added));
+    kei_splicer_write(&self.splicer, out);
+    out->failed |= self.added.failed;
+    kei_buffer_free(&self.added);
+    kei_splicer_free(&self.splicer);
+}
+
 /* One that does not fit comes out too long for any call, as from kei_path_join. */
 const char *kei_sidecar_path(const char *source, kei_path *out)
 {
@@ -73,9 +128,4 @@ const char *kei_sidecar_source(const char *sidecar, kei_path *out)
     const size_t length = strlen(kei_path_join(out, sidecar, ""));
     out->text[length - strlen(KEI_SIDECAR_SUFFIX)] = '\0';
     return out->text;
-}
-
-uint64_t kei_uuid_key(ke_uuid uuid)
-{
-    return XXH3_64bits(uuid.bytes, sizeof uuid.bytes);
 }

@@ -4,8 +4,7 @@
 
 #include "base/file.h"
 #include "project/document.h"
-
-#define KEI_SIDECAR_SUFFIX ".kemeta"
+#include "project/file_role.h"
 
 typedef struct kei_sidecar {
     bool has_uuid; /* one that was written by hand may hold only settings */
@@ -25,11 +24,13 @@ ke_status kei_sidecar_copy(kei_sidecar *out, kei_arena *arena, const kei_sidecar
 /* Appends the text of a new one. */
 void kei_sidecar_write(kei_buffer *out, const char *name, ke_uuid uuid);
 
+/* Appends `file`, which `document` was parsed from, with this name and UUID. Its settings,
+ * comments, layout and encoding stay. */
+void kei_sidecar_edit(kei_buffer *out, const kei_document *document, ke_bytes file,
+                      const char *name, ke_uuid uuid);
+
 /* From a source's path or name to its sidecar's, and back. */
 const char *kei_sidecar_path(const char *source, kei_path *out);
 const char *kei_sidecar_source(const char *sidecar, kei_path *out);
-
-/* A UUID as the key of a kei_table. */
-uint64_t kei_uuid_key(ke_uuid uuid);
 
 #endif

@@ -18,15 +18,31 @@ kei_tree_file *kei_tree_find(const kei_tree *tree, const char *name)
     return &tree->files[index];
 }
 
+const kei_tree_file *kei_tree_find_variant(const kei_tree *tree, const char *plain,
+                                           const kei_locale *locale)
+{
+    const kei_tree_file *file = NULL;
+    for (const char *joint = "-_"; !file && *joint; joint++) {
+        kei_path name;
+        if (kei_locale_variant_name(locale, plain, *joint, &name))
+            file = kei_tree_find(tree, name.text);
+    }
+    return file;
+}
+
+const kei_tree_file *kei_tree_find_any_variant(const kei_tree *tree, const char *plain)
+{
+    const kei_locales *locales = &tree->config->locales;
+    const kei_tree_file *file = NULL;
+    for (size_t i = 0; !file && i < locales->count; i++)
+        file = kei_tree_find_variant(tree, plain, &locales->items[i]);
+    return file;
+}
+
 const char *kei_tree_real_path(const kei_tree *tree, const kei_tree_file *file, kei_path *out)
 {
     const kei_root *root = &tree->config->roots[file->root];
     return kei_path_join(out, root->real_path, file->path + strlen(root->prefix));
-}
-
-const char *kei_root_shown_path(const kei_root *root, const char *path, kei_path *out)
-{
-    return kei_path_join(out, *path && strcmp(root->path, ".") == 0 ? "" : root->path, path);
 }
 
 const char *kei_tree_shown_path(const kei_tree *tree, const kei_tree_file *file, kei_path *out)
@@ -37,14 +53,7 @@ const char *kei_tree_shown_path(const kei_tree *tree, const kei_tree_file *file,
 
 const char *kei_tree_name_at(const kei_tree *tree, kei_arena *arena, const char *real_path)
 {
-    /* A pool may lie inside the source folder, so the deepest root wins. */
-    const kei_root *found = NULL;
-    for (size_t i = 0; i < tree->config->root_count; i++) {
-        const kei_root *root = &tree->config->roots[i];
-        if (kei_path_is_within(real_path, root->real_path) &&
-            (!found || strlen(root->real_path) > strlen(found->real_path)))
-            found = root;
-    }
+    const kei_root *found = kei_config_root_of(tree->config, real_path);
     if (!found)
         return NULL;
     const char *below = real_path + strlen(found->real_path);
@@ -94,7 +103,7 @@ static void index_file(kei_tree *tree, kei_table *caseless, uint32_t index)
         other = kei_table_add(caseless, kei_name_caseless_key(file->name), index);
     if (other != KEI_ABSENT)
         report_clash(tree, &tree->files[other], file);
-    if (file->role <= KEI_ROLE_WORKING)
+    if (kei_role_is_source(file->role))
         tree->names_key += file->id;
 }
 

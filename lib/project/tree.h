@@ -74,12 +74,16 @@ void kei_tree_free(kei_tree *tree);
 /* The file with this canonical name, or NULL. */
 kei_tree_file *kei_tree_find(const kei_tree *tree, const char *name);
 
+/* The file that is the variant of the canonical name `plain` for a locale, or NULL. */
+const kei_tree_file *kei_tree_find_variant(const kei_tree *tree, const char *plain,
+                                           const kei_locale *locale);
+
+/* That for the first of the config's locales that has one. */
+const kei_tree_file *kei_tree_find_any_variant(const kei_tree *tree, const char *plain);
+
 /* Where to open a file; and the same place as the user knows it, for messages. */
 const char *kei_tree_real_path(const kei_tree *tree, const kei_tree_file *file, kei_path *out);
 const char *kei_tree_shown_path(const kei_tree *tree, const kei_tree_file *file, kei_path *out);
-
-/* A path below a root as the user knows it. */
-const char *kei_root_shown_path(const kei_root *root, const char *path, kei_path *out);
 
 /* The canonical name that the file at an absolute path has or would have; NULL outside the roots.
  */

@@ -37,9 +37,9 @@ static void check_drives(kei_lookout *lookout)
 {
     const kei_config *config = lookout->scope.config;
     for (size_t i = 0; i < config->root_count; i++) {
-        if (kei_path_is_remote(config->roots[i].real_path))
-            kei_error_set(&lookout->fault, KE_ERR_UNSUPPORTED, "%s is on a network drive",
-                          config->roots[i].path);
+        const char *path = config->roots[i].path;
+        if (kei_path_is_remote(path))
+            kei_error_set(&lookout->fault, KE_ERR_UNSUPPORTED, "%s is on a network drive", path);
     }
 }
 

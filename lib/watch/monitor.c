@@ -13,7 +13,7 @@ static int64_t act(kei_monitor *monitor)
     const int64_t now = kei_now();
     const int64_t due_at = KEI_MIN(ripe_at, monitor->wake_at);
     if (now >= due_at)
-        pthread_cond_signal(&monitor->due);
+        kei_condition_signal(&monitor->due);
     else
         next = KEI_MIN(next, due_at);
     if (ripe_at == KEI_NEVER)
@@ -25,10 +25,10 @@ static int64_t act(kei_monitor *monitor)
     return next;
 }
 
-static void *run(void *context)
+static void run(void *context)
 {
     kei_monitor *monitor = context;
-    pthread_mutex_lock(&monitor->lock);
+    kei_mutex_lock(&monitor->lock);
     while (!monitor->interrupted) {
         const int64_t deadline = act(monitor);
         const kei_file *notifier = &monitor->lookout.notifier;
@@ -36,14 +36,13 @@ static void *run(void *context)
             { .descriptor = monitor->bell.descriptor, .to_read = true },
             { .descriptor = notifier->path ? notifier->descriptor : -1, .to_read = true },
         };
-        pthread_mutex_unlock(&monitor->lock);
+        kei_mutex_unlock(&monitor->lock);
         kei_wait_for_any(items, KEI_COUNT(items), deadline);
         kei_bell_mute(&monitor->bell);
-        pthread_mutex_lock(&monitor->lock);
+        kei_mutex_lock(&monitor->lock);
     }
-    pthread_cond_signal(&monitor->due);
-    pthread_mutex_unlock(&monitor->lock);
-    return NULL;
+    kei_condition_signal(&monitor->due);
+    kei_mutex_unlock(&monitor->lock);
 }
 
 static void outdate(void *pipeline, const char *path)
@@ -55,8 +54,6 @@ ke_status kei_monitor_start(kei_monitor *monitor, const kei_monitor_desc *desc, 
 {
     *monitor = (kei_monitor){
         .pipeline = desc->pipeline,
-        .lock = PTHREAD_MUTEX_INITIALIZER,
-        .due = PTHREAD_COND_INITIALIZER,
         .wake_at = KEI_NEVER,
         .cancel_at = KEI_NEVER,
         .lookout = {
@@ -66,11 +63,13 @@ ke_status kei_monitor_start(kei_monitor *monitor, const kei_monitor_desc *desc, 
             .user = desc->pipeline,
         },
     };
+    kei_mutex_init(&monitor->lock);
+    kei_condition_init(&monitor->due);
     const ke_status status = kei_bell_open(&monitor->bell, err);
     if (status != KE_OK)
         return status;
     kei_lookout_start(&monitor->lookout, desc->poll);
-    monitor->started = pthread_create(&monitor->thread, NULL, run, monitor) == 0;
+    monitor->started = kei_thread_start(&monitor->thread, run, monitor);
     return monitor->started ? KE_OK : kei_fail(err, KE_ERR_LIMIT, "cannot start a thread");
 }
 
@@ -85,7 +84,7 @@ void kei_monitor_stop(kei_monitor *monitor)
 {
     if (monitor->started) {
         kei_monitor_interrupt(monitor);
-        pthread_join(monitor->thread, NULL);
+        kei_thread_join(&monitor->thread);
     }
     kei_lookout_free(&monitor->lookout);
     kei_file_close(&monitor->bell, NULL);
@@ -94,45 +93,45 @@ void kei_monitor_stop(kei_monitor *monitor)
 ke_status kei_monitor_await(kei_monitor *monitor, int64_t deadline, kei_batch *out)
 {
     kei_changes *changes = &monitor->lookout.changes;
-    pthread_mutex_lock(&monitor->lock);
+    kei_mutex_lock(&monitor->lock);
     monitor->lookout.wary_until = kei_now();
     monitor->wake_at = deadline;
     kei_bell_ring(&monitor->bell);
     while (!monitor->interrupted && kei_now() < KEI_MIN(kei_changes_ripe_at(changes), deadline))
-        pthread_cond_wait(&monitor->due, &monitor->lock);
+        kei_condition_wait(&monitor->due, &monitor->lock);
     monitor->wake_at = KEI_NEVER;
     ke_status status = monitor->interrupted ? KE_ERR_CANCELLED : KE_OK;
     if (status == KE_OK && kei_now() < kei_changes_ripe_at(changes))
         status = KE_ERR_BUSY;
     if (status == KE_OK)
         *out = kei_changes_take(changes);
-    pthread_mutex_unlock(&monitor->lock);
+    kei_mutex_unlock(&monitor->lock);
     return status;
 }
 
 ke_status kei_monitor_reload(kei_monitor *monitor, ke_error *err)
 {
-    pthread_mutex_lock(&monitor->lock);
+    kei_mutex_lock(&monitor->lock);
     const ke_status status = kei_pipeline_reload(monitor->pipeline, err);
     if (status == KE_OK) {
         monitor->lookout.scope.config = kei_pipeline_config(monitor->pipeline);
         kei_lookout_resurvey(&monitor->lookout);
     }
-    pthread_mutex_unlock(&monitor->lock);
+    kei_mutex_unlock(&monitor->lock);
     kei_bell_ring(&monitor->bell);
     return status;
 }
 
 static void set_cancel_time(kei_monitor *monitor, int64_t time)
 {
-    pthread_mutex_lock(&monitor->lock);
+    kei_mutex_lock(&monitor->lock);
     monitor->cancel_at = time;
     monitor->overtook = false;
     /* In this order, an interruption cannot be lost. */
     kei_pipeline_cancel(monitor->pipeline, false);
     if (monitor->interrupted)
         kei_pipeline_cancel(monitor->pipeline, true);
-    pthread_mutex_unlock(&monitor->lock);
+    kei_mutex_unlock(&monitor->lock);
     kei_bell_ring(&monitor->bell);
 }
 
@@ -141,11 +140,11 @@ ke_status kei_monitor_run(kei_monitor *monitor, int64_t grace, ke_cook_summary *
 {
     set_cancel_time(monitor, kei_now() + grace);
     const ke_status status = kei_pipeline_run(monitor->pipeline, summary, err);
-    pthread_mutex_lock(&monitor->lock);
+    kei_mutex_lock(&monitor->lock);
     /* The change that cancelled it may have turned into a write that takes long. */
     if (status == KE_ERR_CANCELLED && monitor->overtook)
         monitor->lookout.changes.overtaken = true;
-    pthread_mutex_unlock(&monitor->lock);
+    kei_mutex_unlock(&monitor->lock);
     set_cancel_time(monitor, KEI_NEVER);
     return status;
 }
@@ -153,9 +152,9 @@ ke_status kei_monitor_run(kei_monitor *monitor, int64_t grace, ke_cook_summary *
 bool kei_monitor_in_flux(kei_monitor *monitor, const char *real_path)
 {
     bool learnt;
-    pthread_mutex_lock(&monitor->lock);
+    kei_mutex_lock(&monitor->lock);
     const bool in_flux = kei_lookout_in_flux(&monitor->lookout, real_path, &learnt);
-    pthread_mutex_unlock(&monitor->lock);
+    kei_mutex_unlock(&monitor->lock);
     if (learnt)
         kei_bell_ring(&monitor->bell);
     return in_flux;
@@ -163,11 +162,11 @@ bool kei_monitor_in_flux(kei_monitor *monitor, const char *real_path)
 
 bool kei_monitor_fault(kei_monitor *monitor, ke_error *out)
 {
-    pthread_mutex_lock(&monitor->lock);
+    kei_mutex_lock(&monitor->lock);
     const bool is_news = monitor->lookout.fault.status != KE_OK && !monitor->fault_told;
     if (is_news)
         *out = monitor->lookout.fault;
     monitor->fault_told |= is_news;
-    pthread_mutex_unlock(&monitor->lock);
+    kei_mutex_unlock(&monitor->lock);
     return is_news;
 }

@@ -3,10 +3,10 @@
 #ifndef KE_WATCH_MONITOR_H
 #define KE_WATCH_MONITOR_H
 
+#include "base/system.h"
 #include "pipeline/pipeline.h"
 #include "watch/lookout.h"
 
-#include <pthread.h>
 #include <stdatomic.h>
 
 typedef struct kei_monitor_desc {
@@ -18,16 +18,16 @@ typedef struct kei_monitor_desc {
 
 typedef struct kei_monitor {
     kei_pipeline *pipeline;
-    pthread_mutex_t lock; /* over the next five */
+    kei_mutex lock; /* over the next five */
     kei_lookout lookout;
     int64_t wake_at;   /* the deadline of kei_monitor_await */
     int64_t cancel_at; /* from when a change cancels the run; KEI_NEVER between runs */
     bool overtook;     /* one has */
     bool fault_told;
-    pthread_cond_t due;
+    kei_condition due;
     kei_file bell;
     atomic_bool interrupted;
-    pthread_t thread;
+    kei_thread thread;
     bool started;
 } kei_monitor;
 

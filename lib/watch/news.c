@@ -4,6 +4,7 @@
 
 #include "project/name.h"
 #include "runtime/link/message.h"
+#include "watch/compose.h"
 
 /* An asset's subject in the journal is its id. */
 #define LOCALES_SUBJECT UINT64_C(0x9e3779b97f4a7c15)

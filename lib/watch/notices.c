@@ -7,7 +7,6 @@
 #include "pipeline/marker.h"
 #include "project/file_role.h"
 
-#include <fcntl.h>
 #include <stdlib.h>
 
 typedef struct watched_folder {
@@ -31,6 +30,14 @@ static watched_folder *find(const kei_lookout *lookout, int watch)
     return index == KEI_ABSENT ? NULL : &FOLDERS(lookout)[index];
 }
 
+static watched_folder *add(kei_lookout *lookout, int watch)
+{
+    watched_folder *folder = kei_buffer_extend(&lookout->folders, sizeof *folder);
+    if (folder)
+        kei_table_add(&lookout->by_watch, key_of(watch), (uint32_t)(folder - FOLDERS(lookout)));
+    return folder;
+}
+
 /* Surveys ------------------------------------------------------------------------------------- */
 
 typedef struct survey {
@@ -51,8 +58,8 @@ static void watch_folder(void *context, const char *path)
         return;
     watched_folder *folder = find(lookout, watch);
     self->in_new_folder = !folder && lookout->survey > 1;
-    if (!folder && (folder = kei_buffer_extend(&lookout->folders, sizeof *folder)))
-        kei_table_add(&lookout->by_watch, key_of(watch), (uint32_t)(folder - FOLDERS(lookout)));
+    if (!folder)
+        folder = add(lookout, watch);
     if (folder) {
         free(folder->path);
         *folder = (watched_folder){ strdup(path), watch, lookout->survey, kei_is_marked(path) };
@@ -125,8 +132,7 @@ static void on_subfolder(kei_lookout *lookout, const char *path, kei_notice_kind
 static void on_file(kei_lookout *lookout, const char *path, kei_notice_kind kind)
 {
     const bool came = kind == KEI_NOTICE_CREATED || kind == KEI_NOTICE_MOVED_IN;
-    const bool is_link =
-        came && kei_file_stat_at(AT_FDCWD, path, &(kei_stamp){ 0 }) == KEI_FILE_LINK;
+    const bool is_link = came && kei_file_stat_link(path, NULL) == KEI_FILE_LINK;
     lookout->lost |= is_link;
     kei_lookout_note(lookout, path, is_link ? KEI_NOTICE_MOVED_IN : kind);
 }
@@ -152,8 +158,10 @@ static void on_folder_itself(kei_lookout *lookout, watched_folder *folder, kei_n
 static void on_notice(void *context, const kei_notice *notice)
 {
     kei_lookout *lookout = context;
-    if (notice->kind == KEI_NOTICE_OVERFLOW)
-        lookout->lost = lookout->changes.reconfigured = true;
+    if (notice->kind == KEI_NOTICE_OVERFLOW) {
+        lookout->lost = true;
+        lookout->changes.reconfigured = true;
+    }
     watched_folder *folder = find(lookout, notice->watch);
     if (!folder || !folder->path)
         return;

@@ -2,7 +2,6 @@
  * a later look finds it the same. */
 #include "watch/lookout.h"
 
-#include <fcntl.h>
 #include <string.h>
 
 typedef struct polled_file {
@@ -65,7 +64,7 @@ bool kei_polling_check_file(kei_lookout *lookout, const char *path)
 {
     const polled_file *before = find(lookout, path);
     kei_stamp stamp = { 0 };
-    kei_file_stat_at(AT_FDCWD, path, &stamp);
+    kei_file_stat_link(path, &stamp);
     const bool changed = before ? !kei_stamp_equal(&before->stamp, &stamp)
                                 : kei_file_writers(path) == KEI_WRITERS_SOME;
     if (changed)

@@ -72,12 +72,12 @@ void kei_relay_source(kei_relay *relay, const kei_source_report *report)
     }
 
     const ke_id id = kei_name_id(report->name);
-    const bool repeats = has(&relay->cooked, id);
+    const bool repeats = report->outcome == KEI_OUTCOME_CACHED && has(&relay->cooked, id);
     if (report->outcome == KEI_OUTCOME_COOKED)
         kei_table_add(&relay->cooked, id, 0);
-    if (repeats && report->outcome == KEI_OUTCOME_CACHED)
+    if (repeats)
         relay->recounted++;
-    if (relay->next.source && !(repeats && report->outcome == KEI_OUTCOME_CACHED))
+    else if (relay->next.source)
         relay->next.source(relay->next.user, report);
 }
 

@@ -7,8 +7,6 @@
 #include "project/file_role.h"
 #include "project/name.h"
 
-#include <fcntl.h>
-
 enum {
     NAMED_BY_LINK,
     NAMED_AS_POOL, /* an archive */
@@ -29,17 +27,6 @@ static bool is_named(const kei_scope *scope, const char *path)
     return scope->named.count > 0 && kei_table_get(&scope->named, kei_path_key(path)) != KEI_ABSENT;
 }
 
-static const kei_root *deepest_root(const kei_config *config, const char *path)
-{
-    const kei_root *deepest = NULL;
-    for (const kei_root *root = config->roots; root < config->roots + config->root_count; root++) {
-        if (kei_path_is_within(path, root->real_path) &&
-            (!deepest || kei_path_is_within(root->real_path, deepest->real_path)))
-            deepest = root;
-    }
-    return deepest;
-}
-
 static bool is_ignored(const kei_root *root, const char *path, bool is_folder)
 {
     if (root->ignored_count == 0)
@@ -47,7 +34,7 @@ static bool is_ignored(const kei_root *root, const char *path, bool is_folder)
     const char *below = path + strlen(root->real_path);
     kei_arena arena = { 0 };
     const char *name = kei_name_join(&arena, "", below + (*below == '/'));
-    const bool ignored = name && (is_folder || kei_role_of(name) <= KEI_ROLE_WORKING) &&
+    const bool ignored = name && (is_folder || kei_role_is_source(kei_role_of(name))) &&
                          kei_globs_ignore(root->ignored, root->ignored_count, name, is_folder);
     kei_arena_free(&arena);
     return ignored;
@@ -57,7 +44,7 @@ bool kei_scope_holds(const kei_scope *scope, const char *folder, const char *pat
 {
     if (is_named(scope, path))
         return true;
-    const kei_root *root = deepest_root(scope->config, path);
+    const kei_root *root = kei_config_root_of(scope->config, path);
     const char *entry = kei_path_file_name(path);
     if (!root || (is_folder ? kei_is_litter_folder(entry) : kei_is_litter(entry)) ||
         kei_table_get(&scope->passed_over, kei_path_key(path)) != KEI_ABSENT)
@@ -112,14 +99,14 @@ static void visit_named_file(walk *self, const char *path, uint32_t how)
         return;
     if (visitor->folder)
         visitor->folder(visitor->context, kei_path_parent(&above, path));
-    visitor->file(visitor->context, path, AT_FDCWD, path);
+    visitor->file(visitor->context, path, KEI_NO_FOLDER, path);
 }
 
 static void follow_link(walk *self, const char *path)
 {
     kei_path target;
     if (kei_path_resolve(&target, path, NULL) != KE_OK ||
-        !deepest_root(self->scope->config, target.text))
+        !kei_config_root_of(self->scope->config, target.text))
         return;
     if (kei_file_stat(target.text, NULL) != KEI_FILE_FOLDER)
         visit_named_file(self, target.text, NAMED_BY_LINK);
@@ -131,7 +118,7 @@ static void visit_entry(void *context, const char *entry, kei_file_kind kind)
 {
     walk *self = context;
     if (kind == KEI_FILE_UNKNOWN)
-        kind = kei_file_stat_at(self->folder.descriptor, entry, &(kei_stamp){ 0 });
+        kind = kei_file_stat_at(self->folder.descriptor, entry, NULL);
     kei_path path;
     kei_path_join(&path, self->folder.path, entry);
     if (!kei_scope_holds(self->scope, self->folder.path, path.text, kind == KEI_FILE_FOLDER))
@@ -164,13 +151,9 @@ static void finish_walk(walk *self)
 static void visit_archives(walk *self)
 {
     const kei_config *config = self->scope->config;
-    const kei_json *pools = kei_json_member(config->document.root, "pools");
-    KEI_JSON_EACH(pool, pools) {
-        kei_path given;
+    for (const kei_root *root = config->roots; root < config->roots + config->root_count; root++) {
         kei_path real;
-        kei_path_join(&given, pool->text[0] == '/' ? "" : config->roots[0].real_path, pool->text);
-        if (kei_file_stat(given.text, NULL) == KEI_FILE_REGULAR &&
-            kei_path_resolve(&real, given.text, NULL) == KE_OK)
+        if (root->is_archive && kei_path_resolve(&real, root->path, NULL) == KE_OK)
             visit_named_file(self, real.text, NAMED_AS_POOL);
     }
 }

@@ -4,13 +4,14 @@
 
 #include "base/file.h"
 #include "base/listen.h"
+#include "base/system.h"
 #include "formats/live.h"
 #include "watch/journal.h"
 
-#include <pthread.h>
 #include <stdatomic.h>
 
 #define KEI_CLIENT_LIMIT 64
+#define KEI_CONNECTION_LIMIT (KEI_CLIENT_LIMIT + 8) /* so that one too many can be told why */
 
 typedef struct kei_server_desc {
     const char *folder; /* the cooked one, whose lock the caller holds */
@@ -27,15 +28,15 @@ typedef struct kei_server {
     ke_error local_fault; /* why `local` is not open */
     kei_socket tcp;
 
-    pthread_mutex_t lock; /* over these two */
+    kei_mutex lock; /* over these two */
     kei_journal journal;
     uint32_t state; /* KEL_STATE_... */
 
-    struct kei_server_client *clients[KEI_CLIENT_LIMIT];
+    struct kei_client *clients[KEI_CONNECTION_LIMIT];
     size_t client_count;
     kei_file bell;
     atomic_bool stopping;
-    pthread_t thread;
+    kei_thread thread;
     bool started;
 } kei_server;
 
@@ -46,12 +47,5 @@ void kei_server_stop(kei_server *server);
 /* Change the journal and the state between these. Clients get it all as one batch. */
 void kei_server_begin(kei_server *server);
 void kei_server_commit(kei_server *server);
-
-/* Append a message's body between these. */
-size_t kei_message_begin(kei_buffer *out, kel_kind kind);
-void kei_message_end(kei_buffer *out, size_t start);
-
-/* With its zero. NULL is empty. */
-void kei_message_text(kei_buffer *out, const char *text);
 
 #endif

@@ -1,6 +1,6 @@
 #include "watch/token.h"
 
-#include "base/listen.h"
+#include "base/file.h"
 #include "base/system.h"
 
 #define TOKEN_FILE ".ke-link-token"

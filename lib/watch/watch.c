@@ -6,10 +6,10 @@
 #include "pipeline/marker.h"
 #include "runtime/bytes.h"
 #include "runtime/error.h"
-#include "runtime/link/message.h"
 #include "watch/monitor.h"
 #include "watch/relay.h"
 #include "watch/token.h"
+#include "watch/wishes.h"
 
 #include <stdlib.h>
 
@@ -21,8 +21,7 @@
 
 enum {
     CANCELS_WITHOUT_GRACE = 3,
-    WISHES_LIMIT = 1 << 20, /* bytes */
-    PREVIEW_LIMIT = 64,     /* files; more are not one person's save */
+    PREVIEW_LIMIT = 64, /* files; more are not one person's save */
 };
 
 struct kei_watch {
@@ -34,15 +33,14 @@ struct kei_watch {
     kei_address_text address;
     kei_hash_text made_token;
     kei_table passed_over;
-    pthread_mutex_t wishes_lock;
-    kei_buffer wishes;    /* an id and a name each, since the last run that ended by itself */
+    kei_wishes wishes;
     unsigned cancels;     /* since the last run that ended by itself */
     bool plan_holds;      /* since the last run that published, files have only been saved */
     bool config_is_stale; /* it has changed, and has not been read since without an error */
     bool critical_ready;
 };
 
-/* The pipeline's listener --------------------------------------------------------------------- */
+/* What the pipeline and the server call ------------------------------------------------------- */
 
 static void on_message(void *user, const ke_message *message)
 {
@@ -87,36 +85,9 @@ static bool is_being_written(void *user, const char *real_path)
     return kei_monitor_in_flux(&((kei_watch *)user)->monitor, real_path);
 }
 
-/* Wishes. A run that is cancelled has used them up, so they are made again for the next. ------ */
-
-static void wish_for(void *user, ke_id id, const char *name)
+static void on_want(void *user, ke_id id, const char *name)
 {
-    kei_watch *watch = user;
-    pthread_mutex_lock(&watch->wishes_lock);
-    if (watch->wishes.size < WISHES_LIMIT) {
-        kei_buffer_u64(&watch->wishes, id);
-        kei_message_text(&watch->wishes, name);
-        kei_pipeline_promote(watch->pipeline, id, name);
-    }
-    pthread_mutex_unlock(&watch->wishes_lock);
-}
-
-static void repeat_wishes(kei_watch *watch)
-{
-    pthread_mutex_lock(&watch->wishes_lock);
-    for (kei_reader in = kei_reader_from(kei_buffer_bytes(&watch->wishes)); in.left > 0;) {
-        const ke_id id = kei_read_u64(&in);
-        const char *name = kei_link_read_text(&in);
-        kei_pipeline_promote(watch->pipeline, id, *name ? name : NULL);
-    }
-    pthread_mutex_unlock(&watch->wishes_lock);
-}
-
-static void forget_wishes(kei_watch *watch)
-{
-    pthread_mutex_lock(&watch->wishes_lock);
-    kei_buffer_free(&watch->wishes);
-    pthread_mutex_unlock(&watch->wishes_lock);
+    kei_wishes_add(&((kei_watch *)user)->wishes, id, name);
 }
 
 /* Starting and stopping ----------------------------------------------------------------------- */
@@ -128,7 +99,6 @@ kei_watch *kei_watch_new(const kei_watch_options *options, kei_pipeline_options 
         return NULL;
     const kei_watch_listener *listener = &options->listener;
     watch->options = *options;
-    pthread_mutex_init(&watch->wishes_lock, NULL);
     watch->relay.next = cooking->listener;
     watch->relay.news = (kei_news){
         .server = &watch->server,
@@ -151,7 +121,7 @@ kei_watch *kei_watch_new(const kei_watch_options *options, kei_pipeline_options 
     return watch;
 }
 
-static void warn(kei_watch *watch, ke_severity severity, const char *cause, const char *outcome)
+static void tell(kei_watch *watch, ke_severity severity, const char *cause, const char *outcome)
 {
     kei_buffer text = { 0 };
     kei_buffer_format(&text, "%s; %s", cause, outcome);
@@ -168,7 +138,7 @@ static ke_status start_server(kei_watch *watch, ke_error *err)
         status = kei_token_of_folder(folder, &watch->made_token, err);
         options->token = watch->made_token.text;
     }
-    const kei_server_desc desc = { folder, options->listen, options->token, wish_for, watch };
+    const kei_server_desc desc = { folder, options->listen, options->token, on_want, watch };
     if (status == KE_OK)
         status = kei_server_start(&watch->server, &desc, err);
     if (status != KE_OK)
@@ -176,7 +146,7 @@ static ke_status start_server(kei_watch *watch, ke_error *err)
     if (options->listen)
         watch->address = kei_socket_address(&watch->server.tcp);
     else if (!watch->server.local.open)
-        warn(watch, KE_SEVERITY_WARNING, watch->server.local_fault.message,
+        tell(watch, KE_SEVERITY_WARNING, watch->server.local_fault.message,
              "games can connect only with --listen");
     kei_news_locales(&watch->relay.news, &kei_pipeline_config(watch->pipeline)->locales);
     return KE_OK;
@@ -196,6 +166,7 @@ static void pass_over(kei_watch *watch, const char *given)
 ke_status kei_watch_start(kei_watch *watch, kei_pipeline *pipeline, ke_error *err)
 {
     watch->pipeline = pipeline;
+    kei_wishes_init(&watch->wishes, pipeline);
     for (size_t i = 0; i < KEI_COUNT(watch->options.passed_over); i++) {
         if (watch->options.passed_over[i])
             pass_over(watch, watch->options.passed_over[i]);
@@ -244,7 +215,7 @@ void kei_watch_free(kei_watch *watch)
         return;
     kei_relay_free(&watch->relay);
     kei_table_free(&watch->passed_over);
-    kei_buffer_free(&watch->wishes);
+    kei_wishes_free(&watch->wishes);
     free(watch);
 }
 
@@ -290,13 +261,13 @@ static void hurry(kei_watch *watch, const char *const *paths, size_t count)
     for (size_t i = 0; i < count; i++) {
         names[i] = kei_tree_name_at(&roots, &arena, paths[i]);
         const kei_tree_file *file = known && names[i] ? kei_tree_find(known, names[i]) : NULL;
-        watch->plan_holds &= file && file->role <= KEI_ROLE_WORKING;
+        watch->plan_holds &= file && kei_role_is_source(file->role);
     }
     if (watch->plan_holds)
         kei_pipeline_preview(watch->pipeline, paths, count);
     for (size_t i = 0; !watch->plan_holds && i < count; i++) {
         if (names[i])
-            wish_for(watch, ke_id_of(names[i]), names[i]);
+            kei_wishes_add(&watch->wishes, ke_id_of(names[i]), names[i]);
     }
     kei_arena_free(&arena);
 }
@@ -306,7 +277,7 @@ static void run_pipeline(kei_watch *watch)
     const unsigned earned = watch->cancels - KEI_MIN(watch->cancels, CANCELS_WITHOUT_GRACE);
     kei_watch_result result = { .config_is_broken = watch->config_is_stale };
     kei_news_state(&watch->relay.news, KEL_STATE_COOKING, 0);
-    repeat_wishes(watch);
+    kei_wishes_repeat(&watch->wishes);
     result.status =
         kei_monitor_run(&watch->monitor, earned * GRACE_STEP, &result.summary, &result.error);
     if (result.status == KE_ERR_CANCELLED) {
@@ -314,7 +285,7 @@ static void run_pipeline(kei_watch *watch)
         return;
     }
     watch->cancels = 0;
-    forget_wishes(watch);
+    kei_wishes_forget(&watch->wishes);
     watch->plan_holds = result.status == KE_OK || result.status == KE_ERR_ASSET;
     if (watch->plan_holds) {
         kei_relay_publish(&watch->relay, watch->pipeline, &result.summary);
@@ -336,7 +307,7 @@ static ke_status do_round(kei_watch *watch, const kei_batch *batch, ke_error *er
         reconfigure(watch);
     ke_error fault;
     if (kei_monitor_fault(&watch->monitor, &fault))
-        warn(watch, KE_SEVERITY_NOTE, fault.message, "polling instead");
+        tell(watch, KE_SEVERITY_NOTE, fault.message, "polling instead");
     /* A run would take a missing root for an empty one. */
     if (!kei_roots_exist(kei_pipeline_config(watch->pipeline))) {
         kei_news_state(&watch->relay.news, 0, KEL_STATE_COOKING);

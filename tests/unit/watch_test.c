@@ -99,7 +99,8 @@ static void ignore_asset(void *user, const kei_asset *asset)
 /* What a game would be sent of one variant with a dependency, a failure, and the locales. */
 static kei_buffer sample_news(void)
 {
-    kei_server server = { .lock = PTHREAD_MUTEX_INITIALIZER, .bell.descriptor = -1 };
+    kei_server server = { .bell.descriptor = -1 };
+    kei_mutex_init(&server.lock);
     kei_news news = { .server = &server, .cooked = ignore_asset };
     const kei_asset asset = {
         .name = "a.pt.txt",

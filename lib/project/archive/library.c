@@ -2,31 +2,22 @@
 
 #ifdef KE_HAVE_LIBARCHIVE
 
+#include "base/library.h"
+#include "runtime/bytes.h"
 #include "runtime/error.h"
-
-#include <dlfcn.h>
-#include <string.h>
 
 #define LIBRARY_FILE "libarchive.so.13"
 
-static bool find(void *handle, const char *name, void *function)
-{
-    void *address = dlsym(handle, name);
-    memcpy(function, &address, sizeof address);
-    return address != NULL;
-}
-
-/* The library stays loaded, so that a second use costs nothing. */
 ke_status kei_libarchive_open(kei_libarchive *library, ke_error *err)
 {
     *library = (kei_libarchive){ 0 };
-    void *handle = dlopen(LIBRARY_FILE, RTLD_LAZY | RTLD_LOCAL);
-    bool found = handle != NULL;
-#define FIND(name) found = found && find(handle, "archive_" #name, &library->name);
-    KEI_EACH_ARCHIVE_FUNCTION(FIND)
-#undef FIND
-    if (!found)
-        return kei_fail(err, KE_ERR_UNSUPPORTED, "archives need " LIBRARY_FILE " (%s)", dlerror());
+#define SYMBOL(name) { "archive_" #name, &library->name },
+    const kei_symbol symbols[] = { KEI_EACH_ARCHIVE_FUNCTION(SYMBOL) };
+#undef SYMBOL
+    ke_error cause;
+    if (kei_library_load(LIBRARY_FILE, symbols, KEI_COUNT(symbols), &cause) != KE_OK)
+        return kei_fail(err, KE_ERR_UNSUPPORTED, "archives need " LIBRARY_FILE " (%s)",
+                        cause.message);
 
     library->utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
     if (!library->utf8)

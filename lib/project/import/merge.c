@@ -67,9 +67,8 @@ static ke_status merge_entry(merger *self, const char *path)
     kei_path from;
     kei_path to;
     const kei_file_kind kind =
-        kei_file_stat_at(-1, kei_path_join(&from, self->merge->from, path), NULL);
-    const kei_file_kind there =
-        kei_file_stat_at(-1, kei_path_join(&to, self->merge->to, path), NULL);
+        kei_file_stat_link(kei_path_join(&from, self->merge->from, path), NULL);
+    const kei_file_kind there = kei_file_stat_link(kei_path_join(&to, self->merge->to, path), NULL);
     if (kind == KEI_FILE_FOLDER && there == KEI_FILE_FOLDER)
         return list(self, path);
 

@@ -28,7 +28,7 @@ typedef struct staging {
 
 static bool is_folder(const char *path)
 {
-    return kei_file_stat_at(-1, path, NULL) == KEI_FILE_FOLDER;
+    return kei_file_stat_link(path, NULL) == KEI_FILE_FOLDER;
 }
 
 /* Committing ---------------------------------------------------------------------------------- */
@@ -126,7 +126,7 @@ static void check_folders_above(staging *self, const char *path)
         if (kei_table_add(&self->folders, kei_name_id(folder.text), 0) != KEI_ABSENT)
             return;
         const kei_file_kind kind =
-            kei_file_stat_at(-1, kei_path_join(&real, self->root->real_path, folder.text), NULL);
+            kei_file_stat_link(kei_path_join(&real, self->root->real_path, folder.text), NULL);
         if (kind != KEI_FILE_FOLDER && kind != KEI_FILE_MISSING)
             refuse(self, folder.text, "the pack needs a plain folder here; choose another --into");
         else if (kei_file_stat(kei_path_join(&real, real.text, KEI_MARKER_FILE), NULL))
@@ -142,7 +142,7 @@ static bool is_wanted(staging *self, const char *path, const char *staged)
     const char *name = kei_name_fold(&importer->arena, path);
     const kei_tree_file *twin = name ? kei_tree_find(&importer->tree, name) : NULL;
     const kei_file_kind kind =
-        kei_file_stat_at(-1, kei_path_join(&real, self->root->real_path, path), NULL);
+        kei_file_stat_link(kei_path_join(&real, self->root->real_path, path), NULL);
     if (twin && twin->role == KEI_ROLE_SIDECAR)
         return false;
     if (kind == KEI_FILE_REGULAR && kei_files_are_equal(staged, real.text))
@@ -217,7 +217,7 @@ ke_status kei_import_pack(kei_importer *self, ke_error *err)
     ke_status status = read_into(&pack, err);
     if (status == KE_OK && self->request->dry_run)
         status = kei_folder_make_temporary(&pack.stage, err);
-    else if (status == KE_OK && kei_file_stat_at(-1, pack.stage.text, NULL) != KEI_FILE_MISSING)
+    else if (status == KE_OK && kei_file_stat_link(pack.stage.text, NULL) != KEI_FILE_MISSING)
         status = kei_fail(err, KE_ERR_BUSY, "%.700s: it is in the way; remove it", pack.stage.text);
     if (status != KE_OK)
         return status;

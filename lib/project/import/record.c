@@ -3,7 +3,7 @@
 #include "base/folder.h"
 #include "base/hash.h"
 #include "base/lock.h"
-#include "project/sidecar.h"
+#include "project/name.h"
 #include "runtime/error.h"
 
 #include <stdio.h>

@@ -2,7 +2,7 @@
 #include "project/import/targets.h"
 
 #include "base/text.h"
-#include "project/import/splice.h"
+#include "project/splice.h"
 
 #include <string.h>
 
@@ -191,7 +191,7 @@ static bool is_fixable(const kei_importer *self, const kei_import_source *source
         kei_import_may_write(source->file) ? kei_import_cooker_of(self, source) : NULL;
     kei_path path;
     return cooker && kei_word_index(JSON_COOKERS, cooker->desc.name) >= 0 &&
-           kei_file_stat_at(-1, kei_tree_real_path(&self->tree, source->file, &path), NULL) ==
+           kei_file_stat_link(kei_tree_real_path(&self->tree, source->file, &path), NULL) ==
                KEI_FILE_REGULAR;
 }
 

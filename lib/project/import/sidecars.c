@@ -3,7 +3,6 @@
 #include "project/import/importer.h"
 
 #include "base/folder.h"
-#include "project/import/splice.h"
 #include "project/name.h"
 
 #include <string.h>
@@ -82,52 +81,17 @@ static ke_status create(const char *path, const kei_buffer *text, ke_error *err)
     return status;
 }
 
-static void set_members(kei_splicer *splicer, const kei_document *document,
-                        const kei_import_source *source)
-{
-    kei_arena *arena = document->arena;
-    const kei_json *first = document->root->first;
-    const char *const members[][2] = {
-        { "name", source->file->name },
-        { "uuid", needs_uuid(source) ? kei_arena_string(arena, kei_uuid_to_text(source->uuid).text)
-                                     : NULL },
-    };
-    const char *separator =
-        first ? kei_member_separator(arena, document->text, first->key_offset, " ") : ", ";
-    kei_buffer added = { 0 };
-    for (size_t i = 0; i < 2 && separator; i++) {
-        const kei_json *member = kei_json_member(document->root, members[i][0]);
-        const char *value = kei_json_quoted(arena, members[i][1]);
-        if (value && member)
-            kei_splice(splicer, member->offset, member->end, value);
-        else if (value)
-            kei_buffer_format(&added, "\"%s\": %s%s", members[i][0], value,
-                              first || i == 0 ? separator : "");
-    }
-    const size_t at = first ? first->key_offset : document->root->offset + 1;
-    const bool failed = added.failed || arena->failed;
-    kei_splice(splicer, at, at, failed ? NULL : kei_arena_string(arena, kei_buffer_string(&added)));
-    kei_buffer_free(&added);
-}
-
-/* Keeps its settings, comments and layout. */
 static ke_status edit(const char *path, const kei_import_source *source, kei_buffer *out,
                       ke_error *err)
 {
     kei_arena scratch = { 0 };
     kei_document document = { .path = path, .arena = &scratch, .err = err };
-    kei_splicer splicer = { 0 };
-    ke_status status = kei_file_load(&scratch, path, &splicer.file, err);
+    ke_bytes file;
+    ke_status status = kei_file_load(&scratch, path, &file, err);
     if (status == KE_OK)
-        status = kei_document_parse(&document, splicer.file);
-    if (status == KE_OK && document.root->end == 0) {
-        kei_sidecar_write(out, source->file->name, source->uuid);
-    } else if (status == KE_OK) {
-        splicer.text = document.text;
-        set_members(&splicer, &document, source);
-        kei_splicer_write(&splicer, out);
-    }
-    kei_splicer_free(&splicer);
+        status = kei_document_parse(&document, file);
+    if (status == KE_OK)
+        kei_sidecar_edit(out, &document, file, source->file->name, source->uuid);
     kei_arena_free(&scratch);
     return status;
 }

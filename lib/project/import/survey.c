@@ -20,7 +20,7 @@ static void list_files(kei_importer *self)
         const kei_tree_file *file = &tree->files[i];
         if (file->role == KEI_ROLE_SIDECAR) {
             self->sidecars[self->sidecar_count++].file = file;
-        } else if (file->role <= KEI_ROLE_WORKING) {
+        } else if (kei_role_is_source(file->role)) {
             kei_table_add(&self->by_id, file->id, (uint32_t)self->source_count);
             self->sources[self->source_count++] =
                 (kei_import_source){ .file = file, .held = file->clashes };
@@ -41,7 +41,8 @@ static void read_sidecar(kei_importer *self, size_t index, kei_arena *arena)
     };
     ke_bytes text;
     kei_sidecar parsed;
-    if (kei_file_load(&scratch, path.text, &text, &err) != KE_OK ||
+    if (kei_role_check_size(KEI_ROLE_SIDECAR, sidecar->file->stamp.size, &err) != KE_OK ||
+        kei_file_load(&scratch, path.text, &text, &err) != KE_OK ||
         kei_sidecar_parse(&document, self->config.registry, text, &parsed) != KE_OK ||
         kei_sidecar_copy(&sidecar->content, arena, &parsed, &err) != KE_OK)
         sidecar->fault = kei_import_fault_of(arena, path.text, &err);

@@ -110,12 +110,7 @@ static bool is_declared(const kei_config *config, kei_arena *arena, const char *
 static bool has_locale_variant(const kei_importer *importer, kei_arena *arena, const char *name)
 {
     const char *plain = kei_arena_copy(arena, name, (size_t)(kei_name_label_part(name) - name));
-    for (size_t i = 0; plain && i < importer->config.locales.count; i++) {
-        if (kei_locale_variant_in(&importer->tree, arena, plain,
-                                  &importer->config.locales.items[i]))
-            return true;
-    }
-    return false;
+    return plain && kei_tree_find_any_variant(&importer->tree, plain);
 }
 
 /* The target may have moved, or the file that has a relative path to it, or both. */

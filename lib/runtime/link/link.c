@@ -141,14 +141,16 @@ static ke_status take_address(kei_link *link, const ke_link *desc, ke_error *err
     return status == KE_ERR_NOT_FOUND ? KE_OK : status;
 }
 
-ke_status ke_link_attach(ke_assets *assets, const ke_link *desc, ke_error *err)
+ke_status kei_link_mount(ke_assets *assets, const ke_link *desc, kei_link **out, ke_error *err)
 {
     const ke_allocator *allocator = kei_assets_allocator(assets);
     kei_link *link = kei_allocate_zeroed(allocator, sizeof *link);
     if (!link)
         return kei_fail_memory(err);
     link->assets = assets;
-    link->news.allocator = link->bytes.allocator = link->listing.allocator = allocator;
+    link->news.allocator = allocator;
+    link->bytes.allocator = allocator;
+    link->listing.allocator = allocator;
     kei_mutex_init(&link->bytes_lock);
     const ke_status status = take_address(link, desc, err);
     if (status != KE_OK) {
@@ -157,6 +159,16 @@ ke_status ke_link_attach(ke_assets *assets, const ke_link *desc, ke_error *err)
     }
     if (!kei_assets_mount_source(assets, &source, link, KEI_MOUNT_ON_TOP, err))
         return KE_ERR_MEMORY;
+    *out = link;
+    return KE_OK;
+}
+
+ke_status ke_link_attach(ke_assets *assets, const ke_link *desc, ke_error *err)
+{
+    kei_link *link;
+    const ke_status status = kei_link_mount(assets, desc, &link, err);
+    if (status != KE_OK)
+        return status;
 
     /* So that the first loads do not take an older version from another mount. */
     const uint64_t deadline = kei_os_clock() + ATTACH_PATIENCE;

@@ -36,6 +36,9 @@ typedef struct kei_link {
     kei_channel bytes;
 } kei_link;
 
+/* Mounts a link that has not yet tried to connect. The manager owns it. */
+ke_status kei_link_mount(ke_assets *assets, const ke_link *desc, kei_link **out, ke_error *err);
+
 /* The source's `read`: from the cooked folder, or else over a connection of its own. */
 ke_status kei_link_read(void *self, const kei_item *item, uint64_t offset, void *dst, size_t size,
                         ke_error *err);

@@ -42,7 +42,9 @@ static void hang_up(kei_link *link)
     kei_assets_lock(link->assets);
     kei_channel_close(&link->news);
     link->all_changed |= link->loads_wait;
-    link->loads_wait = link->welcomed = link->synced = false;
+    link->loads_wait = false;
+    link->welcomed = false;
+    link->synced = false;
     link->state = 0;
     link->deadline = kei_os_clock() + RETRY_INTERVAL;
     kei_assets_unlock(link->assets);

@@ -28,6 +28,14 @@ static ke_status read_file(const kei_link *link, const kei_item *item, uint64_t 
     return status;
 }
 
+static ke_status take_refusal(kei_channel *channel, ke_bytes body, ke_error *err)
+{
+    kei_reader in = kei_reader_from(body);
+    kei_error_set(err, KE_ERR_MISMATCH, "%s", kei_link_read_text(&in));
+    kei_channel_close(channel);
+    return KE_ERR_MISMATCH;
+}
+
 static ke_status await_data(kei_channel *channel, ke_bytes *out, ke_error *err)
 {
     const uint64_t deadline = kei_os_clock() + PATIENCE;
@@ -38,6 +46,8 @@ static ke_status await_data(kei_channel *channel, ke_bytes *out, ke_error *err)
             kei_socket_wait(&channel->socket, channel->unsent > 0, NAP_MILLISECONDS);
         } else if (status != KE_OK) {
             break;
+        } else if (message.kind == KEL_REFUSED) {
+            return take_refusal(channel, message.body, err);
         } else if (message.kind == KEL_DATA) {
             *out = message.body;
             return KE_OK;

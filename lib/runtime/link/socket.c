@@ -33,8 +33,7 @@ enum {
     TRANSFER_LIMIT = 1 << 20
 };
 
-#ifdef _WIN32 /* ------------------------------------------------------------------------------- \
-               */
+#ifdef _WIN32
 
 typedef SOCKET native_socket;
 typedef int native_size;
@@ -83,8 +82,7 @@ void kei_socket_wait(const kei_socket *socket, bool sending, uint32_t millisecon
         Sleep(milliseconds);
 }
 
-#else /* --------------------------------------------------------------------------------------- \
-       */
+#else /* POSIX */
 
 typedef int native_socket;
 typedef size_t native_size;
@@ -148,8 +146,7 @@ void kei_socket_wait(const kei_socket *socket, bool sending, uint32_t millisecon
     poll(&wish, socket->open ? 1 : 0, (int)milliseconds);
 }
 
-#endif /* -------------------------------------------------------------------------------------- \
-        */
+#endif
 
 static bool is_port(const char *text)
 {

@@ -1,4 +1,4 @@
-#include "project/import/splice.h"
+#include "project/splice.h"
 
 #include "base/json.h"
 #include "runtime/bytes.h"

@@ -1,6 +1,6 @@
 /* Edits a text file so that no other byte of it changes, whatever its encoding. */
-#ifndef KE_PROJECT_IMPORT_SPLICE_H
-#define KE_PROJECT_IMPORT_SPLICE_H
+#ifndef KE_PROJECT_SPLICE_H
+#define KE_PROJECT_SPLICE_H
 
 #include "base/arena.h"
 #include "base/buffer.h"

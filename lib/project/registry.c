@@ -1,0 +1,59 @@
+#include "project/registry.h"
+
+#include "base/hash.h"
+#include "base/text.h"
+#include "runtime/error.h"
+#include "runtime/platform.h"
+
+#include <stdio.h>
+#include <string.h>
+
+ke_status kei_registry_add(kei_registry *registry, const ke_cooker *given, ke_error *err)
+{
+    ke_cooker copy;
+    const ke_cooker *desc = &copy;
+    if (kei_desc_copy(&copy, sizeof copy, given, NULL) != KE_OK || !desc->name)
+        return kei_fail(err, KE_ERR_ARGUMENT, "a cooker needs its struct_size and a name");
+    const size_t length = strspn(desc->name, "abcdefghijklmnopqrstuvwxyz0123456789_");
+    if (length == 0 || desc->name[length] || strcmp(desc->name, "auto") == 0)
+        return kei_fail(err, KE_ERR_ARGUMENT, "\"%s\" is no name for a cooker; use a-z, 0-9 and _",
+                        desc->name);
+    if (registry->count == KEI_COOKER_LIMIT || desc->setting_count > KEI_SETTING_LIMIT)
+        return kei_fail(err, KE_ERR_LIMIT, "at most %d cookers of %d settings each are allowed",
+                        KEI_COOKER_LIMIT, KEI_SETTING_LIMIT);
+
+    kei_cooker *cooker = &registry->cookers[registry->count];
+    *cooker = (kei_cooker){ .desc = *desc, .index = (uint32_t)registry->count++ };
+    if (desc->describe_libraries)
+        desc->describe_libraries(desc->user, cooker->libraries, sizeof cooker->libraries);
+    char text[512];
+    snprintf(text, sizeof text, "%.200s %u %s", desc->name, desc->version, cooker->libraries);
+    cooker->fingerprint = kei_hash_of(text, strlen(text));
+    return KE_OK;
+}
+
+const kei_cooker *kei_registry_find(const kei_registry *registry, const char *name)
+{
+    for (size_t i = registry->count; i-- > 0;) {
+        if (strcmp(registry->cookers[i].desc.name, name) == 0)
+            return &registry->cookers[i];
+    }
+    return NULL;
+}
+
+const kei_cooker *kei_registry_for_extension(const kei_registry *registry, const char *extension)
+{
+    for (size_t i = registry->count; i-- > 0;) {
+        if (kei_word_index(registry->cookers[i].desc.extensions, extension) >= 0)
+            return kei_registry_find(registry, registry->cookers[i].desc.name);
+    }
+    return NULL;
+}
+
+ke_hash kei_registry_fingerprint(const kei_registry *registry)
+{
+    ke_hash hash = kei_hash_of(KE_VERSION, strlen(KE_VERSION));
+    for (size_t i = 0; i < registry->count; i++)
+        hash = kei_hash_chain(hash, &registry->cookers[i].fingerprint, sizeof(ke_hash));
+    return hash;
+}

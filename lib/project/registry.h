@@ -1,0 +1,33 @@
+/* The known cookers. */
+#ifndef KE_PROJECT_REGISTRY_H
+#define KE_PROJECT_REGISTRY_H
+
+#include <ke/cooker.h>
+
+#define KEI_COOKER_LIMIT 64
+#define KEI_SETTING_LIMIT 64 /* of one cooker */
+
+typedef struct kei_cooker {
+    ke_cooker desc;
+    uint32_t index;
+    char libraries[256];
+    ke_hash fingerprint; /* of its name, its version and its libraries */
+} kei_cooker;
+
+/* Zero it, then add cookers. A later one takes over an earlier one's name and extensions. */
+typedef struct kei_registry {
+    kei_cooker cookers[KEI_COOKER_LIMIT];
+    size_t count;
+} kei_registry;
+
+ke_status kei_registry_add(kei_registry *registry, const ke_cooker *given, ke_error *err);
+
+const kei_cooker *kei_registry_find(const kei_registry *registry, const char *name);
+
+/* NULL where no cooker claims it. */
+const kei_cooker *kei_registry_for_extension(const kei_registry *registry, const char *extension);
+
+/* Of all the cookers together: equal fingerprints cook equal bytes. */
+ke_hash kei_registry_fingerprint(const kei_registry *registry);
+
+#endif
