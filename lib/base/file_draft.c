@@ -8,29 +8,34 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-ke_status kei_draft_start(kei_draft *draft, const char *folder, ke_error *err)
+/* Leaves the cause of a failure in errno. */
+static bool start(kei_draft *draft, const char *folder)
 {
     uint64_t unique;
     kei_random(&unique, sizeof unique);
     char name[sizeof KEI_DRAFT_PREFIX + 16];
     snprintf(name, sizeof name, KEI_DRAFT_PREFIX "%016" PRIx64, unique);
     if (kei_file_create(&draft->file, kei_path_join(&draft->path, folder, name), NULL) == KE_OK)
-        return KE_OK;
+        return true;
     draft->path.text[0] = '\0';
-    return kei_fail_errno(err, folder, "write there");
+    return false;
+}
+
+ke_status kei_draft_start(kei_draft *draft, const char *folder, ke_error *err)
+{
+    return start(draft, folder) ? KE_OK : kei_fail_errno(err, folder, "write there");
 }
 
 ke_status kei_draft_write(kei_draft *draft, const char *path, ke_bytes bytes, ke_error *err)
 {
     kei_path folder;
-    ke_status status = kei_draft_start(draft, kei_path_parent(&folder, path), err);
-    if (status != KE_OK)
-        return status;
+    if (!start(draft, kei_path_parent(&folder, path)))
+        return kei_fail_errno(err, path, "write it");
     draft->file.path = path;
     struct stat old;
     if (stat(path, &old) == 0)
         fchmod(draft->file.descriptor, old.st_mode & 0777);
-    status = kei_file_write(&draft->file, bytes.data, bytes.size, err);
+    const ke_status status = kei_file_write(&draft->file, bytes.data, bytes.size, err);
     if (status != KE_OK)
         kei_draft_discard(draft);
     return status;

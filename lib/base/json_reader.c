@@ -39,8 +39,8 @@ static ke_status fail_too_deep(const kei_json_reader *reader, ke_error *err)
 
 static ke_status fail_expecting(const kei_json_reader *reader, const char *wanted, ke_error *err)
 {
-    const char *here = (const char *)reader->text.data + reader->at;
     const size_t left = reader->text.size - reader->at;
+    const char *here = left > 0 ? (const char *)reader->text.data + reader->at : "";
     utf8proc_int32_t point = 0;
     if (left == 0) {
         kei_error_set(err, KE_ERR_CORRUPT, "expected %s, but the text ends here", wanted);

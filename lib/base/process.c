@@ -277,7 +277,8 @@ kei_ending kei_nursery_reap(kei_nursery *nursery, kei_process *process)
     if (WIFEXITED(status))
         return (kei_ending){ .exit_status = WEXITSTATUS(status) };
     return (kei_ending){ .signal = WTERMSIG(status),
-                         .out_of_cpu_time = WTERMSIG(status) == SIGXCPU };
+                         .out_of_cpu_time = WTERMSIG(status) == SIGXCPU,
+                         .killed = WTERMSIG(status) == SIGKILL };
 }
 
 void kei_nursery_stop(kei_nursery *nursery)

@@ -47,6 +47,7 @@ typedef struct kei_ending {
     int signal; /* or 0 */
     int exit_status;
     bool out_of_cpu_time;
+    bool killed; /* from outside, as by a system that is short of memory */
 } kei_ending;
 
 /* Ends a process, if it still runs, and says how it ended. */

@@ -99,6 +99,11 @@ void kei_pipeline_tell(kei_pipeline *pipeline, const ke_message *message)
     kei_mutex_unlock(&pipeline->listener_lock);
 }
 
+void kei_pipeline_warn(kei_pipeline *pipeline, const char *path, const char *text)
+{
+    kei_pipeline_tell(pipeline, &(ke_message){ KE_SEVERITY_WARNING, path, .text = text });
+}
+
 void kei_build_complain(kei_build *build, const ke_message *message)
 {
     if (message->severity == KE_SEVERITY_ERROR) {

@@ -176,8 +176,15 @@ ke_status kei_build_status(kei_build *build, ke_error *err);
 /* Passes a message to the listener at once. */
 void kei_pipeline_tell(kei_pipeline *pipeline, const ke_message *message);
 
+/* Tells of trouble with a cache, a remote or the saved state. That changes nothing in what is
+ * built, so it is not kept, and not counted among the tree's warnings. `path` may be NULL. */
+void kei_pipeline_warn(kei_pipeline *pipeline, const char *path, const char *text);
+
 /* An error or a warning that belongs to no task. Copies its text. One thread only. */
 void kei_build_complain(kei_build *build, const ke_message *message);
+
+/* output.c: names, marks and locks the cooked folder, and clears it of a killed run's drafts. */
+ke_status kei_pipeline_claim_output(kei_pipeline *pipeline, ke_error *err);
 
 /* The stages ---------------------------------------------------------------------------------- */
 

@@ -1,10 +1,8 @@
 #include "pipeline/cache.h"
 
 #include "base/folder.h"
-#include "base/hash.h"
 #include "pipeline/marker.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 static const char *setting_from(const char *variable)
@@ -40,10 +38,7 @@ ke_status kei_cache_open(kei_cache *cache, const kei_config *config, const char 
 
 const char *kei_cache_path(const kei_cache *cache, ke_hash key, kei_path *out)
 {
-    const kei_hash_text hex = kei_hash_to_text(key);
-    char name[64];
-    snprintf(name, sizeof name, "jobs/%.2s/%s", hex.text, hex.text);
-    return kei_path_join(out, cache->folder.text, name);
+    return kei_path_join(out, cache->folder.text, kei_object_name_of(key).text);
 }
 
 ke_status kei_cache_get(const kei_cache *cache, ke_hash key, kei_arena *arena, kei_entry *entry)
@@ -65,45 +60,56 @@ ke_status kei_cache_get(const kei_cache *cache, ke_hash key, kei_arena *arena, k
 
 ke_status kei_cache_draft(const kei_cache *cache, ke_hash key, kei_draft *draft, ke_error *err)
 {
+    if (!cache->usable)
+        return kei_fail(err, KE_ERR_IO, "there is no cache");
     kei_path folder;
     kei_path_parent(&folder, kei_cache_path(cache, key, &folder));
-    ke_status status = cache->usable ? kei_draft_start(draft, folder.text, NULL) : KE_ERR_IO;
-    if (status == KE_ERR_NOT_FOUND && kei_folder_make(folder.text, NULL) == KE_OK)
-        status = kei_draft_start(draft, folder.text, NULL);
-    if (status == KE_OK) {
-        draft->file.path = cache->folder.text;
-        return KE_OK;
-    }
-    draft->path.text[0] = '\0';
-    return kei_file_create_in_memory(&draft->file, err);
+    ke_status status = kei_draft_start(draft, folder.text, err);
+    if (status == KE_ERR_NOT_FOUND && kei_folder_make(folder.text, err) == KE_OK)
+        status = kei_draft_start(draft, folder.text, err);
+    if (status != KE_OK)
+        return KE_ERR_IO;
+    draft->file.path = cache->folder.text;
+    return KE_OK;
 }
 
-void kei_cache_keep(const kei_cache *cache, ke_hash key, kei_draft *draft)
+ke_status kei_cache_keep(const kei_cache *cache, ke_hash key, kei_draft *draft, ke_error *err)
 {
+    if (!draft->path.text[0])
+        return KE_OK;
     kei_path path;
-    if (draft->path.text[0] &&
-        kei_file_rename(draft->path.text, kei_cache_path(cache, key, &path), NULL) == KE_OK)
+    const ke_status status =
+        kei_file_rename(draft->path.text, kei_cache_path(cache, key, &path), err);
+    if (status == KE_OK)
         draft->path.text[0] = '\0';
+    return status;
+}
+
+static bool download(const kei_cache *cache, ke_hash key, kei_draft *draft)
+{
+    return (kei_cache_draft(cache, key, draft, NULL) == KE_OK ||
+            kei_file_create_in_memory(&draft->file, NULL) == KE_OK) &&
+           kei_remote_get(cache->remote, key, &draft->file);
 }
 
 bool kei_cache_fetch(const kei_cache *cache, ke_hash key, kei_arena *arena, kei_entry *entry)
 {
     *entry = (kei_entry){ 0 };
     kei_draft draft = { 0 };
-    bool good = cache->remote && kei_cache_draft(cache, key, &draft, NULL) == KE_OK &&
-                kei_remote_get(cache->remote, key, &draft.file);
-    if (good) {
-        entry->file = draft.file;
-        draft.file.path = NULL;
-        good = kei_entry_load(entry, key, arena) && !entry->record->failed &&
-               kei_entry_is_intact(entry);
-        if (good)
-            kei_cache_keep(cache, key, &draft);
-        else
-            kei_remote_note_damage(cache->remote, key);
+    if (!cache->remote || !download(cache, key, &draft)) {
+        kei_draft_discard(&draft);
+        return false;
     }
-    if (!good)
+    entry->file = draft.file;
+    draft.file.path = NULL;
+    const bool good =
+        kei_entry_load(entry, key, arena) && !entry->record->failed && kei_entry_is_intact(entry);
+    if (good) {
+        kei_cache_keep(cache, key, &draft, NULL);
+    } else {
+        kei_remote_note_damage(cache->remote, key);
         kei_entry_close(entry);
+    }
     kei_draft_discard(&draft);
     return good;
 }

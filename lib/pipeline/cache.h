@@ -25,11 +25,11 @@ const char *kei_cache_path(const kei_cache *cache, ke_hash key, kei_path *out);
 /* KE_ERR_NOT_FOUND or KE_ERR_CORRUPT on failure. Blobs are not checked yet. */
 ke_status kei_cache_get(const kei_cache *cache, ke_hash key, kei_arena *arena, kei_entry *entry);
 
-/* A file for a new entry: in the cache's folder, or in memory where that cannot be written. */
+/* A file for a new entry, in the cache's folder. KE_ERR_IO where that cannot be written. */
 ke_status kei_cache_draft(const kei_cache *cache, ke_hash key, kei_draft *draft, ke_error *err);
 
-/* Gives the draft its name, and leaves its file open. Failing costs only a later cook. */
-void kei_cache_keep(const kei_cache *cache, ke_hash key, kei_draft *draft);
+/* Gives the draft its name, and leaves its file open. One in memory is passed over. */
+ke_status kei_cache_keep(const kei_cache *cache, ke_hash key, kei_draft *draft, ke_error *err);
 
 /* Brings an entry from the remote into this cache, and opens it, wholly checked. */
 bool kei_cache_fetch(const kei_cache *cache, ke_hash key, kei_arena *arena, kei_entry *entry);

@@ -16,7 +16,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-#define LEDGER_FILE "sizes"
+#define LEDGER_FILE ".ke-sizes"
 #define DEFAULT_LIMIT (UINT64_C(20) << 30)
 
 enum {

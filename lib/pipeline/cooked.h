@@ -57,6 +57,7 @@ typedef struct kei_cooked {
     const atomic_bool *cancelled; /* optional: once set, a writer may end with KE_ERR_CANCELLED */
 } kei_cooked;
 
+#define KEI_TYPE_LIMIT 31
 #define KEI_EXTENSION_LIMIT 15
 
 /* "files/3f/3f9c...e1.ktx2": where a product lies below the cooked folder. */

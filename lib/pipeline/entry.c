@@ -40,6 +40,20 @@ static bool blob_matches(const kei_entry *entry, const kei_blob *blob)
     return kei_hash_equal(kei_hash_of(kei_entry_blob(entry, blob).data, blob->size), blob->hash);
 }
 
+/* The manifest takes an info as it is. Those in the saved state have been through here. */
+static bool infos_are_strict(const kei_record *record)
+{
+    kei_arena scratch = { 0 };
+    bool strict = true;
+    for (size_t i = 0; strict && i < record->product_count; i++) {
+        const char *info = record->products[i].info;
+        const char *rewritten = info ? kei_info_rewrite(&scratch, info) : NULL;
+        strict = !info || (rewritten && strcmp(info, rewritten) == 0);
+    }
+    kei_arena_free(&scratch);
+    return strict;
+}
+
 bool kei_entry_load(kei_entry *entry, ke_hash key, kei_arena *arena)
 {
     if (kei_file_map_open(&entry->file, &entry->mapping, NULL) != KE_OK ||
@@ -55,7 +69,7 @@ bool kei_entry_load(kei_entry *entry, ke_hash key, kei_arena *arena)
         return false;
     const uint8_t *copy = kei_arena_copy(arena, record, size);
     entry->record = copy ? kei_record_parse(arena, (ke_bytes){ copy, size }) : NULL;
-    return entry->record && for_each_blob(entry, blob_fits);
+    return entry->record && for_each_blob(entry, blob_fits) && infos_are_strict(entry->record);
 }
 
 bool kei_entry_is_intact(const kei_entry *entry)

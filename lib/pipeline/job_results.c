@@ -3,13 +3,11 @@
 #include "pipeline/job_state.h"
 
 #include "base/hash.h"
-#include "base/text.h"
 #include "project/name.h"
 #include "runtime/platform.h"
 
 enum {
-    TYPE_LIMIT = 31,
-    LABEL_LIMIT = 1024,
+    LABEL_LIMIT = 1024
 };
 
 static ke_status misuse(ke_job *job, const char *what)
@@ -20,8 +18,13 @@ static ke_status misuse(ke_job *job, const char *what)
 const char *kei_job_label(ke_job *job, const char *label)
 {
     char *folded = kei_name_fold(&job->arena, label ? label : "");
-    if (!folded || strlen(folded) > LABEL_LIMIT) {
-        misuse(job, "gives a label that is too long, or is not UTF-8");
+    if (!folded) {
+        misuse(job, "gives a label that is not UTF-8");
+        return "";
+    }
+    if (strlen(folded) > LABEL_LIMIT) {
+        ke_job_error(job, NULL, "the label \"%.40s...\" of a product is longer than %d bytes",
+                     folded, LABEL_LIMIT);
         return "";
     }
     for (char *slash = folded; (slash = strchr(slash, '\\'));)
@@ -96,25 +99,6 @@ static bool segments_are_in_order(const ke_product_desc *desc)
     return desc->segment_count <= UINT32_MAX;
 }
 
-/* The manifest takes `info` as it is, so it is written again here as strict JSON on one line. */
-static ke_status set_info(ke_job *job, const char *info, kei_product *product)
-{
-    if (!info)
-        return KE_OK;
-    const ke_bytes text = { (const uint8_t *)info, strlen(info) };
-    kei_json *object;
-    if (kei_utf8_valid_length(info, text.size) != text.size ||
-        kei_json_parse(&job->arena, text, &object, NULL) != KE_OK ||
-        object->kind != KEI_JSON_OBJECT)
-        return misuse(job, "gives an info that is not a JSON object");
-    kei_buffer strict = { 0 };
-    kei_buffer_json(&strict, object);
-    product->info = kei_arena_string(&job->arena, kei_buffer_string(&strict));
-    job->record.failed |= strict.failed;
-    kei_buffer_free(&strict);
-    return KE_OK;
-}
-
 static ke_status emit(ke_job *job, const ke_product_desc *desc)
 {
     kei_product product = {
@@ -127,16 +111,17 @@ static ke_status emit(ke_job *job, const ke_product_desc *desc)
         .segment_count = (uint32_t)desc->segment_count,
         .streamed = desc->streamed,
     };
-    if (!kei_is_plain_word(product.type, TYPE_LIMIT) ||
-        !kei_is_plain_word(product.extension, KEI_EXTENSION_LIMIT))
+    if (!kei_are_plain_words(product.type, product.extension))
         return misuse(job,
                       "gives a type or an extension that is not a short word of a-z, 0-9 and _");
     if (desc->meta.size > KE_META_LIMIT)
         return misuse(job, "gives more meta bytes than KE_META_LIMIT");
     if (!segments_are_in_order(desc))
         return misuse(job, "gives segments that overlap or leave the product");
-    if (set_dependencies(job, desc, &product) != KE_OK ||
-        set_info(job, desc->info, &product) != KE_OK || claim_label(job, product.label) != KE_OK)
+    product.info = desc->info ? kei_info_rewrite(&job->arena, desc->info) : NULL;
+    if (desc->info && !product.info)
+        return misuse(job, "gives an info that is not a JSON object");
+    if (set_dependencies(job, desc, &product) != KE_OK || claim_label(job, product.label) != KE_OK)
         return KE_ERR_ASSET;
     product.blob = write_blob(job, desc->bytes);
     kei_record_product(&job->record, &product);

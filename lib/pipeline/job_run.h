@@ -34,6 +34,8 @@ ke_status kei_job_start_child(kei_job *job, const kei_job *parent, const kei_chi
 /* Adds the job to its task's steps. `record` is NULL for a source that is shipped untouched. */
 kei_step *kei_job_add_step(const kei_job *job, const kei_record *record);
 
+bool kei_job_is_in_shard(const kei_job *job);
+
 /* What an untouched source's product is called after the dot. */
 const char *kei_job_untouched_extension(const kei_job *job);
 
@@ -56,8 +58,20 @@ bool kei_task_replay(kei_lane *lane, kei_task *task, kei_phase phase);
 /* Gives a failed task its last good steps, where their products are still there. */
 void kei_task_keep_stale(kei_lane *lane, kei_task *task, kei_phase phase);
 
-/* Appends a task's steps for the next run's replay. */
-void kei_task_put_steps(const kei_task *task, kei_buffer *out);
+/* job_lookup.c -------------------------------------------------------------------------------- */
+
+ke_hash kei_job_first_key(const kei_job *job);
+
+/* Starts at the first `key`. On a miss, `key` is where the result goes. */
+bool kei_job_look_up(const kei_job *job, ke_hash *key, kei_entry *entry);
+
+/* Whether its result should travel to and from the remote. */
+bool kei_job_is_worth_sharing(const kei_job *job);
+
+/* job_order.c --------------------------------------------------------------------------------- */
+
+/* With KE_OK, the entry's record may still be that of a failure. Close the entry either way. */
+ke_status kei_job_cook(const kei_job *job, ke_hash key, kei_entry *entry, ke_error *err);
 
 /* job_run.c ----------------------------------------------------------------------------------- */
 

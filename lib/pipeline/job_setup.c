@@ -95,6 +95,11 @@ ke_status kei_job_start_child(kei_job *job, const kei_job *parent, const kei_chi
     return KE_OK;
 }
 
+bool kei_job_is_in_shard(const kei_job *job)
+{
+    return job->lane->build->pipeline->options.shard.count > 0;
+}
+
 const char *kei_job_untouched_extension(const kei_job *job)
 {
     return kei_is_plain_word(job->extension, KEI_EXTENSION_LIMIT) ? job->extension : "bin";

@@ -87,8 +87,6 @@ ke_status kei_manifest_write(const kei_cooked *cooked, const kei_file *file, ke_
     LEAD(&text, ", \"assets\": [");
     ke_status status = KE_OK;
     for (size_t i = 0; status == KE_OK && i < cooked->asset_count; i++) {
-        if (cooked->cancelled && *cooked->cancelled)
-            status = kei_fail(err, KE_ERR_CANCELLED, "cancelled");
         if (i > 0)
             LEAD(&text, ",");
         put_asset(&text, &cooked->assets[i]);
@@ -96,6 +94,8 @@ ke_status kei_manifest_write(const kei_cooked *cooked, const kei_file *file, ke_
             status = flush(&text, file, err);
             kei_file_start_writeback(file, 0, 0);
         }
+        if (cooked->cancelled && *cooked->cancelled)
+            status = kei_fail(err, KE_ERR_CANCELLED, "cancelled");
     }
     LEAD(&text, "\n]}\n");
     if (status == KE_OK)

@@ -1,6 +1,7 @@
 #include "pipeline/marker.h"
 
 #include "base/folder.h"
+#include "formats/marker.h"
 #include "project/file_role.h"
 
 #include <string.h>
@@ -17,24 +18,46 @@ static void note_visible(void *context, const char *name, kei_file_kind kind)
     *(bool *)context |= !kei_is_litter(name);
 }
 
+bool kei_holds_visible_files(const char *folder)
+{
+    bool occupied = false;
+    kei_folder_list(folder, note_visible, &occupied, NULL);
+    return occupied;
+}
+
 static bool would_hide_sources(const kei_config *config, const char *real_path)
 {
+    kei_path path;
+    if (kei_file_stat(kei_path_join(&path, real_path, KEI_CONFIG_FILE), NULL) == KEI_FILE_REGULAR)
+        return true;
     bool within = false;
     for (size_t i = 0; i < config->root_count; i++) {
         if (strcmp(real_path, config->roots[i].real_path) == 0)
             return true;
         within |= kei_path_is_within(real_path, config->roots[i].real_path);
     }
-    bool occupied = false;
-    if (within)
-        kei_folder_list(real_path, note_visible, &occupied, NULL);
     /* Another process may have marked and filled it in the meantime. */
-    return occupied && !kei_is_marked(real_path);
+    return within && kei_holds_visible_files(real_path) && !kei_is_marked(real_path);
+}
+
+/* Created in place and never replaced, because a cooked folder's lock is held on it. */
+static ke_status create_marker(const char *folder, ke_error *err)
+{
+    static const char text[] = "ke-assets writes this folder, and never takes sources from it.\n";
+    kei_path path;
+    kei_file marker;
+    const ke_status status =
+        kei_file_create(&marker, kei_path_join(&path, folder, KEI_MARKER_FILE), NULL);
+    if (status != KE_OK)
+        return status == KE_ERR_BUSY ? KE_OK : kei_fail_errno(err, folder, "write there");
+    /* The text is only for people, so the mark stands without it. */
+    kei_file_write(&marker, text, strlen(text), NULL);
+    kei_file_close(&marker, NULL);
+    return KE_OK;
 }
 
 ke_status kei_marker_place(const kei_config *config, const char *folder, ke_error *err)
 {
-    static const char text[] = "ke-assets writes this folder, and never takes sources from it.\n";
     if (kei_is_marked(folder))
         return KE_OK;
     kei_path path;
@@ -46,12 +69,5 @@ ke_status kei_marker_place(const kei_config *config, const char *folder, ke_erro
     if (would_hide_sources(config, path.text))
         return kei_fail(err, KE_ERR_CONFIG,
                         "%s: this folder holds sources; choose a new or an empty one", folder);
-
-    /* Created in place and never replaced, because a cooked folder's lock is held on it. */
-    kei_file marker;
-    status = kei_file_create(&marker, kei_path_join(&path, folder, KEI_MARKER_FILE), err);
-    if (status == KE_OK)
-        status = kei_file_write(&marker, text, strlen(text), err);
-    kei_file_close(&marker, NULL);
-    return status == KE_ERR_BUSY ? KE_OK : status;
+    return create_marker(folder, err);
 }

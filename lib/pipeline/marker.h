@@ -5,9 +5,13 @@
 #include "project/config.h"
 
 /* Makes the folder where needed, and marks it. Refuses, with KE_ERR_CONFIG, where the mark would
- * hide sources: at a root, or at a folder within one that holds files and has no mark yet. */
+ * hide sources: at a root, at another project's, or at a folder within a root that holds files and
+ * has no mark yet. */
 ke_status kei_marker_place(const kei_config *config, const char *folder, ke_error *err);
 
 bool kei_is_marked(const char *folder);
+
+/* Whether a folder holds more than dot-files and litter. */
+bool kei_holds_visible_files(const char *folder);
 
 #endif

@@ -308,14 +308,23 @@ static void analyse_all(kei_build *build)
     kei_buffer_free(&self.tasks);
 }
 
+static void tell_problems(kei_build *build)
+{
+    const kei_tree *tree = &build->tree;
+    for (size_t i = 0; i < tree->problem_count; i++) {
+        const kei_tree_problem *problem = &tree->problems[i];
+        const ke_severity severity = problem->is_error ? KE_SEVERITY_ERROR : KE_SEVERITY_WARNING;
+        kei_build_complain(build, &(ke_message){ severity, problem->path, .text = problem->text });
+    }
+    if (tree->file_count == 0 && tree->problem_count == 0)
+        kei_build_complain(build, &(ke_message){ KE_SEVERITY_WARNING, build->config->roots[0].path,
+                                                 .text = "there are no sources here" });
+}
+
 void kei_build_plan(kei_build *build)
 {
     const kei_tree *tree = &build->tree;
-    for (const kei_tree_problem *problem = tree->problems;
-         problem && problem < tree->problems + tree->problem_count; problem++) {
-        const ke_severity severity = problem->is_error ? KE_SEVERITY_ERROR : KE_SEVERITY_WARNING;
-        kei_build_complain(build, &(ke_message){ severity, problem->path, 0, 0, problem->text });
-    }
+    tell_problems(build);
     build->same_names = build->state.header && build->state.header->names_key == tree->names_key;
     build->file_tasks = KEI_NEW(&build->arena, kei_task, tree->file_count);
     if (!build->file_tasks) {

@@ -42,7 +42,9 @@ static ke_status replace_indexes(kei_build *build, ke_error *err)
     kei_parallel(build->pipeline->jobs, KEI_COUNT(files), write_draft, files);
 
     ke_status status = KE_OK;
+    bool replaces = false;
     for (size_t i = 0; i < KEI_COUNT(files); i++) {
+        replaces |= kei_file_stat(files[i].path.text, NULL) != KEI_FILE_MISSING;
         if (files[i].status != KE_OK) {
             status = files[i].status;
             *err = files[i].err;
@@ -58,7 +60,7 @@ static ke_status replace_indexes(kei_build *build, ke_error *err)
         kei_draft_discard(&files[i].draft);
     }
     /* The renames must reach the disk before the removals that follow them do. */
-    if (status == KE_OK && build->state.header)
+    if (status == KE_OK && replaces)
         status = kei_folder_sync_names(folder, err);
     return status;
 }
@@ -91,6 +93,5 @@ void kei_build_publish(kei_build *build)
 
     /* The build is out, and a state that could not be saved costs only a slower next run. */
     if (kei_state_save(build, signature, &err) != KE_OK)
-        kei_pipeline_tell(build->pipeline,
-                          &(ke_message){ .severity = KE_SEVERITY_WARNING, .text = err.message });
+        kei_pipeline_warn(build->pipeline, NULL, err.message);
 }

@@ -1,5 +1,7 @@
 #include "pipeline/record.h"
 
+#include "base/json.h"
+#include "base/text.h"
 #include "project/name.h"
 
 typedef enum item_tag {
@@ -11,78 +13,6 @@ typedef enum item_tag {
     TAG_COOK_TIME,
 } item_tag;
 
-/* Fields -------------------------------------------------------------------------------------- */
-
-void kei_put_bytes(kei_buffer *out, ke_bytes bytes)
-{
-    out->failed |= bytes.size > UINT32_MAX;
-    kei_buffer_u32(out, (uint32_t)bytes.size);
-    kei_buffer_append(out, bytes.data, bytes.size);
-}
-
-void kei_put_string(kei_buffer *out, const char *text)
-{
-    kei_put_bytes(out, (ke_bytes){ (const uint8_t *)text, text ? strlen(text) + 1 : 0 });
-}
-
-void kei_put_blob(kei_buffer *out, const kei_blob *blob)
-{
-    kei_buffer_u64(out, blob->offset);
-    kei_buffer_u64(out, blob->size);
-    KEI_PUSH(out, blob->hash);
-}
-
-ke_bytes kei_take_bytes(kei_reader *in)
-{
-    const uint32_t size = kei_read_u32(in);
-    const uint8_t *data = kei_read_bytes(in, size);
-    return (ke_bytes){ data, data ? size : 0 };
-}
-
-const char *kei_take_optional_string(kei_reader *in)
-{
-    const ke_bytes bytes = kei_take_bytes(in);
-    if (bytes.size == 0)
-        return NULL;
-    in->failed |= bytes.data[bytes.size - 1] != '\0';
-    return in->failed ? NULL : (const char *)bytes.data;
-}
-
-const char *kei_take_string(kei_reader *in)
-{
-    const char *text = kei_take_optional_string(in);
-    in->failed |= !text;
-    return text ? text : "";
-}
-
-ke_hash kei_take_hash(kei_reader *in)
-{
-    ke_hash hash = { { 0 } };
-    const uint8_t *bytes = kei_read_bytes(in, sizeof hash);
-    if (bytes)
-        memcpy(&hash, bytes, sizeof hash);
-    return hash;
-}
-
-kei_blob kei_take_blob(kei_reader *in)
-{
-    kei_blob blob;
-    blob.offset = kei_read_u64(in);
-    blob.size = kei_read_u64(in);
-    blob.hash = kei_take_hash(in);
-    return blob;
-}
-
-const char *kei_next_string(ke_bytes *strings)
-{
-    const uint8_t *end = strings->size > 0 ? memchr(strings->data, '\0', strings->size) : NULL;
-    if (!end)
-        return "";
-    const char *text = (const char *)strings->data;
-    *strings = (ke_bytes){ end + 1, strings->size - (size_t)(end + 1 - strings->data) };
-    return text;
-}
-
 bool kei_is_plain_word(const char *text, size_t limit)
 {
     size_t length = 0;
@@ -91,6 +21,26 @@ bool kei_is_plain_word(const char *text, size_t limit)
             return false;
     }
     return length > 0 && length <= limit;
+}
+
+bool kei_are_plain_words(const char *type, const char *extension)
+{
+    return kei_is_plain_word(type, KEI_TYPE_LIMIT) &&
+           kei_is_plain_word(extension, KEI_EXTENSION_LIMIT);
+}
+
+const char *kei_info_rewrite(kei_arena *arena, const char *info)
+{
+    const ke_bytes text = { (const uint8_t *)info, strlen(info) };
+    kei_json *object;
+    if (kei_utf8_valid_length(info, text.size) != text.size ||
+        kei_json_parse(arena, text, &object, NULL) != KE_OK || object->kind != KEI_JSON_OBJECT)
+        return NULL;
+    kei_buffer strict = { 0 };
+    kei_buffer_json(&strict, object);
+    const char *copy = strict.failed ? NULL : kei_arena_copy(arena, strict.data, strict.size);
+    kei_buffer_free(&strict);
+    return copy;
 }
 
 /* Writing ------------------------------------------------------------------------------------- */
@@ -271,7 +221,7 @@ static void take_product(parser *p, kei_record *record)
     item.streamed = take_below(p, 2);
     take_segments(p, &item);
     take_dependencies(p, &item);
-    p->in.failed |= !kei_is_plain_word(item.extension, KEI_EXTENSION_LIMIT);
+    p->in.failed |= !kei_are_plain_words(item.type, item.extension);
     p->in.failed |= item.meta.size > KE_META_LIMIT;
     record->products = append(p, record->products, &record->product_count, &item, sizeof item);
 }

@@ -6,9 +6,8 @@
 #include <ke/cook.h>
 
 #include "base/arena.h"
-#include "base/buffer.h"
 #include "pipeline/cooked.h"
-#include "runtime/bytes.h"
+#include "pipeline/fields.h"
 
 /* A question's text and its answer are both zero-ended strings in a row, but for a file's answer,
  * which is its hash and its size. An empty answer means "none". */
@@ -43,13 +42,6 @@ typedef struct kei_use {
     const char *settings;
     int32_t rank;
 } kei_use;
-
-/* Bytes in a job's entry. */
-typedef struct kei_blob {
-    uint64_t offset;
-    uint64_t size;
-    ke_hash hash;
-} kei_blob;
 
 typedef struct kei_product {
     const char *label; /* "" for the main one */
@@ -102,20 +94,12 @@ void kei_record_cook_time(kei_buffer *out, uint64_t nanoseconds);
 /* The record points into `bytes`. NULL where they are malformed, or memory ran out. */
 const kei_record *kei_record_parse(kei_arena *arena, ke_bytes bytes);
 
-/* The fields that records, the state and workers' parcels are made of. A string may be NULL. */
-void kei_put_bytes(kei_buffer *out, ke_bytes bytes);
-void kei_put_string(kei_buffer *out, const char *text);
-void kei_put_blob(kei_buffer *out, const kei_blob *blob);
-ke_bytes kei_take_bytes(kei_reader *in);
-const char *kei_take_optional_string(kei_reader *in);
-const char *kei_take_string(kei_reader *in); /* never NULL: "" once the reader has failed */
-ke_hash kei_take_hash(kei_reader *in);
-kei_blob kei_take_blob(kei_reader *in);
-
-/* The next of a question's or an answer's strings; "" past the last. */
-const char *kei_next_string(ke_bytes *strings);
-
 /* Whether text can be a product's extension or type: it ends up in paths and in JSON. */
 bool kei_is_plain_word(const char *text, size_t limit);
+bool kei_are_plain_words(const char *type, const char *extension);
+
+/* A product's info as the manifest takes it: strict JSON on one line. NULL where it is not a JSON
+ * object, or memory ran out. */
+const char *kei_info_rewrite(kei_arena *arena, const char *info);
 
 #endif

@@ -3,70 +3,7 @@
 
 #include "base/hash.h"
 #include "pipeline/contents.h"
-
-/* A saved step: its phase, label and key, and then a record, or a type, extension and size. */
-static void put_step(kei_buffer *out, kei_phase phase, const kei_step *step)
-{
-    kei_buffer_u8(out, (uint8_t)phase);
-    kei_put_string(out, step->label);
-    kei_buffer_u64(out, step->key.cooker);
-    kei_buffer_u64(out, step->key.settings);
-    KEI_PUSH(out, step->key.source);
-    kei_buffer_u8(out, step->record != NULL);
-    if (step->record) {
-        kei_put_bytes(out, step->record->bytes);
-    } else {
-        kei_put_string(out, step->type);
-        kei_put_string(out, step->extension);
-        kei_buffer_u64(out, step->size);
-    }
-}
-
-void kei_task_put_steps(const kei_task *task, kei_buffer *out)
-{
-    for (kei_phase phase = 0; phase < KEI_PHASE_COUNT; phase++) {
-        for (const kei_step *step = task->steps[phase]; step; step = step->next)
-            put_step(out, phase, step);
-    }
-}
-
-static kei_step take_step(kei_reader *in, ke_bytes *record)
-{
-    kei_step step = { .label = kei_take_string(in) };
-    step.key.cooker = kei_read_u64(in);
-    step.key.settings = kei_read_u64(in);
-    step.key.source = kei_take_hash(in);
-    if (kei_read_u8(in)) {
-        *record = kei_take_bytes(in);
-        return step;
-    }
-    step.type = kei_take_string(in);
-    step.extension = kei_take_string(in);
-    step.size = kei_read_u64(in);
-    return step;
-}
-
-/* A phase's saved steps, in the order in which they were done: a parent before its children. */
-static kei_step *load_steps(kei_lane *lane, const kei_state_task *saved, kei_phase phase)
-{
-    kei_step *first = NULL;
-    for (kei_reader in = kei_reader_from(kei_state_steps(&lane->build->state, saved));
-         in.left > 0;) {
-        const bool wanted = kei_read_u8(&in) == phase;
-        ke_bytes record = { 0 };
-        kei_step step = take_step(&in, &record);
-        if (!wanted)
-            continue;
-        if (!step.type)
-            step.record = kei_record_parse(&lane->arena, record);
-        kei_step *copy = KEI_NEW(&lane->arena, kei_step, 1);
-        if (in.failed || !copy || (!step.type && !step.record))
-            return NULL;
-        step.next = first;
-        first = memcpy(copy, &step, sizeof step);
-    }
-    return first;
-}
+#include "pipeline/steps.h"
 
 static bool products_are_there(kei_store *store, const kei_step *step)
 {
@@ -157,7 +94,7 @@ static const char *replay(kei_lane *lane, kei_task *task, kei_phase phase)
         return "it is new";
     if (saved->stale)
         return "it failed before";
-    kei_step *steps = load_steps(lane, saved, phase);
+    kei_step *steps = kei_steps_load(lane, saved, phase);
     if (!steps)
         return "it was not cooked before";
 
@@ -185,7 +122,7 @@ bool kei_task_replay(kei_lane *lane, kei_task *task, kei_phase phase)
 void kei_task_keep_stale(kei_lane *lane, kei_task *task, kei_phase phase)
 {
     const kei_state_task *saved = saved_task(lane->build, task);
-    kei_step *steps = saved ? load_steps(lane, saved, phase) : NULL;
+    kei_step *steps = saved ? kei_steps_load(lane, saved, phase) : NULL;
     for (const kei_step *step = steps; step; step = step->next) {
         if (!products_are_there(&lane->build->store, step))
             return;

@@ -40,6 +40,16 @@ static void order_lots(kei_build *build, lot *lots, size_t count)
     kei_sort(lots, count, sizeof *lots, compare_lots);
 }
 
+static unsigned least_loaded(const uint64_t *loads, unsigned count)
+{
+    unsigned least = 0;
+    for (unsigned i = 1; i < count; i++) {
+        if (loads[i] < loads[least])
+            least = i;
+    }
+    return least;
+}
+
 /* Costliest first, each to the shard with the least so far (Graham, 1969), but equal sources to
  * the same one. Appends this shard's tasks to `share`. */
 static void divide(const lot *lots, size_t count, kei_shard shard, kei_buffer *share)
@@ -49,8 +59,8 @@ static void divide(const lot *lots, size_t count, kei_shard shard, kei_buffer *s
     for (size_t i = 0; i < count; i++) {
         const bool is_twin = i > 0 && lots[i - 1].cost == lots[i].cost &&
                              kei_hash_equal(lots[i - 1].source, lots[i].source);
-        for (unsigned other = 0; !is_twin && other < shard.count; other++)
-            chosen = other == 0 || loads[other] < loads[chosen] ? other : chosen;
+        if (!is_twin)
+            chosen = least_loaded(loads, shard.count);
         loads[chosen] += lots[i].cost;
         if (chosen + 1 == shard.number)
             KEI_PUSH(share, lots[i].task);
@@ -97,10 +107,9 @@ static void leave_note(kei_build *build, kei_shard shard)
     kei_record_message(&record, &(ke_message){ .line = shard.count, .text = fingerprint.text });
     kei_draft draft = { 0 };
     if (kei_cache_draft(cache, key, &draft, NULL) == KE_OK &&
-        kei_entry_finish(&draft.file, key, &record, NULL) == KE_OK) {
-        kei_cache_keep(cache, key, &draft);
+        kei_entry_finish(&draft.file, key, &record, NULL) == KE_OK &&
+        kei_cache_keep(cache, key, &draft, NULL) == KE_OK)
         kei_cache_share(cache, key, true);
-    }
     kei_draft_discard(&draft);
     kei_buffer_free(&record);
 }
@@ -131,8 +140,7 @@ bool kei_build_check_shards(kei_build *build)
                  "shard %u/%u last ran with the fingerprint %.32s, not %s, so some of its work is "
                  "done again; compare `ke-assets --version` on the machines",
                  number, first->line, note->text, own.text);
-        kei_pipeline_tell(build->pipeline,
-                          &(ke_message){ .severity = KE_SEVERITY_WARNING, .text = text });
+        kei_pipeline_warn(build->pipeline, NULL, text);
         return false;
     }
     return first != NULL;

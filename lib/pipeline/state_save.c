@@ -1,8 +1,9 @@
 /* Writing the state that formats/state.h lays out. */
-#include "pipeline/job_run.h"
+#include "pipeline/task.h"
 
 #include "base/hash.h"
 #include "base/text.h"
+#include "pipeline/steps.h"
 
 enum {
     FLUSH_SIZE = 256 << 10
@@ -93,7 +94,7 @@ static void put_tasks(writer *self)
         if (saved.has_plain_sidecar)
             saved.uuid = sidecar->uuid;
         saved.source_size = task->file->stamp.size;
-        kei_task_put_steps(task, &self->heap);
+        kei_steps_put(task, &self->heap);
         saved.steps_size = (uint32_t)(self->heap.size - saved.steps);
         for (const kei_step *step = task->steps[KEI_PHASE_COOK]; step; step = step->next)
             saved.cook_time += step->record ? step->record->cook_time : 0;

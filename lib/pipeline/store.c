@@ -233,23 +233,33 @@ typedef struct sweep {
     const char *path;
 } sweep;
 
+/* False where no product could have that name. */
+static bool parse_name(const char *name, kei_state_output *out)
+{
+    ke_hash hash;
+    const size_t digits = 2 * sizeof hash;
+    if (!kei_hex_parse(name, hash.bytes, sizeof hash) || name[digits] != '.' ||
+        !kei_is_plain_word(name + digits + 1, KEI_EXTENSION_LIMIT))
+        return false;
+    *out = output_of(hash, name + digits + 1);
+    return true;
+}
+
+static bool is_unwanted(const kei_shelf *shelf, const char *name)
+{
+    kei_state_output output;
+    if (!parse_name(name, &output))
+        return kei_starts_with(name, KEI_DRAFT_PREFIX);
+    const uint32_t index = kei_table_get(&shelf->index, key_of(&output));
+    return index == KEI_ABSENT || !KEI_ITEMS(&shelf->wanted, bool)[index];
+}
+
 static void remove_if_unwanted(void *context, const char *name, kei_file_kind kind)
 {
     const sweep *self = context;
-    ke_hash hash;
-    const size_t digits = 2 * sizeof hash;
-    const bool is_product = kei_hex_parse(name, hash.bytes, sizeof hash) && name[digits] == '.' &&
-                            kei_is_plain_word(name + digits + 1, KEI_EXTENSION_LIMIT);
-    if (kind == KEI_FILE_FOLDER || !(is_product || kei_starts_with(name, KEI_DRAFT_PREFIX)))
-        return;
-    if (is_product) {
-        const kei_state_output output = output_of(hash, name + digits + 1);
-        const uint32_t index = kei_table_get(&self->shelf->index, key_of(&output));
-        if (index != KEI_ABSENT && KEI_ITEMS(&self->shelf->wanted, bool)[index])
-            return;
-    }
     kei_path path;
-    kei_file_remove(kei_path_join(&path, self->path, name), NULL);
+    if (kind != KEI_FILE_FOLDER && is_unwanted(self->shelf, name))
+        kei_file_remove(kei_path_join(&path, self->path, name), NULL);
 }
 
 static void sweep_shelf(void *context, size_t index, unsigned thread)
@@ -290,4 +300,28 @@ void kei_store_sweep(kei_store *store, unsigned threads)
     kei_path path;
     if (!store->written)
         kei_folder_prune(kei_path_join(&path, store->folder, "files"));
+}
+
+typedef struct search {
+    kei_path shelf;
+    kei_path *found;
+} search;
+
+static void note_product(void *context, const char *name, kei_file_kind kind)
+{
+    const search *self = context;
+    kei_state_output output;
+    if (kind != KEI_FILE_FOLDER && parse_name(name, &output))
+        kei_path_join(self->found, self->shelf.text, name);
+}
+
+bool kei_store_find_any(const char *folder, kei_path *out)
+{
+    if (kei_file_stat(kei_path_join(out, folder, "files"), NULL) != KEI_FILE_FOLDER)
+        return false;
+    out->text[0] = '\0';
+    search self = { .found = out };
+    for (size_t i = 0; i < KEI_SHELF_COUNT && !out->text[0]; i++)
+        kei_folder_list(kei_shelf_path(&self.shelf, folder, i), note_product, &self, NULL);
+    return out->text[0] != '\0';
 }

@@ -50,4 +50,7 @@ void kei_store_want(kei_store *store, ke_hash hash, const char *extension);
  * `outputs` sorted and holding the rest. */
 void kei_store_sweep(kei_store *store, unsigned threads);
 
+/* Gives some file of a folder that a sweep would take for a product. False where there is none. */
+bool kei_store_find_any(const char *folder, kei_path *out);
+
 #endif

@@ -27,7 +27,7 @@ kei_task *kei_task_of_file(const kei_build *build, const kei_tree_file *file)
     return task && task->cooker ? task : NULL;
 }
 
-kei_task *kei_task_named(const kei_build *build, const char *name)
+static kei_task *task_named(const kei_build *build, const char *name)
 {
     const uint32_t index = kei_table_get(&build->further_tasks, kei_name_id(name));
     if (index != KEI_ABSENT)
@@ -37,12 +37,12 @@ kei_task *kei_task_named(const kei_build *build, const char *name)
 
 kei_task *kei_task_making(const kei_build *build, const char *name)
 {
-    kei_task *task = kei_task_named(build, name);
+    kei_task *task = task_named(build, name);
     kei_path base;
     kei_path_join(&base, name, "");
     for (char *mark; !task && (mark = strrchr(base.text, '#'));) {
         *mark = '\0';
-        task = kei_task_named(build, base.text);
+        task = task_named(build, base.text);
     }
     return task;
 }
@@ -57,7 +57,7 @@ kei_task *kei_task_in_locale(const kei_build *build, const char *name, const kei
     const char *spelt =
         kei_arena_format(&arena, "%.*s.%s%s", (int)(dot - name), name, locale->tag, dot);
     const char *variant = spelt ? kei_name_fold(&arena, spelt) : NULL;
-    kei_task *task = variant ? kei_task_named(build, variant) : NULL;
+    kei_task *task = variant ? task_named(build, variant) : NULL;
     kei_arena_free(&arena);
     return task && (*dot || kei_task_extras_of(task)->declared) ? task : NULL;
 }

@@ -13,9 +13,6 @@ kei_task_extras *kei_task_edit(kei_lane *lane, kei_task *task);
 /* The task of a file under its own name, or NULL. */
 kei_task *kei_task_of_file(const kei_build *build, const kei_tree_file *file);
 
-/* The task with exactly this name, or NULL. */
-kei_task *kei_task_named(const kei_build *build, const char *name);
-
 /* The task that would make an asset: the one with that name, or the one before a '#' in it. */
 kei_task *kei_task_making(const kei_build *build, const char *name);
 

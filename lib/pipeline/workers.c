@@ -117,6 +117,10 @@ static ke_status report_death(const conversation *talk)
         return kei_fail(talk->err, KE_ERR_ASSET,
                         "the %s cooker hung, or needs more than limit.cpu_seconds (%" PRIu64 ")",
                         cooker_name(talk), talk->order->cpu_seconds);
+    if (ending.killed)
+        return kei_fail(talk->err, KE_ERR_ASSET,
+                        "the %s cooker was killed; if memory ran short, lower -j or --memory",
+                        cooker_name(talk));
     if (ending.signal)
         return kei_fail(talk->err, KE_ERR_ASSET, "the %s cooker crashed: %s", cooker_name(talk),
                         kei_signal_text(ending.signal));
@@ -124,7 +128,7 @@ static ke_status report_death(const conversation *talk)
                     cooker_name(talk), ending.exit_status);
 }
 
-static ke_status listen(conversation *talk)
+static ke_status await_reply(conversation *talk)
 {
     do {
         kei_workers_cores(talk->workers);
@@ -161,7 +165,7 @@ static ke_status answer(conversation *talk, kei_reader *in)
 static ke_status converse(conversation *talk)
 {
     for (;;) {
-        ke_status status = listen(talk);
+        ke_status status = await_reply(talk);
         if (status != KE_OK)
             return status;
         kei_reader in = kei_reader_from(kei_buffer_bytes(&talk->heard.bytes));

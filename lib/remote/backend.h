@@ -7,6 +7,7 @@
 
 /* S3 takes at most 5 GB in one request. The limit also ends an answer that has no end. */
 #define KEI_OBJECT_LIMIT (UINT64_C(4) << 30)
+#define KEI_OBJECT_TOO_LARGE "an entry is larger than 4 GiB"
 
 typedef enum kei_verb {
     KEI_VERB_GET,
@@ -41,6 +42,9 @@ typedef struct kei_backend {
     kei_reply (*transfer)(struct kei_backend *self, kei_transfer *transfer); /* from any thread */
     void (*close)(struct kei_backend *self);
 } kei_backend;
+
+/* The reply to a GET of an object that is past the limit. */
+kei_reply kei_skip_large_object(kei_transfer *transfer);
 
 struct kei_address;
 

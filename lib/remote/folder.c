@@ -52,8 +52,9 @@ static kei_reply look(const folder_backend *self, kei_transfer *transfer, const 
         kei_file_mark_used(&file, &stamp);
     kei_reply reply = KEI_REPLY_DONE;
     if (transfer->verb == KEI_VERB_GET) {
-        transfer->size = KEI_MIN(stamp.size, KEI_OBJECT_LIMIT);
-        reply = copy(transfer, &file, transfer->file);
+        transfer->size = stamp.size;
+        reply = stamp.size > KEI_OBJECT_LIMIT ? kei_skip_large_object(transfer)
+                                              : copy(transfer, &file, transfer->file);
     }
     kei_file_close(&file, NULL);
     return reply;

@@ -213,6 +213,7 @@ static CURLcode perform(exchange *self, const char *url, bool with_credentials)
     SET(self, QUICK_EXIT, 1L); /* giving up does not wait for a name server */
 #endif
     SET(self, BUFFERSIZE, 256L << 10);
+    SET(self, MAXFILESIZE_LARGE, (curl_off_t)KEI_OBJECT_LIMIT);
     SET(self, WRITEFUNCTION, on_receive);
     SET(self, WRITEDATA, self);
     SET(self, XFERINFOFUNCTION, on_progress);
@@ -235,6 +236,8 @@ static kei_reply judge_failure(const exchange *self, CURLcode code)
 {
     if (self->file_failed)
         return KEI_REPLY_SKIPPED;
+    if (code == CURLE_FILESIZE_EXCEEDED)
+        return kei_skip_large_object(self->transfer);
     kei_error_set(&self->transfer->cause, KE_ERR_IO, "%s", self->curl->easy_strerror(code));
     switch (code) {
     case CURLE_ABORTED_BY_CALLBACK:

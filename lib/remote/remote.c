@@ -93,6 +93,12 @@ typedef struct request {
     kei_lap lap;
 } request;
 
+kei_reply kei_skip_large_object(kei_transfer *transfer)
+{
+    kei_error_set(&transfer->cause, KE_ERR_LIMIT, "%s: " KEI_OBJECT_TOO_LARGE, transfer->name);
+    return KEI_REPLY_SKIPPED;
+}
+
 static bool on_progress(void *user, uint64_t moved)
 {
     request *self = user;
@@ -145,16 +151,22 @@ static kei_reply try_patiently(request *self)
     return KEI_REPLY_STOPPED;
 }
 
-/* Whether it was done. GET sets `size`. Objects lie as they do in the local cache. */
+kei_object_name kei_object_name_of(ke_hash key)
+{
+    const kei_hash_text hex = kei_hash_to_text(key);
+    kei_object_name name;
+    snprintf(name.text, sizeof name.text, "jobs/%.2s/%.32s", hex.text, hex.text);
+    return name;
+}
+
+/* Whether it was done. GET sets `size`. */
 static bool ask(kei_remote *remote, kei_verb verb, ke_hash key, const kei_file *file,
                 uint64_t *size)
 {
-    const kei_hash_text hex = kei_hash_to_text(key);
-    char name[64];
-    snprintf(name, sizeof name, "jobs/%.2s/%s", hex.text, hex.text);
+    const kei_object_name name = kei_object_name_of(key);
     request self = {
         .remote = remote,
-        .transfer = { verb, name, file, *size, .proceed = on_progress, .user = &self },
+        .transfer = { verb, name.text, file, *size, .proceed = on_progress, .user = &self },
     };
     const kei_lap whole = kei_pace_start_lap(&remote->pace, kei_now());
     const kei_reply reply = try_patiently(&self);
@@ -217,7 +229,7 @@ static bool upload_file(kei_remote *remote, const kei_upload *upload, const kei_
                         uint64_t size)
 {
     if (size > KEI_OBJECT_LIMIT) {
-        warn(remote, "an entry is larger than 4 GiB", "such entries are not uploaded");
+        warn(remote, KEI_OBJECT_TOO_LARGE, "such entries are not uploaded");
         return false;
     }
     if (!upload->replace && ask(remote, KEI_VERB_HEAD, upload->key, NULL, &size))

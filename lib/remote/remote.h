@@ -18,6 +18,13 @@ typedef struct kei_remote_desc {
     void *user;
 } kei_remote_desc;
 
+/* "jobs/3f/3f9c...e1": where an entry lies, below a remote's root and in the local cache alike. */
+typedef struct kei_object_name {
+    char text[sizeof "jobs/3f/" + 32];
+} kei_object_name;
+
+kei_object_name kei_object_name_of(ke_hash key);
+
 /* Takes the variables that hold credentials out of this process's environment. For a worker, before
  * it has threads, so that no cooker or command sees them. */
 void kei_remote_forget_credentials(void);

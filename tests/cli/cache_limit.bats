@@ -78,7 +78,7 @@ key() {
     rm src/*
     KE_ASSETS_CACHE_LIMIT=1M cook
     same "$(objects cache | wc -l)" 60
-    printf x | dd of=cache/sizes bs=1 seek=100 conv=notrunc status=none
+    printf x | dd of=cache/.ke-sizes bs=1 seek=100 conv=notrunc status=none
     rm -r out
     KE_ASSETS_CACHE_LIMIT=1M cook
     same "$(find cache -size +1M)" ""
