@@ -12,10 +12,10 @@ TOOL_HEADERS = {"cook.h", "cooker.h"}
 # Sources that need a further library, and the condition under which each is compiled.
 OPTIONAL = {
     "model/mesh_decode.c": "defined(KE_WITH_MESHOPTIMIZER)",
-    "audio_codec_vorbis.c": "defined(KE_WITH_VORBIS)",
-    "audio_codec_opus.c": "defined(KE_WITH_OPUS)",
-    "audio_codec_mp3.c": "defined(KE_WITH_MP3)",
-    "audio_codec_all.c": "defined(KE_WITH_VORBIS) && defined(KE_WITH_OPUS) && defined(KE_WITH_MP3)",
+    "audio/codec_vorbis.c": "defined(KE_WITH_VORBIS)",
+    "audio/codec_opus.c": "defined(KE_WITH_OPUS)",
+    "audio/codec_mp3.c": "defined(KE_WITH_MP3)",
+    "audio/codec_all.c": "defined(KE_WITH_VORBIS) && defined(KE_WITH_OPUS) && defined(KE_WITH_MP3)",
     "assets/*zip*.c": "defined(KE_WITH_ZIP)",
     "link/*.c": "!defined(KE_NO_LINK)",
 }

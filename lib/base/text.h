@@ -4,14 +4,10 @@
 
 #include "base/arena.h"
 #include "base/buffer.h"
+#include "runtime/bytes.h"
 
 bool kei_starts_with(const char *text, const char *prefix);
 bool kei_ends_with(const char *text, const char *suffix);
-
-static inline char kei_ascii_lower(char c)
-{
-    return c >= 'A' && c <= 'Z' ? (char)(c - 'A' + 'a') : c;
-}
 
 /* Orders an array of strings bytewise, for kei_sort. */
 int kei_compare_strings(const void *a, const void *b);

@@ -26,6 +26,11 @@ static inline uint64_t kei_load_u64(const uint8_t *at)
     return kei_load_u32(at) | (uint64_t)kei_load_u32(at + 4) << 32;
 }
 
+static inline uint16_t kei_load_u16_big(const uint8_t *at)
+{
+    return (uint16_t)(at[0] << 8 | at[1]);
+}
+
 static inline uint32_t kei_load_u32_big(const uint8_t *at)
 {
     return (uint32_t)at[0] << 24 | (uint32_t)at[1] << 16 | (uint32_t)at[2] << 8 | at[3];
@@ -55,6 +60,27 @@ static inline void kei_store_u64(uint8_t *at, uint64_t value)
 {
     kei_store_u32(at, (uint32_t)value);
     kei_store_u32(at + 4, (uint32_t)(value >> 32));
+}
+
+static inline void kei_store_u32_big(uint8_t *at, uint32_t value)
+{
+    for (int i = 0; i < 4; i++)
+        at[i] = (uint8_t)(value >> (24 - 8 * i));
+}
+
+static inline char kei_ascii_lower(char c)
+{
+    return c >= 'A' && c <= 'Z' ? (char)(c - 'A' + 'a') : c;
+}
+
+static inline bool kei_bytes_start_with(ke_bytes bytes, const char *magic)
+{
+    return bytes.size >= strlen(magic) && memcmp(bytes.data, magic, strlen(magic)) == 0;
+}
+
+static inline ke_bytes kei_bytes_after(ke_bytes bytes, size_t offset)
+{
+    return offset ? (ke_bytes){ bytes.data + offset, bytes.size - offset } : bytes;
 }
 
 /* Whether `size` bytes at `offset` lie within `total`, with no sum that could overflow. */
@@ -112,6 +138,18 @@ static inline uint64_t kei_read_u64(kei_reader *in)
 {
     const uint8_t *at = kei_read_bytes(in, 8);
     return at ? kei_load_u64(at) : 0;
+}
+
+static inline uint16_t kei_read_u16_big(kei_reader *in)
+{
+    const uint8_t *at = kei_read_bytes(in, 2);
+    return at ? kei_load_u16_big(at) : 0;
+}
+
+static inline uint32_t kei_read_u32_big(kei_reader *in)
+{
+    const uint8_t *at = kei_read_bytes(in, 4);
+    return at ? kei_load_u32_big(at) : 0;
 }
 
 #endif

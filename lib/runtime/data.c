@@ -254,7 +254,7 @@ ke_id ke_value_id(ke_value value)
     return is_link(value) ? kei_load_u64(record_of(value)) : 0;
 }
 
-ke_load_mode ke_value_load(ke_value value)
+ke_load_mode ke_value_load_mode(ke_value value)
 {
     return is_link(value) ? (ke_load_mode)kei_load_u32(record_of(value) + 8) : KE_LOAD_NONE;
 }

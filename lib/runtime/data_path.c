@@ -1,9 +1,8 @@
 /* Relative paths to names. The cooker rewrites any path for which this would not be enough. */
 #include <ke/data.h>
 
+#include "runtime/bytes.h"
 #include "runtime/error.h"
-
-#include <string.h>
 
 enum {
     NAME_LIMIT = 4096
@@ -20,10 +19,8 @@ static bool append(name_builder *name, const char *text, size_t length)
 {
     if (length >= name->capacity - name->length)
         return false;
-    for (size_t i = 0; i < length; i++) {
-        const char c = text[i];
-        name->text[name->length++] = c >= 'A' && c <= 'Z' ? (char)(c - 'A' + 'a') : c;
-    }
+    for (size_t i = 0; i < length; i++)
+        name->text[name->length++] = kei_ascii_lower(text[i]);
     name->text[name->length] = '\0';
     return true;
 }

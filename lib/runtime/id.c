@@ -1,13 +1,11 @@
-#include <ke/core.h>
+#include "runtime/bytes.h"
 
 #define XXH_STATIC_LINKING_ONLY
 #include <xxhash.h>
 
 static char folded(char c)
 {
-    if (c == '\\')
-        return '/';
-    return c >= 'A' && c <= 'Z' ? (char)(c - 'A' + 'a') : c;
+    return c == '\\' ? '/' : kei_ascii_lower(c);
 }
 
 ke_id ke_id_of(const char *name)

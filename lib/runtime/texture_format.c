@@ -90,7 +90,9 @@ static ke_status check_counts(const ke_texture *t, ke_error *err)
     if (t->width == 0 || t->height == 0 || t->layer_count == 0 || t->level_count == 0)
         return kei_fail(err, KE_ERR_CORRUPT, "the texture is empty");
     if (KEI_MAX(t->width, t->height) > KEI_TEXTURE_SIDE_LIMIT)
-        return kei_fail(err, KE_ERR_LIMIT, "a texture of %ux%u is too large", t->width, t->height);
+        return kei_fail(err, KE_ERR_LIMIT,
+                        "a texture of %ux%u is past the limit of %u pixels a side", t->width,
+                        t->height, KEI_TEXTURE_SIDE_LIMIT);
     if (t->layer_count > KEI_TEXTURE_LAYER_LIMIT)
         return kei_fail(err, KE_ERR_LIMIT, "the texture has more than %u layers",
                         KEI_TEXTURE_LAYER_LIMIT);

@@ -40,7 +40,7 @@ static void check_scalar(ke_value value)
     FUZZ_REQUIRE((text != NULL) == (kind == KE_VALUE_STRING || kind == KE_VALUE_REFERENCE));
     FUZZ_REQUIRE((ke_value_bool(value, true) == ke_value_bool(value, false)) ==
                  (kind == KE_VALUE_BOOL));
-    FUZZ_REQUIRE(ke_value_load(value) <= KE_LOAD_NONE && (text || ke_value_id(value) == 0));
+    FUZZ_REQUIRE(ke_value_load_mode(value) <= KE_LOAD_NONE && (text || ke_value_id(value) == 0));
     check_number(value);
     if (text) {
         FUZZ_REQUIRE(text[ke_value_length(value)] == '\0');

@@ -232,6 +232,49 @@ static void every_built_in_type_has_a_fallback(void **state)
     assert_null(ke_texture_get(assets, (ke_texture_handle){ 0 })->data);
 }
 
+/* Drawing code makes no checks, so whatever it asks of a fallback must have an answer. */
+static void the_empty_fallbacks_can_be_searched(void **state)
+{
+    const ke_assets *assets = open_shop(state, (ke_assets_desc){ NO_THREADS })->assets;
+    const ke_shader *shader = ke_shader_get(assets, (ke_shader_handle){ 0 });
+    assert_false(
+        ke_shader_find_code(shader, KE_SHADER_VERTEX, KE_SHADER_GLSL, &(ke_shader_code){ 0 }));
+    assert_false(ke_shader_find_resource(shader, "skin", &(ke_shader_resource){ 0 }));
+    assert_false(ke_shader_output_at(shader, 0, &(ke_shader_variable){ 0 }));
+
+    const ke_atlas *atlas = ke_atlas_get(assets, (ke_atlas_handle){ 0 });
+    assert_false(ke_atlas_find_sprite(atlas, 1, &(ke_sprite){ 0 }));
+    assert_false(ke_atlas_page_at(atlas, 0, &(ke_atlas_page){ 0 }));
+
+    const ke_font *font = ke_font_get(assets, (ke_font_handle){ 0 });
+    assert_null(ke_font_find_glyph(font, 'a'));
+    assert_true(ke_font_measure(font, "text", 4) == 0);
+
+    const ke_data *scene = ke_scene_get(assets, (ke_scene_handle){ 0 });
+    assert_false(ke_data_entity_at(scene, 0, &(ke_entity){ 0 }));
+    assert_int_equal(ke_value_kind_of(ke_value_get(scene->root, "key")), KE_VALUE_MISSING);
+}
+
+static void a_refusal_names_its_limit(void **state)
+{
+    ke_assets *assets = open_shop(state, (ke_assets_desc){ NO_THREADS })->assets;
+    ke_error err;
+    const ke_assets_desc desc = { sizeof desc, .load_limit = 257 };
+    assert_null(ke_assets_create(&desc, &err));
+    assert_string_equal(err.message, "load_limit is at most 256");
+
+    char locale[49] = "";
+    assert_ok(ke_assets_set_locale(assets, memset(locale, 'a', 47), &err));
+    assert_status(ke_assets_set_locale(assets, memset(locale, 'a', 48), &err), KE_ERR_ARGUMENT);
+    assert_string_equal(err.message, "a locale's tag has at most 47 bytes");
+
+    ke_loader loader = { sizeof loader, KE_TYPE_USER + 95, .extension = "lua" };
+    assert_ok(ke_assets_add_loader(assets, &loader, &err));
+    loader.type++;
+    assert_status(ke_assets_add_loader(assets, &loader, &err), KE_ERR_ARGUMENT);
+    assert_non_null(strstr(err.message, "from KE_TYPE_USER (32) to 127"));
+}
+
 static void wrong_descriptors_are_refused(void **state)
 {
     ke_assets *assets = open_shop(state, (ke_assets_desc){ NO_THREADS })->assets;
@@ -300,6 +343,8 @@ int main(void)
         shop_test(a_resource_needs_no_file),
         shop_test(a_fallback_can_be_replaced),
         shop_test(every_built_in_type_has_a_fallback),
+        shop_test(the_empty_fallbacks_can_be_searched),
+        shop_test(a_refusal_names_its_limit),
         shop_test(wrong_descriptors_are_refused),
         shop_test(each_allocation_may_fail),
     };

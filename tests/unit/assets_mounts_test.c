@@ -167,6 +167,45 @@ static void memory_is_used_in_place_until_it_is_closed(void **state)
     packed_free(&game);
 }
 
+typedef struct drive {
+    ke_bytes file;
+    ke_status answer;
+} drive;
+
+static ke_status read_drive(void *user, uint64_t offset, void *dst, size_t size, ke_error *err)
+{
+    (void)err;
+    const drive *self = user;
+    memcpy(dst, self->file.data + offset, size);
+    return self->answer;
+}
+
+/* From a live link, these mean that an asset is not cooked yet, or is gone. */
+static void a_read_that_is_busy_or_stale_fails_its_load(void **state)
+{
+    shop *self = open_shop(state, (ke_assets_desc){ NO_THREADS });
+    packed game = { 0 };
+    for (int i = 0; i < 500; i++)
+        packed_add_text(&game, kei_arena_format(&game.arena, "%d", i), "text");
+    packed_write(&game, NULL);
+    const ke_status answers[] = { KE_ERR_BUSY, KE_ERR_STALE };
+    for (size_t i = 0; i < 2; i++) {
+        drive disc = { packed_load(&game, "assets.keb"), KE_OK };
+        const ke_io io = { sizeof io, &disc, disc.file.size, read_drive, NULL };
+        const ke_mount_desc desc = { sizeof desc, .io = &io };
+        const ke_mount mount = ke_assets_mount(self->assets, "disc", &desc, NULL);
+        disc.answer = answers[i];
+        const ke_raw_handle text = ke_raw_load(self->assets, ke_id_of("250"));
+        assert_int_equal(ke_assets_state(self->assets, text.any, &self->last_error),
+                         KE_ASSET_FAILED);
+        assert_status(self->last_error.status, KE_ERR_IO);
+        ke_raw_release(self->assets, text);
+        assert_ok(ke_assets_unmount(self->assets, mount, NULL));
+        shop_update(self);
+    }
+    packed_free(&game);
+}
+
 static void a_stream_reads_any_part_in_constant_memory(void **state)
 {
     enum {
@@ -212,8 +251,7 @@ static void a_stream_feeds_the_audio_decoder(void **state)
     assert_true(mount_file(self, &game, "assets.keb"));
 
     ke_stream *stream = ke_stream_open(self->assets, ke_id_of("hiss"), NULL);
-    const ke_io io = ke_stream_io(stream);
-    const ke_audio_decoder_desc desc = { sizeof desc, &silence->info, .io = &io };
+    const ke_audio_decoder_desc desc = { sizeof desc, &silence->info, .io = ke_stream_io(stream) };
     ke_audio_decoder *decoder = ke_audio_decoder_open(&desc, NULL);
     int16_t samples[100];
     size_t frames;
@@ -323,6 +361,7 @@ int main(void)
         shop_test(a_patch_takes_the_place_of_its_base),
         shop_test(changing_the_locale_reloads_what_differs),
         shop_test(memory_is_used_in_place_until_it_is_closed),
+        shop_test(a_read_that_is_busy_or_stale_fails_its_load),
         shop_test(a_stream_reads_any_part_in_constant_memory),
         shop_test(a_stream_feeds_the_audio_decoder),
         shop_test(small_mips_come_first_and_larger_on_request),

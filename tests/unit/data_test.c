@@ -136,7 +136,7 @@ static void entities_and_references_are_read_in_place(void **state)
     assert_int_equal(ke_value_count(entity.components), 9);
     const ke_value reference = ke_value_get(entity.value, "prefab");
     assert_int_equal(ke_value_kind_of(reference), KE_VALUE_REFERENCE);
-    assert_int_equal(ke_value_load(reference), KE_LOAD_QUEUE);
+    assert_int_equal(ke_value_load_mode(reference), KE_LOAD_QUEUE);
     assert_string_equal(ke_value_string(reference, NULL), "a.b");
 }
 
@@ -145,7 +145,7 @@ static void touch(ke_value value)
     char text[8];
     assert_int_not_equal(ke_value_kind_of(value), KE_VALUE_MISSING);
     assert_int_equal(ke_value_string(value, "")[ke_value_length(value)], 0);
-    assert_in_range(ke_value_load(value), KE_LOAD_PRELOAD, KE_LOAD_NONE);
+    assert_in_range(ke_value_load_mode(value), KE_LOAD_PRELOAD, KE_LOAD_NONE);
     ke_value_spelling(value, text, sizeof text);
     ke_value_integer(value, 0);
     for (size_t i = 0; i < ke_value_count(value); i++) {

@@ -19,15 +19,12 @@ static void destroy(void *user, ke_loading *asset)
 {
     (void)user;
     GLuint *program = asset->resource;
-    if (program)
-        glDeleteProgram(*program);
+    glDeleteProgram(*program);
     free(program);
 }
 
 static ke_status create(void *user, ke_loading *asset, ke_error *err)
 {
-    if (asset->id == 0)
-        return KE_OK; /* the fallback, which has no code */
     GLuint *program = malloc(sizeof *program);
     if (!program)
         return gpu_fail(err, KE_ERR_MEMORY, "out of memory");

@@ -1,7 +1,7 @@
 /* Vorbis and Opus. The encoders' output depends on the stream's serial number and on how much they
  * are fed at a time, so both are fixed. */
 #include "cookers/audio/encode.h"
-#include "runtime/audio_codec.h"
+#include "runtime/audio/codec.h"
 #include "runtime/bytes.h"
 #include "runtime/error.h"
 

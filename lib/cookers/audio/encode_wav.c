@@ -1,5 +1,5 @@
 #include "cookers/audio/encode.h"
-#include "runtime/audio_codec.h"
+#include "runtime/audio/codec.h"
 #include "runtime/error.h"
 
 enum {

@@ -1,6 +1,6 @@
 /* Vorbis, Opus and MP3 sources. They are read by the runtime's own probe and decoder. */
 #include "cookers/audio/source.h"
-#include "runtime/audio_codec.h"
+#include "runtime/audio/codec.h"
 #include "runtime/error.h"
 
 #include <ogg/ogg.h>

@@ -12,8 +12,8 @@ COOK_LIBS += -lsndfile -lvorbisenc -lvorbisfile -lvorbis -lopusenc -lopusfile -l
              -lmpg123 -lebur128
 else
 LEFT_OUT  += $(filter-out %/cooker.c,$(wildcard lib/cookers/audio/*.c)) \
-             $(wildcard lib/runtime/audio_codec_*.c) tests/unit/audio_test.c tests/tools/play-sound.c
+             $(wildcard lib/runtime/audio/codec_*.c) tests/unit/audio_test.c tests/tools/play-sound.c
 endif
 
-$(BUILD)/obj/lib/cookers/audio/% $(BUILD)/obj/lib/runtime/audio_codec_opus.%: \
+$(BUILD)/obj/lib/cookers/audio/% $(BUILD)/obj/lib/runtime/audio/codec_opus.%: \
     OWN_FLAGS += $(AUDIO_FLAGS)

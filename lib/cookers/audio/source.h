@@ -4,7 +4,7 @@
 
 #include "base/buffer.h"
 #include "cookers/audio/sound.h"
-#include "runtime/audio_probe.h"
+#include "runtime/audio/probe.h"
 
 #include <ke/audio_decoder.h>
 

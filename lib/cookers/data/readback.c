@@ -79,7 +79,7 @@ static void append_value(kei_buffer *out, ke_value value)
         break;
     case KE_VALUE_REFERENCE:
         kei_buffer_reference(out, ke_value_string(value, ""), ke_value_id(value),
-                             ke_value_load(value));
+                             ke_value_load_mode(value));
         break;
     }
 }

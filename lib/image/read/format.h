@@ -44,21 +44,6 @@ unsigned kei_exif_orientation(ke_bytes exif);
 
 #define kei_fail_cut(err) kei_fail((err), KE_ERR_CORRUPT, "the file is cut short")
 
-static inline uint16_t kei_load_u16_big(const uint8_t *at)
-{
-    return (uint16_t)(at[0] << 8 | at[1]);
-}
-
-static inline uint16_t kei_read_u16_big(kei_reader *in)
-{
-    return __builtin_bswap16(kei_read_u16(in));
-}
-
-static inline uint32_t kei_read_u32_big(kei_reader *in)
-{
-    return __builtin_bswap32(kei_read_u32(in));
-}
-
 /* Sample `index` of a row of 1, 2, 4 or 8-bit samples, the first in the highest bits. */
 static inline unsigned kei_packed_sample(const uint8_t *row, size_t index, unsigned depth)
 {

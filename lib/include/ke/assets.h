@@ -176,7 +176,7 @@ KE_API ke_mount ke_assets_mount_zip(ke_assets *assets, const char *path, ke_erro
 /* KE_ERR_BUSY while a patch lies over it. */
 KE_API ke_status ke_assets_unmount(ke_assets *assets, ke_mount mount, ke_error *err);
 
-/* Such as "pt-BR". NULL is the project's default. */
+/* Such as "pt-BR", in at most 47 bytes. NULL is the project's default. */
 KE_API ke_status ke_assets_set_locale(ke_assets *assets, const char *locale, ke_error *err);
 
 /* Loading ------------------------------------------------------------------------------------- */
@@ -232,8 +232,7 @@ KE_API ke_status ke_assets_cancel(ke_assets *assets, ke_handle handle);
 KE_API ke_status ke_assets_raise(ke_assets *assets, ke_handle handle, ke_priority priority);
 
 /* Helps with an asset's load or reload until it ends, and gives its result. Off the main thread,
- * a reload or a loader's `create` has to wait for an update. A loader's `decode` must not call it.
- */
+ * a reload or a loader's `create` has to wait for an update. Not for a loader's `decode`. */
 KE_API ke_status ke_assets_wait(ke_assets *assets, ke_handle handle, ke_error *err);
 
 typedef enum ke_asset_state {
@@ -248,7 +247,7 @@ KE_API ke_asset_state ke_assets_state(ke_assets *assets, ke_handle handle, ke_er
 
 typedef struct ke_asset_info {
     ke_id id;
-    const char *name; /* as in ke_event */
+    const char *name; /* as in ke_event; empty while it is unloaded */
     ke_bytes bytes;   /* of a loaded asset, such as the text of JSON data */
     uint64_t memory;  /* what it counts against budgets */
     ke_type type;
@@ -319,7 +318,7 @@ KE_API void ke_batch_release(ke_batch *batch);
 
 /* Loaders and resources ----------------------------------------------------------------------- */
 
-/* One version of an asset, as its loader sees it. The loader may set the last four. */
+/* One version of an asset, as its loader sees it. The loader may set `view` to `drop_bytes`. */
 typedef struct ke_loading {
     ke_assets *assets;
     ke_handle handle; /* this and `id` are zero for a fallback */
@@ -351,8 +350,7 @@ typedef struct ke_loader {
      * that fails frees its own part. */
     void (*destroy)(void *user, ke_loading *asset);
     /* What to load as the type's fallback, which must outlive the manager. A built-in type has a
-     * default. The loader is run on the checker, the cube and silence, but not on the empty ones.
-     */
+     * default. The loader is run on the checker, the cube and silence, but not on empty ones. */
     ke_bytes fallback;
 } ke_loader;
 
@@ -394,13 +392,15 @@ KE_API ke_status ke_stream_read(ke_stream *stream, void *dst, size_t size, size_
 KE_API ke_status ke_stream_read_at(const ke_stream *stream, uint64_t offset, void *dst, size_t size,
                                    ke_error *err);
 
-/* The stream as a file, such as for an audio decoder. It stays yours to close, after that. */
-KE_API ke_io ke_stream_io(ke_stream *stream);
+/* The stream as a file, such as for an audio decoder. The stream stays yours to close. */
+KE_API const ke_io *ke_stream_io(const ke_stream *stream);
 
 /* Typed handles ------------------------------------------------------------------------------- */
 
 /* Not for games: what the typed `get` reads, so that it makes no call for a loaded asset. A manager
- * starts with a pointer to its cells, and the key of the first of those is their number. */
+ * starts with a pointer to its cells, and the key of the first of those is their number. Games
+ * have this compiled in, so its layout is fixed. ke_cell_miss can answer for any handle, so a later
+ * manager may keep other data, and show the inline code no cells. */
 typedef struct ke_cell {
     const void *view;
     void *resource;

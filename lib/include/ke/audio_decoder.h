@@ -1,11 +1,10 @@
 /* Decodes a sound a piece at a time, in constant memory, with seeking and sample-exact looping.
  *
- *     const ke_io io = ke_stream_io(music);
  *     const ke_audio_decoder_desc desc = {
  *         .struct_size = sizeof desc,
  *         .info = &info,  // from ke_audio_info_from_meta
  *         .codec = ke_audio_codec_for(info.format),
- *         .io = &io,
+ *         .io = ke_stream_io(music),
  *         .loop = true,
  *     };
  *     ke_audio_decoder *decoder = ke_audio_decoder_open(&desc, &err);

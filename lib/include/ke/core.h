@@ -2,14 +2,16 @@
  *
  * Across the whole API:
  * - A function that can fail returns a ke_status or a null pointer, and takes a last `ke_error *`,
- *   which may be NULL and is written only on failure. One whose status says all takes none.
+ *   which may be NULL and is written only on failure. One whose status says all takes none. After
+ *   a failure, what `out` points to means nothing.
  * - `open` and `create` give an object that you `close` or `destroy`, which is harmless on NULL.
  *   `load` gives a reference that you `release`. A `view` points into your bytes, and owns nothing.
  * - `find` searches by a key, `at` takes an index, and `describe` fills in an `info` struct.
  * - A descriptor starts with `struct_size`. Zero it, set that to its size, and set what you need:
- *   zero is the default for every other field.
+ *   zero is the default for every other field. Later releases may add fields at its end.
  * - A struct that you allocate and we fill ends in reserved space, so its size never changes.
- *   One that we allocate and lend to a callback may gain fields at its end.
+ *   Nor does that of a record which a view points to. Leave `reserved` and `internal` alone.
+ * - A struct that we allocate and lend to a callback may gain fields at its end.
  * - Later releases may add values to any enum, and bits to any set of flags. */
 #ifndef KE_CORE_H
 #define KE_CORE_H

@@ -80,7 +80,7 @@ KE_API size_t ke_value_spelling(ke_value number, char *text, size_t size);
 /* The asset that a value names: a reference, a string under one of `data.reference_keys`, or a
  * path in an editor's file. For any other value, 0 and KE_LOAD_NONE. */
 KE_API ke_id ke_value_id(ke_value value);
-KE_API ke_load_mode ke_value_load(ke_value value);
+KE_API ke_load_mode ke_value_load_mode(ke_value value);
 
 /* Prefabs and scenes -------------------------------------------------------------------------- */
 

@@ -1,9 +1,6 @@
 /* Events wait in a list until `update` delivers them on the main thread. */
 #include "runtime/assets/manager.h"
 
-#include <inttypes.h>
-#include <stdio.h>
-
 /* An event that belongs to no load. */
 typedef struct posted_event {
     kei_event queued; /* first */
@@ -40,9 +37,8 @@ void kei_event_queue(ke_assets *assets, kei_event *event, ke_event_kind kind)
 ke_status kei_assets_post(ke_assets *assets, ke_event_kind kind, ke_id id, const char *name,
                           const ke_error *error)
 {
-    char digits[2 * sizeof id + 1];
-    snprintf(digits, sizeof digits, "%016" PRIx64, id);
-    name = name ? name : digits;
+    char digits[KEI_ID_TEXT_SIZE];
+    name = kei_name_or_id(name, id, digits);
     posted_event *posted = kei_allocate_zeroed(&assets->allocator, posted_size(name));
     if (!posted)
         return KE_ERR_MEMORY;
@@ -121,15 +117,14 @@ size_t kei_events_report_leaks(ke_assets *assets)
     for (const kei_slot *slot; (slot = kei_slot_next(assets, &index));) {
         if (slot->holds == 0)
             continue;
-        char digits[2 * sizeof(ke_id) + 1];
-        snprintf(digits, sizeof digits, "%016" PRIx64, slot->id);
+        char digits[KEI_ID_TEXT_SIZE];
         const kei_load *load = kei_slot_load(slot);
         const ke_event event = {
             .kind = KE_EVENT_LEAKED,
             .type = slot->type,
             .handle = slot->handle,
             .id = slot->id,
-            .name = load ? load->loading.name : digits,
+            .name = kei_name_or_id(load ? load->loading.name : slot->name, slot->id, digits),
         };
         call_game(assets, &event);
         count++;

@@ -4,9 +4,6 @@
  * in parallel and a progress bar knows its total from the start. */
 #include "runtime/assets/manager.h"
 
-#include <inttypes.h>
-#include <stdio.h>
-
 kei_load *kei_load_make(ke_assets *assets, const kei_recipe *recipe, const char *name,
                         ke_bytes meta)
 {
@@ -72,14 +69,11 @@ void kei_load_advance(ke_assets *assets, kei_load *load, kei_stage stage)
 static kei_load *attach_load(ke_assets *assets, kei_slot *slot, const kei_recipe *recipe,
                              const kei_found *found)
 {
-    char digits[2 * sizeof(ke_id) + 1];
+    char digits[KEI_ID_TEXT_SIZE];
     const char *name = found->name ? found->name : slot->name;
     if (!name && kei_slot_load(slot))
         name = kei_slot_load(slot)->loading.name;
-    if (!name) {
-        snprintf(digits, sizeof digits, "%016" PRIx64, slot->id);
-        name = digits;
-    }
+    name = kei_name_or_id(name, slot->id, digits);
     kei_load *load = kei_load_make(assets, recipe, name, found->meta);
     if (!load)
         return NULL;

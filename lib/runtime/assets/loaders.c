@@ -61,7 +61,8 @@ static ke_status take_loader(ke_loader *own, const ke_loader *loader, ke_error *
     const bool is_own_type = own->type >= KE_TYPE_USER && own->type < KE_TYPE_LIMIT;
     if (status == KE_OK && !is_own_type && kei_built_in_view_size(own->type) == 0)
         return kei_fail(err, KE_ERR_ARGUMENT,
-                        "a loader's type must be built in, or from KE_TYPE_USER on");
+                        "a loader's type must be built in, or from KE_TYPE_USER (%d) to %d",
+                        KE_TYPE_USER, KE_TYPE_LIMIT - 1);
     return status;
 }
 
@@ -161,7 +162,7 @@ static kei_loader *make_loader(ke_assets *assets, const ke_loader *desc)
     loader->steps = steps_of(desc);
     loader->by_extension = desc->extension != NULL;
     for (size_t i = 0; key[i]; i++)
-        loader->key[i] = desc->extension ? kei_lower_ascii(key[i]) : key[i];
+        loader->key[i] = desc->extension ? kei_ascii_lower(key[i]) : key[i];
     return loader;
 }
 

@@ -20,9 +20,13 @@
 #include "runtime/error.h"
 #include "runtime/platform.h"
 
+#include <inttypes.h>
+#include <stdio.h>
+
 enum {
     KEI_PRIORITY_COUNT = KE_PRIORITY_IMMEDIATE - KE_PRIORITY_LOW + 1,
     KEI_LOCALE_SIZE = 48,
+    KEI_ID_TEXT_SIZE = 2 * sizeof(ke_id) + 1,
     KEI_ASSET_ALIGNMENT = 16,
 };
 
@@ -231,9 +235,13 @@ struct ke_assets {
     bool closing;
 };
 
-static inline char kei_lower_ascii(char c)
+/* `name`, or else the id in hex, written to `digits`. */
+static inline const char *kei_name_or_id(const char *name, ke_id id, char digits[KEI_ID_TEXT_SIZE])
 {
-    return c >= 'A' && c <= 'Z' ? (char)(c - 'A' + 'a') : c;
+    if (name)
+        return name;
+    snprintf(digits, KEI_ID_TEXT_SIZE, "%016" PRIx64, id);
+    return digits;
 }
 
 static inline bool kei_priority_is_valid(ke_priority priority)

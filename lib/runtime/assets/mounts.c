@@ -150,7 +150,8 @@ ke_status ke_assets_set_locale(ke_assets *assets, const char *locale, ke_error *
     locale = locale ? locale : "";
     const size_t size = strlen(locale) + 1;
     if (size > sizeof assets->locale)
-        return kei_fail(err, KE_ERR_ARGUMENT, "the locale's tag is too long");
+        return kei_fail(err, KE_ERR_ARGUMENT, "a locale's tag has at most %d bytes",
+                        KEI_LOCALE_SIZE - 1);
     kei_assets_lock(assets);
     memcpy(assets->locale, locale, size);
     kei_refresh(assets, 0);

@@ -10,8 +10,7 @@ static void count_request(ke_assets *assets, ke_type type, bool hit)
         ++*(hit ? &of_type->hits : &of_type->misses);
 }
 
-/* A failure is not tried again for each request, or a game that asks each frame would never rest.
- */
+/* A request does not try a failure again, or a game that asks each frame would never rest. */
 static ke_status start_unless_known(ke_assets *assets, kei_slot *slot, const ke_request *request,
                                     const ke_error *unresolved)
 {

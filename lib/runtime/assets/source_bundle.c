@@ -1,5 +1,6 @@
 /* Bundles, patches and cooked folders as mounts. */
 #include "runtime/assets/manager.h"
+#include "runtime/io.h"
 
 #include <stdio.h>
 
@@ -20,6 +21,9 @@ static ke_status find_in_bundle(void *self, ke_id id, const char *locale, kei_fo
                               : ke_bundle_find(bundle, id, entry, err);
     if (status == KE_OK)
         status = ke_bundle_describe_entry(bundle, entry, &info, err);
+    /* A game's ke_io may fail with any status, and these two would be taken for answers. */
+    if (status == KEI_NOT_COOKED_YET || status == KEI_REMOVED)
+        return kei_fail(err, KE_ERR_IO, "%s", err->message);
     if (status != KE_OK)
         return status;
     out->item.hash = info.hash;
@@ -71,8 +75,7 @@ static ke_status view_in_bundle(void *self, const kei_item *item, ke_bytes *out,
 static void close_contents(const bundle_source *source)
 {
     ke_bundle_close(source->bundle);
-    if (source->io.close)
-        source->io.close(source->io.user);
+    kei_io_close(&source->io);
     if (source->desc.close)
         source->desc.close(source->desc.user);
 }

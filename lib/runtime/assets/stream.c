@@ -8,7 +8,13 @@ struct ke_stream {
     kei_mount *mount;
     kei_item item;
     uint64_t position;
+    ke_io io;
 };
+
+static ke_status read_as_io(void *stream, uint64_t offset, void *dst, size_t size, ke_error *err)
+{
+    return ke_stream_read_at(stream, offset, dst, size, err);
+}
 
 ke_stream *ke_stream_open(ke_assets *assets, ke_id id, ke_error *err)
 {
@@ -33,6 +39,12 @@ ke_stream *ke_stream_open(ke_assets *assets, ke_id id, ke_error *err)
         return NULL;
     }
     *stream = (ke_stream){ .assets = assets, .mount = mount, .item = found.item };
+    stream->io = (ke_io){
+        .struct_size = sizeof stream->io,
+        .user = stream,
+        .size = ke_stream_size(stream),
+        .read = read_as_io,
+    };
     return stream;
 }
 
@@ -86,17 +98,7 @@ ke_status ke_stream_read(ke_stream *stream, void *dst, size_t size, size_t *done
     return status;
 }
 
-static ke_status read_as_io(void *stream, uint64_t offset, void *dst, size_t size, ke_error *err)
+const ke_io *ke_stream_io(const ke_stream *stream)
 {
-    return ke_stream_read_at(stream, offset, dst, size, err);
-}
-
-ke_io ke_stream_io(ke_stream *stream)
-{
-    return (ke_io){
-        .struct_size = sizeof(ke_io),
-        .user = stream,
-        .size = ke_stream_size(stream),
-        .read = read_as_io,
-    };
+    return &stream->io;
 }

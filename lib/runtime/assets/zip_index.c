@@ -103,7 +103,7 @@ static ke_id unescape_path(char *out, const char *path)
             path += 3;
         } else {
             const char c = *path++;
-            *out++ = c == '\\' ? '/' : kei_lower_ascii(c);
+            *out++ = c == '\\' ? '/' : kei_ascii_lower(c);
         }
     }
     *out = '\0';
@@ -119,7 +119,8 @@ static void add_keys(kei_zip_index *index, const kei_zip_file *file, const char 
     const size_t dot = last_dot(name, strcspn(name, "#"));
     const size_t tag = last_dot(name, dot);
     char plain[ZIP_NAME_LIMIT];
-    if (tag < dot && snprintf(plain, sizeof plain, "%.*s%s", (int)tag, name, name + dot) > 0) {
+    if (tag < dot && strlen(name) < sizeof plain) {
+        snprintf(plain, sizeof plain, "%.*s%s", (int)tag, name, name + dot);
         const uint64_t locale = keb_locale_key(name + tag + 1, dot - tag - 1);
         index->keys[index->key_count++] = (kei_zip_key){ ke_id_of(plain), locale, file, is_guess };
     }

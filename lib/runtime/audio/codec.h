@@ -4,15 +4,12 @@
 
 #include <ke/audio_decoder.h>
 
-/* The product from its `data_offset` on, as the file that those libraries expect. Once a read has
- * failed, every later one does, and the decoder reports the first cause. */
-typedef struct kei_audio_file kei_audio_file;
+#include "runtime/audio/file.h"
 
-/* The number of bytes read, 0 at the end, or -1. */
-int64_t kei_audio_file_read(kei_audio_file *file, void *dst, size_t size);
-
-/* `whence` is as for fseek. Gives the new position, or -1. */
-int64_t kei_audio_file_seek(kei_audio_file *file, int64_t offset, int whence);
+/* The most that a codec is asked for at once. */
+enum {
+    KEI_AUDIO_BLOCK_SAMPLES = 2048
+};
 
 struct ke_audio_codec {
     ke_audio_format format;
@@ -28,6 +25,8 @@ struct ke_audio_codec {
     /* Optional. The length as the library reckons it. */
     int64_t (*length)(void *state);
 };
+
+const ke_audio_codec *kei_audio_codec_pcm(void);
 
 /* What the codec's library takes the length to be, or else `info.frames`. */
 uint64_t kei_audio_decoder_length(ke_audio_decoder *decoder);

@@ -35,16 +35,6 @@ ke_bytes kei_skip_id3(ke_bytes file);
 /* The CRC-16 of a LAME header. */
 uint16_t kei_mp3_checksum(ke_bytes bytes);
 
-static inline bool kei_bytes_start_with(ke_bytes bytes, const char *magic)
-{
-    return bytes.size >= strlen(magic) && memcmp(bytes.data, magic, strlen(magic)) == 0;
-}
-
-static inline ke_bytes kei_bytes_after(ke_bytes bytes, size_t offset)
-{
-    return offset ? (ke_bytes){ bytes.data + offset, bytes.size - offset } : bytes;
-}
-
 /* Ogg pages ----------------------------------------------------------------------------------- */
 
 enum {
@@ -72,8 +62,8 @@ typedef struct kei_loop_tags {
 } kei_loop_tags;
 
 enum {
-    KEI_LOOP_TAG_LIMIT = 96
-}; /* no loop tag is longer, even in UTF-16 */
+    KEI_LOOP_TAG_LIMIT = 96 /* no loop tag is longer, even in UTF-16 */
+};
 
 /* Takes a Vorbis comment, or the body of an ID3 TXXX frame. True where it is a loop tag. */
 bool kei_loop_tags_offer(kei_loop_tags *tags, ke_bytes tag);

@@ -1,4 +1,4 @@
-#include "runtime/audio_codec.h"
+#include "runtime/audio/codec.h"
 
 #define OV_EXCLUDE_STATIC_CALLBACKS
 #include <vorbis/vorbisfile.h>

@@ -1,7 +1,8 @@
+/* The checked view of a sound, and its facts from meta bytes. */
 #include <ke/audio.h>
 
 #include "formats/audio.h"
-#include "runtime/audio_probe.h"
+#include "runtime/audio/probe.h"
 #include "runtime/error.h"
 
 const char *ke_audio_format_name(uint32_t format)
@@ -16,8 +17,8 @@ ke_status kei_audio_info_check(const ke_audio_info *info, ke_error *err)
         return kei_fail(err, KE_ERR_UNSUPPORTED, "the sound has %u channels, and 1 to %d are read",
                         (unsigned)info->channels, KE_AUDIO_CHANNEL_LIMIT);
     if (info->rate == 0 || info->rate > KEI_AUDIO_RATE_LIMIT)
-        return kei_fail(err, KE_ERR_CORRUPT, "the sound claims a rate of %u Hz",
-                        (unsigned)info->rate);
+        return kei_fail(err, KE_ERR_CORRUPT, "the sound has a rate of %u Hz, and 1 to %d are read",
+                        (unsigned)info->rate, KEI_AUDIO_RATE_LIMIT);
     if (info->frames > KEI_AUDIO_FRAME_LIMIT)
         return kei_fail(err, KE_ERR_CORRUPT, "the sound claims an impossible length");
     if (info->loop_end > info->frames || info->loop_start >= KEI_MAX(info->loop_end, 1))

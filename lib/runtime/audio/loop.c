@@ -1,6 +1,6 @@
 /* Loop points, in the ways that editors and engines write them. */
 #include "formats/audio.h"
-#include "runtime/audio_probe.h"
+#include "runtime/audio/probe.h"
 
 /* Keeps letters, in capitals, and what a number or a time is made of. That drops the separator,
  * the underscore of LOOP_START, and all that UTF-16 adds to ASCII. */

@@ -1,5 +1,5 @@
 /* The chunks of a RIFF or RF64 WAVE file. */
-#include "runtime/audio_probe.h"
+#include "runtime/audio/probe.h"
 #include "runtime/error.h"
 
 enum {

@@ -1,4 +1,4 @@
-#include "runtime/audio_codec.h"
+#include "runtime/audio/codec.h"
 
 #include <opusfile.h>
 

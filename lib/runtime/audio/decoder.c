@@ -1,27 +1,9 @@
-#include "runtime/audio_codec.h"
-#include "runtime/audio_probe.h"
+/* Reading, seeking and looping, over any codec. */
+#include "runtime/audio/codec.h"
+#include "runtime/audio/probe.h"
 #include "runtime/error.h"
 #include "runtime/io.h"
 #include "runtime/platform.h"
-
-#include <stdio.h>
-
-enum {
-    WINDOW_SIZE = 32768, /* codecs ask for a few bytes at a time, and a caller's read may be slow */
-    BLOCK_SAMPLES = 2048,
-};
-
-struct kei_audio_file {
-    const uint8_t *memory; /* or else `io` has the product */
-    ke_io io;
-    uint64_t size;
-    uint64_t start;
-    uint64_t position; /* in the product */
-    uint64_t window_offset;
-    size_t window_size;
-    ke_error failure;
-    uint8_t window[WINDOW_SIZE];
-};
 
 struct ke_audio_decoder {
     ke_allocator allocator;
@@ -32,55 +14,9 @@ struct ke_audio_decoder {
     bool loop;
     bool codec_is_open; /* and at `position`, unless that is the end */
     kei_audio_file file;
-    float block[BLOCK_SAMPLES];
+    float block[KEI_AUDIO_BLOCK_SAMPLES];
     _Alignas(8) uint8_t state[];
 };
-
-/* The product as a file ----------------------------------------------------------------------- */
-
-static bool fill_window(kei_audio_file *file)
-{
-    const size_t size = (size_t)KEI_MIN(WINDOW_SIZE, file->size - file->position);
-    const bool filled =
-        kei_io_read(&file->io, file->position, file->window, size, &file->failure) == KE_OK;
-    file->window_offset = file->position;
-    file->window_size = filled ? size : 0;
-    return filled;
-}
-
-int64_t kei_audio_file_read(kei_audio_file *file, void *dst, size_t size)
-{
-    if (file->failure.status != KE_OK)
-        return -1;
-    size = (size_t)KEI_MIN(size, file->size - file->position);
-    if (file->memory) {
-        memcpy(dst, file->memory + file->position, size);
-        file->position += size;
-        return (int64_t)size;
-    }
-    for (size_t done = 0; done < size;) {
-        if (file->position - file->window_offset >= file->window_size && !fill_window(file))
-            return -1;
-        const size_t at = (size_t)(file->position - file->window_offset);
-        const size_t piece = KEI_MIN(size - done, file->window_size - at);
-        memcpy((uint8_t *)dst + done, file->window + at, piece);
-        file->position += piece;
-        done += piece;
-    }
-    return (int64_t)size;
-}
-
-int64_t kei_audio_file_seek(kei_audio_file *file, int64_t offset, int whence)
-{
-    uint64_t from = file->start;
-    if (whence != SEEK_SET)
-        from = whence == SEEK_CUR ? file->position : file->size;
-    const uint64_t target = from + (uint64_t)offset;
-    if (target < file->start || target > file->size)
-        return -1;
-    file->position = target;
-    return (int64_t)(target - file->start);
-}
 
 /* Codecs -------------------------------------------------------------------------------------- */
 
@@ -98,42 +34,6 @@ uint32_t kei_ogg_channel(uint32_t channels, uint32_t wav_channel)
     };
     return places[channels - 1][wav_channel];
 }
-
-typedef struct pcm_state {
-    kei_audio_file *file;
-    size_t channels;
-} pcm_state;
-
-static bool open_pcm(void *state, kei_audio_file *file, const ke_audio_info *info)
-{
-    *(pcm_state *)state = (pcm_state){ file, info->channels };
-    return true;
-}
-
-static size_t read_pcm(void *state, float *samples, size_t frames)
-{
-    const pcm_state *pcm = state;
-    uint8_t bytes[BLOCK_SAMPLES * 2];
-    const int64_t size = kei_audio_file_read(pcm->file, bytes, frames * pcm->channels * 2);
-    const size_t count = size > 0 ? (size_t)size / 2 : 0;
-    for (size_t i = 0; i < count; i++)
-        samples[i] = (float)(int16_t)kei_load_u16(bytes + i * 2) / 32768;
-    return count / pcm->channels;
-}
-
-static bool seek_pcm(void *state, uint64_t frame)
-{
-    const pcm_state *pcm = state;
-    return kei_audio_file_seek(pcm->file, (int64_t)(frame * pcm->channels * 2), SEEK_SET) >= 0;
-}
-
-static const ke_audio_codec pcm_codec = {
-    .format = KE_AUDIO_PCM16,
-    .state_size = sizeof(pcm_state),
-    .open = open_pcm,
-    .read = read_pcm,
-    .seek = seek_pcm,
-};
 
 static void close_codec(ke_audio_decoder *decoder)
 {
@@ -197,7 +97,8 @@ static ke_status check_desc(const ke_audio_decoder_desc *desc, const ke_io *io, 
 static ke_audio_decoder *allocate_decoder(const ke_audio_decoder_desc *desc, const ke_io *io,
                                           ke_error *err)
 {
-    const ke_audio_codec *codec = desc->info->format == KE_AUDIO_PCM16 ? &pcm_codec : desc->codec;
+    const ke_audio_codec *codec =
+        desc->info->format == KE_AUDIO_PCM16 ? kei_audio_codec_pcm() : desc->codec;
     const ke_allocator allocator = kei_allocator_or_default(desc->allocator);
     const size_t size = sizeof(ke_audio_decoder) + codec->state_size;
     ke_audio_decoder *decoder = kei_allocate_zeroed(&allocator, size);
@@ -281,7 +182,7 @@ static ke_status read_block(ke_audio_decoder *decoder, size_t wanted, size_t *go
         status = ke_audio_decoder_seek(decoder, decoder->info.loop_start, err);
     else if (!decoder->codec_is_open)
         status = open_codec(decoder, err);
-    wanted = KEI_MIN(wanted, BLOCK_SAMPLES / decoder->info.channels);
+    wanted = KEI_MIN(wanted, KEI_AUDIO_BLOCK_SAMPLES / decoder->info.channels);
     wanted = (size_t)KEI_MIN(wanted, next_boundary(decoder) - decoder->position);
     if (status != KE_OK || wanted == 0)
         return status;

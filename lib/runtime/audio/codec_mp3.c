@@ -1,6 +1,6 @@
 /* libmpg123 sees only the frames of sound, and trims nothing: the lead-in and the length come from
  * the cook, so that they do not depend on how one of its versions reads an encoder's header. */
-#include "runtime/audio_codec.h"
+#include "runtime/audio/codec.h"
 
 #include <mpg123.h>
 

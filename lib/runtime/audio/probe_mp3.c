@@ -1,6 +1,6 @@
 /* The frames and tags of an MPEG audio layer III file. Only a walk over every frame gives the
  * length of one with no Xing header, and shows that none is missing. */
-#include "runtime/audio_probe.h"
+#include "runtime/audio/probe.h"
 #include "runtime/error.h"
 
 enum {
@@ -241,10 +241,8 @@ static encoder_header read_encoder_header(ke_bytes frame, uint32_t body_offset)
     if (!xing || (memcmp(xing, "Xing", 4) != 0 && memcmp(xing, "Info", 4) != 0))
         return out;
     out.present = true;
-    const uint8_t *count = xing[7] & HAS_FRAMES ? kei_read_bytes(&in, 4) : NULL;
-    out.frame_count = count ? kei_load_u32_big(count) : 0;
-    count = xing[7] & HAS_BYTES ? kei_read_bytes(&in, 4) : NULL;
-    out.byte_count = count ? kei_load_u32_big(count) : 0;
+    out.frame_count = xing[7] & HAS_FRAMES ? kei_read_u32_big(&in) : 0;
+    out.byte_count = xing[7] & HAS_BYTES ? kei_read_u32_big(&in) : 0;
     kei_read_bytes(&in, xing[7] & HAS_SEEK_TABLE ? 100 : 0);
     kei_read_bytes(&in, xing[7] & HAS_QUALITY ? 4 : 0);
     read_lame_header(frame, &in, &out);

@@ -1,5 +1,5 @@
 /* The pages (RFC 3533) and the first two packets of an Ogg Vorbis or Ogg Opus (RFC 7845) file. */
-#include "runtime/audio_probe.h"
+#include "runtime/audio/probe.h"
 #include "runtime/error.h"
 
 enum {
