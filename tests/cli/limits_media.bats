@@ -35,6 +35,8 @@ source("a.psd", patched(psd(np.zeros((3, 2, 2)), packed=True), 14, ">2I", side, 
 source("a.hdr", b"#?RADIANCE\n\n-Y %d +X %d\n" % (side, side) + bytes(16))
 small = openexr({"Y": np.zeros((2, 2))})
 source("a.exr", patched(small, small.index(b"dataWindow") + 29, "<2i", side - 1, side - 1))
+if side < 1 << 14:
+    source("a.webp", patched(saved("webp"), 26, "<2H", side, side))
 source("a.dds", patched(saved("dds"), 12, "<2I", side, side))
 head = b"\xabKTX 20\xbb\r\n\x1a\n" + struct.pack("<13I16x", 37, 1, side, side, 0, 0, 1, 1, 2, 104, 16, 0, 0)
 source("a.ktx2", head + struct.pack("<3Q", 120, 16, 4 * side * side) + bytes(32))
@@ -52,10 +54,10 @@ EOF
 }
 
 @test "a small file cannot claim the memory of a large image" {
-    claim_images 16384
+    claim_images 16383
     run -1 capped 64 cook -j1
-    for name in a.{png,jpg,tga,bmp,gif,psd,hdr,exr}; do
-        refused "$name" "bytes cannot hold 16384x16384 pixels"
+    for name in a.{png,jpg,tga,bmp,gif,psd,hdr,exr,webp}; do
+        refused "$name" "bytes cannot hold 16383x16383 pixels"
     done
     refused a.dds "cut short"
     refused a.ktx2 "mip 0 is damaged"
@@ -68,10 +70,12 @@ source("a.png", black, {"optimize": True})
 source("a.jpg", black, {"optimize": True, "progressive": True})
 source("a.tga", black, {"rle": True})
 source("a.gif", black)
+source("a.webp", black, {"quality": 0})
+source("lossless.webp", black, {"lossless": True})
 source("a.psd", psd(np.zeros((1, 1024, 128)), mode=1, packed=True))
 source("widest.png", np.zeros((1, 16384)))
 cook_exactly()
-assert len(manifest()) == 6
+assert len(manifest()) == 8
 EOF
 }
 

@@ -4,7 +4,9 @@
 #include <webp/decode.h>
 
 enum {
-    RIFF_HEADER_SIZE = 12
+    RIFF_HEADER_SIZE = 12,
+    LOSSY = 1,
+    MACROBLOCK_AREA = 16 * 16,
 };
 
 static ke_status explain(VP8StatusCode code, ke_error *err)
@@ -50,6 +52,9 @@ static ke_status probe_webp(ke_bytes file, kei_image_header *header, ke_error *e
     header->width = (uint32_t)features.width;
     header->height = (uint32_t)features.height;
     header->orientation = find_orientation(file);
+    /* The modes of a macroblock take more than a bit. Without loss, one colour takes none. */
+    if (features.format == LOSSY)
+        header->least_size = (uint64_t)header->width * header->height / MACROBLOCK_AREA / 8;
     return KE_OK;
 }
 
