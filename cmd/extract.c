@@ -10,6 +10,7 @@
 static const cli_option options[] = {
     { "output", "DIR", "the folder to write into", 'o' },
     { "decode", NULL, "write PNG, plain GLB, WAV or JSON instead of the cooked formats", 0 },
+    { "overwrite", NULL, "replace files in DIR that have other bytes", 0 },
     { "base", "BUNDLE", "what PATH, a patch, is mounted over; repeat it for a chain", 0 },
     { 0 },
 };
@@ -51,6 +52,7 @@ static int extract(const cli_arguments *arguments, const kei_buffer *operands,
         .name_count = KEI_LENGTH(operands, const char *) - 1,
         .folder = cli_value(arguments, "output"),
         .decode = cli_value(arguments, "decode") != NULL,
+        .overwrite = cli_value(arguments, "overwrite") != NULL,
         .threads = kei_core_count(),
         .written = count_file,
         .context = &printer,

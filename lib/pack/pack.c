@@ -192,6 +192,10 @@ static ke_status make_bundle(run *self, size_t number)
 {
     const kei_plan *plan = self->plan;
     const kei_planned_bundle *bundle = &plan->bundles[number];
+    if (kei_ends_with(bundle->name, ".patch"))
+        return kei_fail(self->err, KE_ERR_CONFIG,
+                        "%s" KEB_SUFFIX ": it would be taken for a patch; rename that locale",
+                        bundle->name);
     ke_bundle_need needs[KEI_NEED_LIMIT];
     for (size_t i = 0; i < bundle->need_count; i++) {
         needs[i].name = plan->bundles[bundle->needs[i]].name;

@@ -1,6 +1,7 @@
 #include "pack/plan.h"
 
 #include "base/table.h"
+#include "runtime/bytes.h"
 
 #include <string.h>
 
@@ -112,14 +113,67 @@ static bool matches(const planner *self, const kei_glob *globs, size_t count, si
            (self->plain_names[asset] && kei_globs_match(globs, count, self->plain_names[asset]));
 }
 
+typedef struct range {
+    uint32_t first;
+    uint32_t end;
+} range;
+
+/* How much of a glob every name that it matches starts with. That stops before a dot in its last
+ * part, where a variant's name leaves the plain one. */
+static size_t fixed_length(const kei_glob *glob)
+{
+    const size_t literal = glob->anchored ? strcspn(glob->pattern, "*?[\\") : 0;
+    size_t length = literal;
+    for (size_t i = literal; i > 0 && glob->pattern[i - 1] != '/'; i--) {
+        if (glob->pattern[i - 1] == '.')
+            length = i - 1;
+    }
+    return length;
+}
+
+/* The first asset whose name's start compares with the glob's as at least `order`. */
+static uint32_t bisect(const kei_cooked *cooked, const kei_glob *glob, int order)
+{
+    const size_t length = fixed_length(glob);
+    range left = { 0, (uint32_t)cooked->asset_count };
+    while (left.first < left.end) {
+        const uint32_t middle = left.first + (left.end - left.first) / 2;
+        if (strncmp(cooked->assets[middle].name, glob->pattern, length) < order)
+            left.first = middle + 1;
+        else
+            left.end = middle;
+    }
+    return left.first;
+}
+
+/* Only these assets can match, so a thousand bundles need not each try them all. */
+static range candidates(const kei_cooked *cooked, const kei_glob *globs, size_t count)
+{
+    range all = { UINT32_MAX, 0 };
+    for (size_t i = 0; i < count; i++) {
+        if (globs[i].negated)
+            continue;
+        const range own = { bisect(cooked, &globs[i], 0), bisect(cooked, &globs[i], 1) };
+        all = (range){ KEI_MIN(all.first, own.first), KEI_MAX(all.end, own.end) };
+    }
+    return all;
+}
+
+static bool is_idle(const planner *self, const kei_glob *glob)
+{
+    const range near = candidates(self->cooked, glob, 1);
+    for (uint32_t asset = near.first; asset < near.end; asset++) {
+        if (matches(self, glob, 1, asset))
+            return false;
+    }
+    return !glob->negated;
+}
+
 static void note_idle_roots(planner *self, const kei_bundle_rule *rule)
 {
     kei_plan *plan = self->plan;
     for (const kei_glob *glob = rule->roots; glob < rule->roots + rule->root_count; glob++) {
-        size_t asset = 0;
-        while (asset < self->cooked->asset_count && !matches(self, glob, 1, asset))
-            asset++;
-        if (glob->negated || asset < self->cooked->asset_count)
+        if (!is_idle(self, glob))
             continue;
         kei_idle_root *grown =
             kei_arena_grow(self->arena, plan->idle_roots, plan->idle_root_count, sizeof *grown);
@@ -149,15 +203,24 @@ static void claim_pushed(planner *self, uint32_t number)
     }
 }
 
-static void claim(planner *self, uint32_t number)
+static void claim_roots(planner *self, uint32_t number)
 {
     const kei_bundle_rule *rule = &self->rules->items[number];
-    for (uint32_t i = 0; i < self->cooked->asset_count; i++) {
-        if (rule->takes_the_rest ? self->nodes[i].owner == KEI_ABSENT
-                                 : matches(self, rule->roots, rule->root_count, i)) {
-            self->nodes[i].root |= !rule->takes_the_rest;
+    const range near = candidates(self->cooked, rule->roots, rule->root_count);
+    for (uint32_t i = near.first; i < near.end; i++) {
+        if (matches(self, rule->roots, rule->root_count, i)) {
+            self->nodes[i].root = true;
             push(self, i);
         }
+    }
+    claim_pushed(self, number);
+}
+
+static void claim_the_rest(planner *self, uint32_t number)
+{
+    for (uint32_t i = 0; i < self->cooked->asset_count; i++) {
+        if (self->nodes[i].owner == KEI_ABSENT)
+            push(self, i);
     }
     claim_pushed(self, number);
 }
@@ -185,11 +248,11 @@ static void choose_owners(planner *self)
         if (rule->root_count == 0)
             continue;
         note_idle_roots(self, rule);
-        claim(self, number);
+        claim_roots(self, number);
     }
     for (uint32_t number = 0; number < self->rules->count; number++) {
         if (self->rules->items[number].takes_the_rest)
-            claim(self, number);
+            claim_the_rest(self, number);
     }
     claim_used(self);
 }

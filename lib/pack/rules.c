@@ -5,7 +5,11 @@
 #include <string.h>
 
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyz0123456789_-"
-#define NAME_LIMIT 64
+
+enum {
+    NAME_LIMIT = 64,
+    BUNDLE_LIMIT = 10000,
+};
 
 static ke_status read_budget(const kei_document *config, const kei_json *value, uint64_t *budget)
 {
@@ -82,6 +86,9 @@ ke_status kei_bundle_rules_read(kei_bundle_rules *rules, const kei_document *con
     ke_status status = kei_document_expect_object(config, section, NULL);
     if (status != KE_OK)
         return status;
+    if (section && section->count > BUNDLE_LIMIT)
+        return kei_document_fail(config, section, "there are %zu bundles, and the limit is %d",
+                                 (size_t)section->count, BUNDLE_LIMIT);
     rules->items = KEI_NEW(config->arena, kei_bundle_rule, (section ? section->count : 0) + 2);
     if (!rules->items)
         return kei_fail_memory(config->err);

@@ -111,6 +111,7 @@ bool kei_check_contents(kei_verifier *verifier, const kei_shelved *shelved)
         if (!shelved->covered)
             kei_parallel(verifier->threads, count, inspect, &in);
         report_failures(&in, &arena);
+        kei_shelved_rest(shelved);
     }
     for (size_t i = 0; i < KEI_THREAD_LIMIT; i++)
         kei_arena_adopt(&arena, &in.arenas[i]);

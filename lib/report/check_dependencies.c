@@ -4,13 +4,15 @@
 #include "base/hash.h"
 #include "pack/contents.h"
 #include "report/entry.h"
+#include "report/manifest.h"
 
 typedef struct resolver {
     kei_findings *findings;
     const kei_shelved *user;
     kei_buffer loaded; /* of const kei_shelved *: the user, and all that is loaded with it */
-    kei_table varied;  /* the ids that locale variants stand in for; filled when first needed */
-    bool varied_known;
+    kei_variants *variants;
+    kei_arena arena;
+    kei_cooked manifest; /* of a cooked folder, read when a name is first wanted */
 } resolver;
 
 static void load_once(resolver *r, const kei_shelved *shelved)
@@ -44,27 +46,38 @@ static bool load_needs(resolver *r, kei_shelf *shelf)
     return complete;
 }
 
-static void learn_variants(resolver *r, const ke_bundle *bundle)
+static void learn_variants(kei_variants *variants, const ke_bundle *bundle)
 {
     for (size_t i = 0; i < ke_bundle_count(bundle); i++) {
         kei_located located;
         if (kei_locate_index(bundle, i, &located, NULL) == KE_OK && located.info.base_id)
-            kei_table_add(&r->varied, located.info.base_id, 0);
+            kei_table_add(&variants->base_ids, located.info.base_id, 0);
     }
 }
 
 /* No bundle needs a locale's bundle, since a game loads only one of those. */
-static void learn_variants_beside(resolver *r)
+static void learn_variants_beside(kei_variants *variants, const char *path)
 {
-    kei_shelf beside = { 0 };
-    kei_path folder;
-    kei_folder_contents contents = { 0 };
-    kei_folder_survey(&beside.arena, kei_path_parent(&folder, r->user->path), &contents, NULL);
-    for (size_t i = 0; !beside.arena.failed && i < contents.bundle_count; i++) {
+    kei_path parent;
+    const char *folder = kei_path_parent(&parent, path);
+    if (kei_table_add(&variants->folders, XXH3_64bits(folder, strlen(folder)), 0) != KEI_ABSENT)
+        return;
+    kei_arena arena = { 0 };
+    kei_folder_contents contents;
+    const bool is_listed = kei_folder_survey(&arena, folder, &contents, NULL) == KE_OK;
+    for (size_t i = 0; is_listed && i < contents.bundle_count; i++) {
+        kei_shelf beside = { 0 };
         if (kei_shelf_add(&beside, contents.bundles[i], NULL) == KE_OK)
-            learn_variants(r, beside.bundles[beside.count - 1]->bundle);
+            learn_variants(variants, beside.bundles[0]->bundle);
+        kei_shelf_free(&beside);
     }
-    kei_shelf_free(&beside);
+    kei_arena_free(&arena);
+}
+
+void kei_variants_free(kei_variants *variants)
+{
+    kei_table_free(&variants->base_ids);
+    kei_table_free(&variants->folders);
 }
 
 static bool is_met(resolver *r, const kei_shelf *shelf, ke_id id)
@@ -75,14 +88,40 @@ static bool is_met(resolver *r, const kei_shelf *shelf, ke_id id)
         if (ke_bundle_find(bundle, id, &entry, NULL) == KE_OK)
             return true;
     }
-    if (!r->varied_known) {
-        r->varied_known = true;
-        for (size_t i = 0; i < shelf->count; i++)
-            learn_variants(r, shelf->bundles[i]->bundle);
-        if (r->user->info.kind != KE_BUNDLE_KIND_FOLDER)
-            learn_variants_beside(r);
+    kei_variants *variants = r->variants;
+    for (size_t i = 0; !variants->has_shelf && i < shelf->count; i++)
+        learn_variants(variants, shelf->bundles[i]->bundle);
+    variants->has_shelf = true;
+    if (kei_table_get(&variants->base_ids, id) == KEI_ABSENT &&
+        r->user->info.kind != KE_BUNDLE_KIND_FOLDER)
+        learn_variants_beside(variants, r->user->path);
+    return kei_table_get(&variants->base_ids, id) != KEI_ABSENT;
+}
+
+/* An index has only the ids of dependencies. NULL where no manifest gives the name. */
+static const char *dependency_name(resolver *r, const char *user, ke_id id)
+{
+    if (!user || r->user->info.kind != KE_BUNDLE_KIND_FOLDER)
+        return NULL;
+    if (!r->manifest.folder &&
+        kei_manifest_read(&r->arena, r->user->path, &r->manifest, NULL) != KE_OK)
+        r->manifest = (kei_cooked){ .folder = r->user->path };
+    const kei_asset *asset = kei_cooked_find(&r->manifest, user);
+    for (uint32_t i = 0; asset && i < asset->dependency_count; i++) {
+        if (asset->dependencies[i].id == id)
+            return asset->dependencies[i].name;
     }
-    return kei_table_get(&r->varied, id) != KEI_ABSENT;
+    return NULL;
+}
+
+static void report_unmet(resolver *r, const kei_located *user, ke_id id)
+{
+    const kei_hash_text digits = kei_id_to_text(id);
+    const char *name = dependency_name(r, user->info.name, id);
+    kei_findings_error(r->findings, r->user->path, kei_located_name(&r->arena, user),
+                       "depends on the asset %s, which is not here or in a bundle that is "
+                       "loaded with this one",
+                       name ? name : digits.text);
 }
 
 static ke_status check_entry(resolver *r, const kei_shelf *shelf, size_t index, ke_error *err)
@@ -92,21 +131,16 @@ static ke_status check_entry(resolver *r, const kei_shelf *shelf, size_t index, 
     for (uint32_t i = 0; status == KE_OK && i < located.info.dependency_count; i++) {
         ke_dependency dependency;
         status = ke_bundle_dependency_at(located.bundle, &located.entry, i, &dependency, err);
-        if (status != KE_OK || is_met(r, shelf, dependency.id))
-            continue;
-        const kei_hash_text digits = kei_id_to_text(located.entry.id);
-        kei_findings_error(r->findings, r->user->path,
-                           located.info.name ? located.info.name : digits.text,
-                           "depends on the asset %s, which is not here or in a bundle that is "
-                           "loaded with this one",
-                           kei_id_to_text(dependency.id).text);
+        if (status == KE_OK && !is_met(r, shelf, dependency.id))
+            report_unmet(r, &located, dependency.id);
     }
     return status;
 }
 
-void kei_check_dependencies(kei_findings *findings, kei_shelf *shelf, const kei_shelved *user)
+void kei_check_dependencies(kei_findings *findings, kei_shelf *shelf, kei_variants *variants,
+                            const kei_shelved *user)
 {
-    resolver r = { .findings = findings, .user = user };
+    resolver r = { .findings = findings, .user = user, .variants = variants };
     const bool complete = load_needs(&r, shelf);
     for (size_t i = 0; complete && i < ke_bundle_count(user->bundle); i++) {
         ke_error err;
@@ -115,8 +149,8 @@ void kei_check_dependencies(kei_findings *findings, kei_shelf *shelf, const kei_
             break;
         }
     }
-    if (r.loaded.failed || r.varied.failed)
+    if (r.loaded.failed || variants->base_ids.failed)
         kei_findings_error(findings, user->path, NULL, "out of memory");
     kei_buffer_free(&r.loaded);
-    kei_table_free(&r.varied);
+    kei_arena_free(&r.arena);
 }

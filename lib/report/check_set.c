@@ -2,6 +2,8 @@
  * bundles that do not need each other, a mix of builds shows only where they contradict. */
 #include "report/checks.h"
 
+#include "base/text.h"
+#include "pack/rules.h"
 #include "report/entry.h"
 
 #include <string.h>
@@ -53,6 +55,50 @@ static void find_overlap(kei_findings *findings, kei_shelf *shelf, uint32_t numb
     }
 }
 
+static bool has_root(const ke_bundle *bundle)
+{
+    ke_entry entry;
+    for (size_t i = 0; i < ke_bundle_count(bundle); i++) {
+        if (ke_bundle_entry(bundle, i, &entry, NULL) == KE_OK && entry.flags & KE_ENTRY_ROOT)
+            return true;
+    }
+    return false;
+}
+
+static bool needs_shared(const kei_shelved *shelved)
+{
+    ke_bundle_need need;
+    for (size_t i = 0; i < shelved->info.need_count; i++) {
+        if (ke_bundle_need_at(shelved->bundle, i, &need, NULL) == KE_OK &&
+            strcmp(need.name, KEI_SHARED_BUNDLE) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* Unless it has roots, the shared bundle is made only for others to need. */
+static void find_needless(kei_findings *findings, const kei_shelf *shelf)
+{
+    const kei_shelved *shared = NULL;
+    bool has_others = false;
+    for (size_t i = 0; i < shelf->count; i++) {
+        const kei_shelved *member = shelf->bundles[i];
+        const bool is_its_locale = kei_starts_with(member->info.name, KEI_SHARED_BUNDLE ".");
+        if (!is_member(member) || is_its_locale)
+            continue;
+        if (strcmp(member->info.name, KEI_SHARED_BUNDLE) == 0)
+            shared = member;
+        else if (needs_shared(member))
+            return;
+        else
+            has_others = true;
+    }
+    if (shared && has_others && ke_bundle_count(shared->bundle) > 0 && !has_root(shared->bundle))
+        kei_findings_warning(findings, shared->path, NULL,
+                             "none of these bundles needs it; unless another does, it is left over "
+                             "from an earlier build");
+}
+
 void kei_check_set(kei_findings *findings, kei_shelf *shelf)
 {
     kei_table holders = { 0 };
@@ -62,6 +108,7 @@ void kei_check_set(kei_findings *findings, kei_shelf *shelf)
         compare_profiles(findings, shelf, number);
         find_overlap(findings, shelf, number, &holders);
     }
+    find_needless(findings, shelf);
     if (holders.failed)
         kei_findings_error(findings, shelf->bundles[0]->path, NULL, "out of memory");
     kei_table_free(&holders);

@@ -8,11 +8,22 @@
 /* Every byte of the file, and then each product against its own format. False where any is bad. */
 bool kei_check_contents(kei_verifier *verifier, const kei_shelved *shelved);
 
-/* That the bundles it needs are there and of its build, and hold all that its assets depend on. */
-void kei_check_dependencies(kei_findings *findings, kei_shelf *shelf, const kei_shelved *user);
+/* The ids that locale variants stand in for, learnt once for a shelf and only when they are needed.
+ * A zeroed one is ready to use. */
+typedef struct kei_variants {
+    kei_table base_ids;
+    kei_table folders; /* those whose bundles have been looked through */
+    bool has_shelf;    /* likewise the shelf's */
+} kei_variants;
 
-/* That the bundles could be of one build: they have one profile, and no asset is in two. These are
- * warnings, since a mod is meant to hold what the game does. */
+void kei_variants_free(kei_variants *variants);
+
+/* That the bundles it needs are there and of its build, and hold all that its assets depend on. */
+void kei_check_dependencies(kei_findings *findings, kei_shelf *shelf, kei_variants *variants,
+                            const kei_shelved *user);
+
+/* That the bundles could be of one build: they have one profile, no asset is in two, and the shared
+ * one is needed. These are warnings, since a mod is meant to hold what the game does. */
 void kei_check_set(kei_findings *findings, kei_shelf *shelf);
 
 /* That a cooked folder's manifest agrees with its catalog, its files and its bundles. `catalog`

@@ -59,7 +59,8 @@ static ke_status load(ke_decoding *self, ke_id id, bool decoded, ke_product *out
     if (!decoded)
         return kei_located_product(d->arena, &located, out, err);
     if (d->depth == NESTING_LIMIT)
-        return kei_fail(err, KE_ERR_LIMIT, "its references form a cycle");
+        return kei_fail(err, KE_ERR_LIMIT, "its references form a cycle, or nest more than %d deep",
+                        NESTING_LIMIT);
     decoder inner = *d;
     inner.depth++;
     status = run(&inner, &located, out, err);

@@ -78,7 +78,8 @@ ke_status kei_located_product(kei_arena *arena, const kei_located *located, ke_p
     const size_t size = located->entry.size;
     uint8_t *bytes = kei_arena_alloc(arena, size, 1);
     if (!bytes)
-        return kei_fail_memory(err);
+        return kei_fail(err, KE_ERR_MEMORY, "there is not enough memory to hold its %zu bytes",
+                        size);
     *out = (ke_product){
         .name = located->info.name,
         .type = located->info.type,

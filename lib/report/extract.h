@@ -8,10 +8,11 @@ typedef struct kei_extraction {
     const char *path;         /* a bundle, a patch, a cooked folder or a folder of bundles */
     const char *const *bases; /* what a patch is mounted over, oldest first */
     size_t base_count;
-    const char *const *names; /* names, ids or globs; none means all */
+    const char *const *names; /* names, ids, UUIDs or globs; none means all */
     size_t name_count;
     const char *folder;
     bool decode;
+    bool overwrite; /* else a file that is there with other bytes is a finding */
     unsigned threads;
     /* Called for each file once it is in place. `file` is its path below `folder`. */
     void (*written)(void *context, const char *name, const char *file, uint64_t size);

@@ -55,13 +55,18 @@ static const char *without_subject(const char *message, const char *subject)
 void kei_findings_failure(kei_findings *findings, const char *path, const char *asset,
                           const ke_error *err)
 {
+    const char *cause = without_subject(without_subject(err->message, path), asset);
+    /* The reader says "asset <digits>" of one that has no name. */
+    const char *digits = kei_starts_with(cause, "asset ") ? cause + strlen("asset ") : cause;
+    if (without_subject(digits, asset) != digits)
+        cause = without_subject(digits, asset);
     const kei_finding finding = {
         .path = path,
         .asset = asset,
         .offset = KEI_NO_OFFSET,
         .line = err->line,
         .column = err->column,
-        .cause = without_subject(without_subject(err->message, path), asset),
+        .cause = cause,
     };
     kei_findings_add(findings, &finding);
 }

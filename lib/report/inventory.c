@@ -112,7 +112,8 @@ static ke_status add_bundle(gathering *g, const kei_shelved *shelved, kei_arena 
         inventory->profile = kei_arena_string(&inventory->arena, shelved->info.profile);
     inventory->has_lone_patch |= kei_is_lone_patch(shelved);
     if (kei_is_lone_patch(shelved))
-        kei_inventory_note(inventory, "This is a patch: only what it adds or changes is counted.");
+        kei_inventory_note(inventory,
+                           "this is a patch: only the assets that it adds or changes are counted");
     return status == KE_OK ? read_needs(g, shelved, facts) : status;
 }
 
@@ -136,8 +137,8 @@ static void borrow_from_manifest(gathering *g)
     inventory->fully_described = borrowed == inventory->item_count;
     if (!inventory->fully_described)
         kei_inventory_note(inventory,
-                           "Source and GPU sizes are missing for %zu of %zu assets: they come from "
-                           "a manifest of the same build, beside the bundle.",
+                           "source and GPU sizes are missing for %zu of %zu assets: they come from "
+                           "a manifest of the same build, beside the bundle",
                            inventory->item_count - borrowed, inventory->item_count);
 }
 
@@ -151,8 +152,8 @@ static void compare_with_bundles(gathering *g)
     }
     if (g->outdated > 0)
         kei_inventory_note(inventory,
-                           "The bundles are older than the manifest, and differ from it in %zu of "
-                           "the assets: run `ke-assets bundle` for true shipped sizes.",
+                           "the bundles are older than the manifest, and differ from it in %zu of "
+                           "the assets: run `ke-assets bundle` for true shipped sizes",
                            g->outdated);
 }
 

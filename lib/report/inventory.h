@@ -88,7 +88,8 @@ const kei_item *kei_inventory_item(const kei_inventory *inventory, ke_id id);
 const kei_item *kei_inventory_target(const kei_inventory *inventory, ke_id id,
                                      const kei_item *previous);
 
-/* The item that a user means by a name or an id's digits. A miss suggests the nearest name. */
+/* The item that a user means by a name, an id's digits or a UUID. A miss suggests the nearest name.
+ */
 ke_status kei_inventory_find(const kei_inventory *inventory, const char *text, const kei_item **out,
                              ke_error *err);
 

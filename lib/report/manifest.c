@@ -50,9 +50,9 @@ static ke_status take_value(reading *r, kei_json **out)
     return kei_json_parse(&r->scratch, text, out, r->err);
 }
 
-static ke_status fail_here(const reading *r, ke_status status, const char *cause)
+/* Gives a failure the place of the value in hand. */
+static ke_status at_value(const reading *r, ke_status status)
 {
-    kei_error_set(r->err, status, "%s", cause);
     kei_error_locate(r->err, r->json.text, r->value_offset);
     return status;
 }
@@ -186,14 +186,13 @@ static ke_status read_asset(reading *r, const kei_json *object)
     r->assets = kei_arena_grow(r->arena, r->assets, r->asset_count, sizeof asset);
     if (r->arena->failed)
         return kei_fail_memory(r->err);
-    if (r->wrong_key) {
-        kei_error_set(r->err, KE_ERR_CORRUPT, "\"%s\" is missing or wrong in the asset \"%s\"",
-                      r->wrong_key, asset.name);
-        kei_error_locate(r->err, r->json.text, r->value_offset);
-        return KE_ERR_CORRUPT;
-    }
+    if (r->wrong_key)
+        return at_value(r, kei_fail(r->err, KE_ERR_CORRUPT,
+                                    "\"%s\" is missing or wrong in the asset \"%s\"", r->wrong_key,
+                                    asset.name));
     if (r->asset_count > 0 && strcmp(r->assets[r->asset_count - 1].name, asset.name) >= 0)
-        return fail_here(r, KE_ERR_CORRUPT, "this asset is listed twice, or out of order");
+        return at_value(
+            r, kei_fail(r->err, KE_ERR_CORRUPT, "this asset is listed twice, or out of order"));
     r->assets[r->asset_count++] = asset;
     return KE_OK;
 }
@@ -237,7 +236,8 @@ static ke_status read_member(reading *r, kei_cooked *out, int *found)
     if (is_key(r, &key, "\"version\"") && value->kind == KEI_JSON_NUMBER) {
         ++*found;
         if (strcmp(value->text, "1") != 0)
-            return fail_here(r, KE_ERR_UNSUPPORTED, "this version needs a newer ke-assets");
+            return at_value(
+                r, kei_fail(r->err, KE_ERR_UNSUPPORTED, "this version needs a newer ke-assets"));
     }
     return KE_OK;
 }

@@ -4,6 +4,8 @@
 #include "project/name.h"
 #include "runtime/error.h"
 
+#include <strings.h>
+
 uint32_t kei_named_index(const kei_table *by_id, const char *text)
 {
     kei_arena scratch = { 0 };
@@ -21,11 +23,22 @@ uint32_t kei_named_index(const kei_table *by_id, const char *text)
     return kei_table_get(by_id, id);
 }
 
-ke_status kei_fail_unknown_asset(ke_error *err, const char *path, const kei_nearest *nearest)
+void kei_name_guess_offer(kei_name_guess *guess, const char *name)
 {
-    if (!nearest->best)
-        return kei_fail(err, KE_ERR_NOT_FOUND, "%s: no asset is called \"%s\"", path,
-                        nearest->wanted);
+    kei_nearest_offer(&guess->nearest, name);
+    const size_t length = strlen(name);
+    const size_t wanted = strlen(guess->nearest.wanted);
+    if (!guess->same_file && length > wanted && name[length - wanted - 1] == '/' &&
+        strcasecmp(name + length - wanted, guess->nearest.wanted) == 0)
+        guess->same_file = name;
+}
+
+ke_status kei_fail_unknown_asset(ke_error *err, const char *path, const kei_name_guess *guess)
+{
+    const char *wanted = guess->nearest.wanted;
+    const char *best = guess->same_file ? guess->same_file : guess->nearest.best;
+    if (!best)
+        return kei_fail(err, KE_ERR_NOT_FOUND, "%s: no asset is called \"%s\"", path, wanted);
     return kei_fail(err, KE_ERR_NOT_FOUND, "%s: no asset is called \"%s\"; did you mean \"%s\"?",
-                    path, nearest->wanted, nearest->best);
+                    path, wanted, best);
 }

@@ -189,18 +189,34 @@ const kei_item *kei_inventory_target(const kei_inventory *inventory, ke_id id,
     return index == KEI_ABSENT ? NULL : &inventory->items[index];
 }
 
+/* The main product of the source with this UUID. */
+static uint32_t index_of_uuid(const kei_inventory *inventory, const char *text)
+{
+    ke_uuid uuid;
+    if (!kei_uuid_parse(text, &uuid))
+        return KEI_ABSENT;
+    for (uint32_t i = 0; i < inventory->item_count; i++) {
+        const kei_asset *asset = &inventory->items[i].asset;
+        if (asset->sub_id == 0 && memcmp(&asset->uuid, &uuid, sizeof uuid) == 0)
+            return i;
+    }
+    return KEI_ABSENT;
+}
+
 ke_status kei_inventory_find(const kei_inventory *inventory, const char *text, const kei_item **out,
                              ke_error *err)
 {
-    const uint32_t index = kei_named_index(&inventory->by_id, text);
+    uint32_t index = kei_named_index(&inventory->by_id, text);
+    if (index == KEI_ABSENT)
+        index = index_of_uuid(inventory, text);
     if (index != KEI_ABSENT) {
         *out = &inventory->items[index];
         return KE_OK;
     }
-    kei_nearest nearest = { .wanted = text };
+    kei_name_guess guess = { .nearest.wanted = text };
     for (size_t i = 0; i < inventory->item_count; i++)
-        kei_nearest_offer(&nearest, inventory->items[i].asset.name);
-    return kei_fail_unknown_asset(err, inventory->path, &nearest);
+        kei_name_guess_offer(&guess, inventory->items[i].asset.name);
+    return kei_fail_unknown_asset(err, inventory->path, &guess);
 }
 
 void kei_inventory_chain(const kei_inventory *inventory, const kei_item *item, kei_buffer *chain)

@@ -4,15 +4,21 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "formats/bundle.h"
-#include "runtime/error.h"
+#include "runtime/bundle/chunk.h"
 
-/* Not mapped: a whole bundle passes through in little memory, and a cut one cannot fault. */
+/* A bundle that is not mapped passes through in little memory, and cannot fault if it is cut. But
+ * it keeps its file open, and a process may have only about a thousand. So a shelf maps the rest.
+ */
+enum {
+    OPEN_FILE_LIMIT = 128
+};
+
 static ke_status open_over(kei_shelved *shelved, const kei_shelved *base, ke_error *err)
 {
     const ke_bundle_desc desc = {
         .struct_size = sizeof desc,
         .base = base ? base->bundle : NULL,
-        .flags = KE_BUNDLE_PREAD | (base ? 0 : KE_BUNDLE_PATCH_ALONE),
+        .flags = (shelved->mapped ? 0 : KE_BUNDLE_PREAD) | (base ? 0 : KE_BUNDLE_PATCH_ALONE),
     };
     ke_error cause;
     ke_bundle_info info;
@@ -38,7 +44,11 @@ ke_status kei_shelf_add(kei_shelf *shelf, const char *path, ke_error *err)
         return kei_fail_memory(err);
     shelf->bundles = bundles;
     added->path = kept_path;
+    added->mapped = shelf->count >= OPEN_FILE_LIMIT;
     const ke_status status = open_over(added, NULL, err);
+    if (status == KE_ERR_FORMAT && kei_ends_with(path, ".zip"))
+        return kei_fail(err, status, "%s: this is a ZIP; give a .keb bundle or a cooked folder",
+                        path);
     if (status == KE_OK)
         shelf->bundles[shelf->count++] = added;
     return status;
@@ -149,6 +159,12 @@ ke_status kei_shelf_need(kei_shelf *shelf, const kei_shelved *user, size_t index
     return kei_fail(err, KE_ERR_MISMATCH,
                     "%s: needs %s" KEB_SUFFIX ", but %s is from another build", user->path,
                     need.name, (*out)->path);
+}
+
+void kei_shelved_rest(const kei_shelved *shelved)
+{
+    for (const kei_shelved *layer = shelved; layer; layer = layer->base)
+        kei_chunks_release(layer->bundle);
 }
 
 /* A patch is closed before its base. */

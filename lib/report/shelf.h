@@ -12,6 +12,7 @@ typedef struct kei_shelved {
     ke_bundle_info info;
     const struct kei_shelved *base; /* of a patch that is mounted */
     bool covered;                   /* a patch is mounted over it */
+    bool mapped;                    /* else it keeps its file open */
     bool neighbour;                 /* not asked for: opened only because another needs it */
 } kei_shelved;
 
@@ -36,6 +37,9 @@ void kei_shelf_mount_patches(kei_shelf *shelf);
  * which joins the shelf as a neighbour. Another build of it is KE_ERR_MISMATCH. */
 ke_status kei_shelf_need(kei_shelf *shelf, const kei_shelved *user, size_t index,
                          const kei_shelved **out, ke_error *err);
+
+/* Frees what reading it has left in memory. No other thread may be using it. */
+void kei_shelved_rest(const kei_shelved *shelved);
 
 void kei_shelf_free(kei_shelf *shelf);
 

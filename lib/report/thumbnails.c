@@ -122,11 +122,11 @@ static void note_missing(kei_inventory *inventory, const studio *s, size_t tried
     if (failed > 0)
         kei_inventory_note(
             inventory,
-            "No thumbnail could be made of %zu of the %zu textures: they are damaged, "
-            "not all here, or of a format that has no decoder.",
+            "no thumbnail could be made of %zu of the %zu textures: they are damaged, "
+            "not all here, or of a format that has no decoder",
             failed, count);
     if (tried < count)
-        kei_inventory_note(inventory, "Only the largest %zu of the %zu textures have a thumbnail.",
+        kei_inventory_note(inventory, "only the largest %zu of the %zu textures have a thumbnail",
                            tried, count);
 }
 

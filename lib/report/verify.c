@@ -43,23 +43,26 @@ static void tell_checked(kei_verifier *verifier, const kei_shelved *shelved, siz
 }
 
 /* A damaged index says nothing reliable about dependencies, and a lone patch lacks most. */
-static void check_bundle(kei_verifier *verifier, kei_shelf *shelf, const kei_shelved *shelved)
+static void check_bundle(kei_verifier *verifier, kei_shelf *shelf, kei_variants *variants,
+                         const kei_shelved *shelved)
 {
     if (kei_check_contents(verifier, shelved) && !shelved->covered && !kei_is_lone_patch(shelved))
-        kei_check_dependencies(&verifier->findings, shelf, shelved);
+        kei_check_dependencies(&verifier->findings, shelf, variants, shelved);
 }
 
 static void verify_cooked(kei_verifier *verifier, const char *folder, const kei_shelf *bundles)
 {
     const size_t errors_before = verifier->findings.errors;
     kei_shelf shelf = { 0 };
+    kei_variants variants = { 0 };
     shelve(verifier, &shelf, folder);
     const kei_shelved *catalog = shelf.count > 0 ? shelf.bundles[0] : NULL;
     if (catalog)
-        check_bundle(verifier, &shelf, catalog);
+        check_bundle(verifier, &shelf, &variants, catalog);
     kei_check_manifest(&verifier->findings, folder, catalog, bundles);
     if (catalog)
         tell_checked(verifier, catalog, errors_before);
+    kei_variants_free(&variants);
     kei_shelf_free(&shelf);
 }
 
@@ -77,15 +80,17 @@ static void explain_lone_patch(kei_findings *findings, kei_shelf *shelf, kei_she
 /* A patch that lies in a folder is for an earlier build, so it is no surprise to find it alone. */
 static void verify_set(kei_verifier *verifier, kei_shelf *shelf, bool expects_bases)
 {
+    kei_variants variants = { 0 };
     kei_shelf_mount_patches(shelf);
     for (size_t i = 0; i < shelf->count && !shelf->bundles[i]->neighbour; i++) {
         kei_shelved *shelved = shelf->bundles[i];
         const size_t errors_before = verifier->findings.errors;
         if (expects_bases && kei_is_lone_patch(shelved))
             explain_lone_patch(&verifier->findings, shelf, shelved);
-        check_bundle(verifier, shelf, shelved);
+        check_bundle(verifier, shelf, &variants, shelved);
         tell_checked(verifier, shelved, errors_before);
     }
+    kei_variants_free(&variants);
     kei_check_set(&verifier->findings, shelf);
 }
 
@@ -110,10 +115,12 @@ void kei_verify(kei_verifier *verifier, const char *const *paths, size_t count)
 {
     kei_shelf files = { 0 };
     for (size_t i = 0; i < count; i++) {
-        if (kei_file_stat(paths[i], NULL) == KEI_FILE_FOLDER)
-            verify_folder(verifier, paths[i]);
+        kei_path folder;
+        const char *path = kei_build_path(&folder, paths[i]);
+        if (kei_file_stat(path, NULL) == KEI_FILE_FOLDER)
+            verify_folder(verifier, path);
         else
-            shelve(verifier, &files, paths[i]);
+            shelve(verifier, &files, path);
     }
     verify_set(verifier, &files, true);
     kei_shelf_free(&files);

@@ -102,6 +102,19 @@ make_levels() {
     ke-assets verify out/*.keb
 }
 
+@test "a root that spells a plain name out takes its variants, and no neighbour" {
+    for name in ui/title.de.txt ui/title2.txt ui/titl.txt uj.txt; do
+        put "src/$name" "$name"
+    done
+    put src/ke-assets.json '{"locales": ["de"], "bundles": {"a": {"roots": "ui/title.txt"}, "b": {}}}'
+    bundle
+    same "$(read_bundle names out/a.keb) $(result .warnings)" "ui/title.de.txt 0"
+    put src/ke-assets.json '{"locales": ["patch"], "bundles": {"a": {"split_locales": true}}}'
+    put src/title.patch.txt title
+    run -2 bundle
+    contains "$output" "a.patch.keb: error: it would be taken for a patch"
+}
+
 @test "a patch holds only what is new, and equals the new bundle over its own base alone" {
     noise 3000000 1 >head.dat
     noise 3000000 2 >tail.dat

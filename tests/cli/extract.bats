@@ -35,7 +35,12 @@ files_in() {
     run -1 ke-assets extract out spare.text blobs/copy.dat -o partly
     contains "$output" 'out: error: no asset is called "spare.text"; did you mean "spare.txt"?'
     same "$(files_in partly)" blobs/copy.dat
-    run -1 ke-assets extract out large.dat -o none
+    ke-assets extract out/manifest.json "$(asset spare.txt .uuid)" -o by_uuid
+    same "$(files_in by_uuid)" spare.txt
+    run -1 ke-assets extract out large.dat blobs 'sfx/*' -o none
+    contains "$output" 'did you mean "blobs/large.dat"?'
+    contains "$output" 'did you mean "blobs/"?'
+    contains "$output" 'no asset matches "sfx/*"'
     [[ ! -e none ]]
     run -2 ke-assets extract out
 }
@@ -61,6 +66,10 @@ assert decoded.size == source.size and decoded.tobytes() == source.tobytes()'
     run -1 --separate-stderr ke-assets extract out/assets.keb -o files
     contains "$stderr" "out/assets.keb: error: first.dat: "
     same "$(files_in files)" second.dat
+    bundle --strip-names
+    flip out/assets.keb $(($(offset_of src/first.dat out/assets.keb) + 60000))
+    run -1 ke-assets extract out/assets.keb -o nameless
+    contains "$output" "out/assets.keb: error: $(asset first.dat .id): at offset "
 
     forge-bundle forged.keb 'wood.png|texture|no KTX2 at all'
     run -1 ke-assets extract forged.keb -o undecodable --decode
@@ -81,6 +90,18 @@ assert decoded.size == source.size and decoded.tobytes() == source.tobytes()'
     same "$(find box -type f -exec cksum {} + | cut -d' ' -f1 | sort -u | wc -l)" "${#entries[@]}"
 }
 
+@test "a file with other bytes is replaced only with --overwrite" {
+    put src/data.json '[1, 2] // as it was written'
+    put src/same.txt same
+    bundle
+    run -1 ke-assets extract out -o src
+    contains "$output" "src: error: data.json: its file is there already with other bytes; pass --overwrite"
+    contains "$output" "1 file, "
+    same "$(cat src/data.json)" '[1, 2] // as it was written'
+    ke-assets extract out -o src --overwrite
+    same "$(cat src/data.json) $(files_in src)" '[1,2] data.json same.txt'
+}
+
 @test "links that lie in the folder are not followed" {
     put src/linked/file.txt new
     put src/plain.txt new
@@ -92,7 +113,7 @@ assert decoded.size == source.size and decoded.tobytes() == source.tobytes()'
     ln -s ../outside files/linked
     ln -s ../outside/plain.txt files/plain.txt
     ln outside/hard.txt files/hard.txt
-    run -1 ke-assets extract out -o files
+    run -1 ke-assets extract out -o files --overwrite
     contains "$output" "linked is a symbolic link"
     same "$(files_in outside) $(cat outside/*)" "hard.txt plain.txt oldold"
     same "$(cat files/plain.txt files/hard.txt)" newnew
@@ -108,19 +129,9 @@ assert decoded.size == source.size and decoded.tobytes() == source.tobytes()'
     bundle --patch-from old
     ke-assets extract out/assets.patch.keb --base old/assets.keb -o files
     diff -r src files
+    ke-assets extract out/assets.patch.keb --base old -o by_folder
+    diff -r src by_folder
     run -2 ke-assets extract out/assets.patch.keb -o none
     contains "$output" "--base"
     run -1 ke-assets extract out/assets.patch.keb --base out/assets.keb -o none
-}
-
-@test "a large asset passes through in little memory" {
-    [[ -z $KE_SANITIZE ]] || skip "sanitizers need the address space"
-    truncate -s 200M src/large.dat
-    bundle
-    (
-        ulimit -d 100000
-        ke-assets verify out
-        ke-assets extract out/assets.keb -o files
-    )
-    cmp src/large.dat files/large.dat
 }

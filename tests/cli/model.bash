@@ -12,7 +12,7 @@ drawn() {
 }
 
 decode() {
-    ke-assets extract out "$@" --decode -o decoded >/dev/null
+    ke-assets extract out "$@" --decode --overwrite -o decoded >/dev/null
 }
 
 dependencies() {

@@ -64,7 +64,7 @@ ask() {
     mkdir shipped
     cp out/*.keb shipped
     run -0 --separate-stderr ke-assets stats shipped --list
-    contains "$stderr" "shipped: note: Source and GPU sizes are missing for 6 of 6 assets"
+    contains "$stderr" "shipped: note: source and GPU sizes are missing for 6 of 6 assets"
     same "${#lines[@]}" 7
     same "$(ask .chain shipped --why wood.png)" '["level.json","props/crate.json","wood.png"]'
 }
@@ -75,7 +75,7 @@ ask() {
     put src/a.txt two
     cook
     run -0 --separate-stderr ke-assets stats out
-    contains "$stderr" "out: note: The bundles are older than the manifest"
+    contains "$stderr" "out: note: the bundles are older than the manifest"
 }
 
 @test "--why gives the chain from a root, and the users" {

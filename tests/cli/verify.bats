@@ -188,6 +188,35 @@ PYTHON
     contains "$output" "old/b.keb: warning: from another build than out/a.keb: its profile is desktop"
 }
 
+@test "a shared bundle that none of a set needs any more is a warning" {
+    two_levels common
+    bundle
+    mkdir shipped
+    cp out/*.keb shipped
+    run -0 --separate-stderr ke-assets verify shipped/*.keb
+    same "$stderr" ""
+    rm src/common.txt
+    put src/a.json 1
+    put src/b.json 2
+    bundle
+    cp out/*.keb shipped
+    run -0 ke-assets verify shipped/*.keb
+    contains "$output" "shipped/shared.keb: warning: none of these bundles needs it"
+}
+
+@test "a manifest stands for its folder, and names what a failed cook left out" {
+    put src/a.json '{"uses": {"$asset": "b.json"}}'
+    put src/b.json 1
+    bundle --format zip
+    ke-assets verify out/manifest.json
+    run -1 ke-assets verify out/assets.zip
+    contains "$output" "out/assets.zip: error: this is a ZIP"
+    put src/b.json '['
+    run -1 cook
+    run -1 ke-assets verify out
+    contains "$output" "a.json: depends on the asset b.json, which is not here"
+}
+
 @test "a dependency may have only variants, in the bundles of their locales" {
     put src/menu.json '{"title": {"$asset": "title.txt"}}'
     put src/title.en.txt Title

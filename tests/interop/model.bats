@@ -17,7 +17,7 @@ compare() {
     need_npm gltf-validator
     local models
     mapfile -t models < <(jq -r '.assets[] | select(.type == "model") | .name' out/manifest.json)
-    ke-assets extract out "${models[@]}" --decode -o decoded
+    ke-assets extract out "${models[@]}" --decode --overwrite -o decoded
     node "$REPO/tests/tools/model_compare.mjs" "$1" out decoded >totals.json
     echo "# $(<totals.json)" >&3
 }

@@ -1,13 +1,16 @@
-/* forge-bundle FILE 'NAME|TYPE|BYTES[|DEPENDENCY]'...
+/* forge-bundle FILE 'NAME|TYPE|BYTES[|DEPENDENCY[|SIZE]]'...
  *
  * Writes a well-formed bundle of assets that no cook would give: any names, products that are not
- * of their type, and dependencies on nothing. */
+ * of their type, dependencies on nothing, and sizes that are not true. */
+#include "../support/seal_bundle.h"
+
 #include "base/folder.h"
 #include "base/hash.h"
 #include "pack/write.h"
 #include "project/name.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 static ke_status forge_asset(kei_arena *arena, const char *folder, char *fields, kei_asset *asset,
                              ke_error *err)
@@ -15,9 +18,11 @@ static ke_status forge_asset(kei_arena *arena, const char *folder, char *fields,
     const char *name = strsep(&fields, "|");
     const char *type = strsep(&fields, "|");
     const char *bytes = strsep(&fields, "|");
+    const char *needed = strsep(&fields, "|");
+    const bool has_dependency = needed && *needed;
     kei_dependency *dependency = KEI_NEW(arena, kei_dependency, 1);
-    if (fields)
-        *dependency = (kei_dependency){ .name = fields, .id = kei_name_id(fields) };
+    if (has_dependency)
+        *dependency = (kei_dependency){ .name = needed, .id = kei_name_id(needed) };
     *asset = (kei_asset){
         .name = name,
         .type = type,
@@ -27,7 +32,8 @@ static ke_status forge_asset(kei_arena *arena, const char *folder, char *fields,
         .hash = kei_hash_of(bytes, strlen(bytes)),
         .size = strlen(bytes),
         .dependencies = dependency,
-        .dependency_count = fields != NULL,
+        .dependency_count = has_dependency,
+        .source_size = fields ? strtoull(fields, NULL, 10) : strlen(bytes), /* what it will claim */
     };
     kei_path path;
     kei_path parent;
@@ -56,6 +62,22 @@ static ke_status write_bundle(const char *path, const kei_cooked *cooked, const 
     return status;
 }
 
+/* The entries are the first section of the index. */
+static ke_status claim_sizes(kei_arena *arena, const char *path, const kei_cooked *cooked,
+                             ke_error *err)
+{
+    ke_bytes file;
+    const ke_status status = kei_file_load(arena, path, &file, err);
+    if (status != KE_OK)
+        return status;
+    uint8_t *data = (uint8_t *)file.data;
+    keb_entry *entries = (keb_entry *)(data + kei_load_u64(((keb_header *)data)->index_offset));
+    for (size_t i = 0; i < cooked->asset_count; i++)
+        kei_store_u64(entries[i].size, cooked->assets[i].source_size);
+    seal_bundle(data, file.size);
+    return kei_file_save(path, file, err);
+}
+
 int main(int count, char **words)
 {
     kei_arena arena = { 0 };
@@ -71,6 +93,8 @@ int main(int count, char **words)
     }
     if (status == KE_OK)
         status = write_bundle(words[1], &cooked, rows, &err);
+    if (status == KE_OK)
+        status = claim_sizes(&arena, words[1], &cooked, &err);
     if (status != KE_OK)
         fprintf(stderr, "%s\n", err.message);
     kei_folder_remove_tree(folder.text, NULL);

@@ -243,4 +243,6 @@ void kei_chunks_release(const ke_bundle *bundle)
     for (size_t slot = 0; state->cache && slot < slot_count(bundle); slot++)
         release_cached(bundle, state->cache[slot]);
     kei_release(&bundle->allocator, state->cache, slot_count(bundle) * sizeof *state->cache);
+    state->cache = NULL;
+    state->cached_bytes = 0;
 }

@@ -36,7 +36,7 @@ ke_status kei_chunk_check(const kei_chunk *chunk, const uint8_t *stored, ke_erro
 ke_status kei_chunk_read(const ke_bundle *bundle, const kei_chunk *chunk, uint32_t start,
                          uint8_t *dst, uint32_t size, ke_error *err);
 
-/* Frees the decoders and the cache. */
+/* Frees the decoders and the cache, while no thread reads. A later read makes them again. */
 void kei_chunks_release(const ke_bundle *bundle);
 
 #endif
