@@ -3,15 +3,17 @@
 #include "base/text.h"
 #include "pack/pack.h"
 #include "project/rules.h"
+#include "report/json_fields.h"
 
-#include <inttypes.h>
+#include <string.h>
 
 enum {
     NAMES_SHOWN = 5
 };
 
 static const cli_option options[] = {
-    { "patch-from", "OLD_OUT", "also write patches from the bundles in that folder", 0 },
+    { "patch-from", "OLD_OUT", "also write patches from the bundles in that earlier cooked folder",
+      0 },
     { "strip-names", NULL, "leave the assets' names out, for a release", 0 },
     { "format", "F", "keb (default), or zip for engines that read ZIP", 0 },
     { 0 },
@@ -33,8 +35,15 @@ static int read_options(bundling *self)
     const char *format = cli_value(arguments, "format");
     if (format && kei_word_index("keb zip", format) < 0)
         return cli_usage_error(arguments, "--format takes keb or zip, not \"%s\"", format);
+    const char *output = cli_value(arguments, "output");
+    if (output && kei_word_index("keb zip", kei_path_extension(output)) >= 0 &&
+        kei_file_stat(output, NULL) != KEI_FILE_FOLDER)
+        return cli_usage_error(arguments,
+                               "-o names the folder that the bundles go in, not \"%s\"; "
+                               "they are named by \"bundles\" in " KEI_CONFIG_FILE,
+                               output);
     self->options.zip = format && strcmp(format, "zip") == 0;
-    self->options.strip_names = cli_value(arguments, "strip-names") != NULL;
+    self->options.strip_names = cli_has(arguments, "strip-names");
     self->options.patch_from = cli_value(arguments, "patch-from");
     self->cooking.options.want_assets = true;
     ke_error err;
@@ -132,35 +141,30 @@ static int pack(bundling *self)
 static void put_file_json(kei_buffer *out, const bundling *self, const kei_packed_file *file)
 {
     const kei_planned_bundle *bundle = file->bundle;
-    kei_buffer_text(out, "{\"name\": ");
-    kei_buffer_json_string(out, bundle->name);
-    kei_buffer_text(out, ", \"file\": ");
-    kei_buffer_json_string(out, file->name);
-    kei_buffer_format(out, ", \"size\": %" PRIu64 ", \"assets\": %zu", file->size,
-                      bundle->row_count);
-    kei_buffer_format(out, ", \"patch\": %s, \"written\": %s, \"needs\": [",
-                      file->is_patch ? "true" : "false", file->written ? "true" : "false");
-    for (size_t i = 0; i < bundle->need_count; i++) {
-        kei_buffer_text(out, i > 0 ? ", " : "");
-        kei_buffer_json_string(out, self->plan.bundles[bundle->needs[i]].name);
-    }
+    kei_field_open(out, NULL, '{');
+    kei_field_text(out, "name", bundle->name);
+    kei_field_text(out, "path", file->name);
+    kei_field_number(out, "size", file->size);
+    kei_field_number(out, "assets", bundle->row_count);
+    kei_field_flag(out, "patch", file->is_patch);
+    kei_field_flag(out, "written", file->written);
+    kei_field_open(out, "needs", '[');
+    for (size_t i = 0; i < bundle->need_count; i++)
+        kei_field_text(out, NULL, self->plan.bundles[bundle->needs[i]].name);
     kei_buffer_text(out, "]}");
 }
 
 static void put_json(kei_buffer *out, const bundling *self)
 {
-    kei_buffer_text(out, "\"bundles\": [");
-    for (size_t i = 0; i < self->result.file_count; i++) {
-        kei_buffer_text(out, i > 0 ? ", " : "");
+    kei_field_open(out, "bundles", '[');
+    for (size_t i = 0; i < self->result.file_count; i++)
         put_file_json(out, self, &self->result.files[i]);
-    }
-    kei_buffer_text(out, "], \"unreached\": [");
-    for (size_t i = 0; i < self->plan.unreached_count; i++) {
-        kei_buffer_text(out, i > 0 ? ", " : "");
-        kei_buffer_json_string(out, self->plan.unreached[i]);
-    }
-    kei_buffer_format(out, "], \"chunks\": {\"compressed\": %" PRIu64 ", \"cached\": %" PRIu64 "}",
-                      self->result.compressed_chunks, self->result.cached_chunks);
+    kei_buffer_u8(out, ']');
+    kei_field_texts(out, "unreached", self->plan.unreached, self->plan.unreached_count);
+    kei_field_open(out, "chunks", '{');
+    kei_field_number(out, "compressed", self->result.compressed_chunks);
+    kei_field_number(out, "cached", self->result.cached_chunks);
+    kei_buffer_u8(out, '}');
 }
 
 static void put_text(kei_buffer *out, const bundling *self)
@@ -173,23 +177,20 @@ static void put_text(kei_buffer *out, const bundling *self)
         kei_buffer_printable(out, path.text);
         kei_buffer_format(out, ": %s", cli_size(file->size).text);
         if (!file->is_patch)
-            kei_buffer_format(out, ", %zu %s", count, count == 1 ? "asset" : "assets");
+            kei_buffer_format(out, ", %zu asset%s", count, cli_plural(count));
         kei_buffer_text(out, file->written ? "\n" : " (unchanged)\n");
     }
 }
 
-static int summarise(bundling *self, int status)
+static int conclude(bundling *self, int status)
 {
-    kei_buffer text = { 0 };
-    if (self->cooking.arguments->json) {
-        put_json(&text, self);
-        status = cli_cooking_summarise(&self->cooking, status, kei_buffer_string(&text));
-        kei_buffer_free(&text);
-        return status;
-    }
-    status = cli_cooking_summarise(&self->cooking, status, NULL);
-    put_text(&text, self);
-    return cli_flush(&text) ? status : CLI_FAILURE;
+    kei_buffer out = { 0 };
+    status = cli_cooking_conclude(&self->cooking, status, &out);
+    if (self->cooking.arguments->json)
+        put_json(&out, self);
+    else
+        put_text(&out, self);
+    return cli_finish(self->cooking.arguments, status, &out);
 }
 
 static int run(const cli_arguments *arguments)
@@ -205,23 +206,30 @@ static int run(const cli_arguments *arguments)
     if (status == CLI_SUCCESS)
         status = cli_cooking_run(&self.cooking);
 
-    if (status == CLI_SUCCESS) {
+    if (status == CLI_SUCCESS)
         status = pack(&self);
-    } else if (self.cooking.published) {
-        kei_buffer text = { 0 };
-        kei_buffer_text(&text, "the cook failed, so the bundles are left as they were");
-        say(&self, KE_SEVERITY_NOTE, NULL, &text);
-    }
+    else if (self.cooking.published)
+        cli_note(arguments, NULL, "the cook failed, so the bundles are left as they were");
     if (self.cooking.published)
-        status = summarise(&self, status);
+        status = conclude(&self, status);
     cli_cooking_close(&self.cooking);
     return status;
 }
+
+static const char details[] =
+    "It cooks as `ke-assets cook` does, and packs all assets into OUT/assets.keb, unless "
+    "\"bundles\" in\n"
+    "SRC/ke-assets.json names others. Ship only the .keb files, and keep each release's OUT for "
+    "patches.\n"
+    "\n"
+    "  $ ke-assets bundle art\n"
+    "  $ ke-assets bundle art -o 1.1 --set bundle.level=best --strip-names --patch-from 1.0\n";
 
 const cli_command cli_bundle = {
     .name = "bundle",
     .operands = "[SRC] [OPTION]...",
     .summary = "Cook a source tree, and pack it into compressed bundles.",
+    .details = details,
     .options = options,
     .shared_options = cli_cooking_options,
     .run = run,

@@ -1,14 +1,21 @@
-/* What the subcommands share: their table of options, and terminal output. */
+/* What the subcommands share: their table of options, their messages, and their output. */
 #ifndef KE_CMD_CLI_H
 #define KE_CMD_CLI_H
 
+#include <ke/cook.h>
+
 #include "base/buffer.h"
+#include "project/settings.h"
 
 enum {
     CLI_SUCCESS = 0,
     CLI_FAILURE = 1, /* an asset or a check failed */
     CLI_USAGE = 2,   /* wrong usage or configuration */
 };
+
+#define CLI_NAME_A_BUILD "name a bundle or cooked folder, such as build/assets/desktop"
+
+/* Commands ------------------------------------------------------------------------------------ */
 
 /* A table of these ends with a zeroed row. The help and the parser both come from it. */
 typedef struct cli_option {
@@ -23,19 +30,28 @@ typedef struct cli_argument {
     const char *text;
 } cli_argument;
 
+/* What has been said, and is still owed to the JSON. */
+typedef struct cli_record {
+    kei_buffer messages; /* the items of an array */
+    kei_buffer error;    /* the text of the one that stopped the command */
+} cli_record;
+
 typedef struct cli_arguments {
-    const struct cli_command *command;
+    const struct cli_command *command; /* NULL where there is none */
     const cli_argument *items;
     size_t count;
     bool json; /* every subcommand takes --json */
+    cli_record *record;
 } cli_arguments;
 
 typedef struct cli_command {
     const char *name;
     const char *operands; /* for the help: "PATH [NAME]... -o DIR" */
     const char *summary;
+    const char *details; /* lines that end the help */
     const cli_option *options;
     const cli_option *shared_options; /* optional */
+    bool writes_events;               /* its JSON is an object a line, each with an "event" */
     int (*run)(const cli_arguments *arguments);
 } cli_command;
 
@@ -47,35 +63,87 @@ extern const cli_command cli_verify;
 extern const cli_command cli_stats;
 extern const cli_command cli_extract;
 
-/* Parses the words after the subcommand, answers --help, and runs it. */
-int cli_run(const cli_command *command, int count, char **words);
+/* Ends with NULL. */
+extern const cli_command *const cli_commands[];
+
+/* Each gives NULL where there is none. */
+const cli_command *cli_command_named(const char *name);
+const cli_option *cli_option_at(const cli_command *command, size_t index);
+const cli_option *cli_option_named(const cli_command *command, const char *name);
+
+/* Fills a zeroed registry with the built-in cookers; or, given a name, with only that one. */
+void cli_register_cookers(kei_registry *registry, const char *only);
+
+/* Arguments ----------------------------------------------------------------------------------- */
+
+/* Parses the words after the subcommand, which end with NULL; answers --help, or runs it. */
+int cli_run(cli_arguments *arguments, int count, char **words);
 
 /* The last value of an option, or NULL; "" for a switch that was given. */
 const char *cli_value(const cli_arguments *arguments, const char *name);
 
+bool cli_has(const cli_arguments *arguments, const char *name);
+
 /* The value of an option's `index`th use, or NULL. A NULL `name` gives the operands. */
 const char *cli_nth(const cli_arguments *arguments, const char *name, size_t index);
 
-/* Prints the error, points to --help, and gives CLI_USAGE. With --json, also writes it as JSON. */
+/* Appends all of those, as `const char *`. */
+void cli_collect(const cli_arguments *arguments, const char *name, kei_buffer *values);
+
+/* The rest give an exit status, having reported any mistake. */
+
+/* Each leaves `out` alone where the option was not given. */
+int cli_read_jobs(const cli_arguments *arguments, unsigned *out);
+int cli_read_size(const cli_arguments *arguments, const char *name, uint64_t *out);
+
+/* -j as a number of threads, for work that is not a cook. */
+int cli_read_threads(const cli_arguments *arguments, unsigned *out);
+
+/* The only operand, or else ".". `second` says where a second operand may have belonged. */
+int cli_read_source(const cli_arguments *arguments, const char *second, const char **out);
+
+/* Refuses the space-separated `names` unless the option `needed` is given. */
+int cli_require(const cli_arguments *arguments, const char *names, const char *needed);
+
+/* Messages ------------------------------------------------------------------------------------ */
+
+/* Prints it, and keeps it for the JSON. */
+void cli_say(const cli_arguments *arguments, const ke_message *message);
+
+void cli_note(const cli_arguments *arguments, const char *path, const char *text);
+
+/* Each says an error that stops the command, and gives its exit status: for one from the library,
+ * CLI_USAGE with KE_ERR_CONFIG and KE_ERR_ARGUMENT. A usage error also points to --help. */
 int cli_usage_error(const cli_arguments *arguments, const char *format, ...) KE_PRINTF(2, 3);
-
-/* Likewise for an error from the library. Gives CLI_USAGE for KE_ERR_CONFIG and KE_ERR_ARGUMENT,
- * else CLI_FAILURE. A message that starts "<path>: " is printed as "<path>: error: ...". */
 int cli_fail(const cli_arguments *arguments, const ke_error *err);
+int cli_fail_memory(const cli_arguments *arguments);
 
-/* Takes "<path>: <cause>" apart, in place. The path is NULL where the message starts with none. */
-const char *cli_split_error(ke_error *err, const char **path);
+/* Takes "<path>: <cause>" apart, in place. The path is NULL where the text starts with none. */
+ke_message cli_message_of(ke_error *err);
 
-/* Prints "path[:line[:column]]: severity: message" to standard error, escaped for a terminal.
- * `severity` is "error", "warning" or "note". A NULL `path` is the program's name. */
-void cli_diagnose(const char *severity, const char *path, uint32_t line, uint32_t column,
-                  const char *message);
+/* Appends the members of a message's JSON object. */
+void cli_message_json(kei_buffer *out, const ke_message *message);
 
-/* The same as a GitHub Actions annotation. cli_diagnose adds one where GITHUB_ACTIONS is "true". */
-void cli_annotate(const char *severity, const char *path, uint32_t line, uint32_t column,
-                  const char *message);
+/* Opens the JSON object that a command ends with: "ok", and all that has been said since the last
+ * one. Add members, and pass it to cli_finish. */
+void cli_start_json(const cli_arguments *arguments, int status, kei_buffer *out);
 
-/* Writes a buffer to standard output at once, and frees it. False where that failed. */
+/* Adds an array of the JSON values in `items`, and frees those. */
+void cli_move_items(kei_buffer *out, const char *key, kei_buffer *items);
+
+/* Writes and frees the text, or the open JSON object. Gives `status`, or a failure to write. */
+int cli_finish(const cli_arguments *arguments, int status, kei_buffer *out);
+
+/* Writes the JSON for an error that stopped the command, if that is still owed. */
+void cli_settle_error(const cli_arguments *arguments);
+
+/* The terminal -------------------------------------------------------------------------------- */
+
+/* Prints "path[:line[:column]]: severity: text" to standard error, escaped for a terminal; and
+ * where GITHUB_ACTIONS is "true", an annotation. Any thread may call it. */
+void cli_print_message(const ke_message *message);
+
+/* Writes a buffer to standard output at once, and frees it. False where any write has failed. */
 bool cli_flush(kei_buffer *text);
 
 /* "12.3 MiB" */
@@ -84,6 +152,11 @@ typedef struct cli_size_text {
 } cli_size_text;
 
 cli_size_text cli_size(uint64_t bytes);
+
+static inline const char *cli_plural(uint64_t count)
+{
+    return count == 1 ? "" : "s";
+}
 
 bool cli_is_terminal(void); /* standard error */
 

@@ -21,9 +21,13 @@ static int read_shard(cli_cooking *cooking)
                                KEI_SHARD_LIMIT, text);
     if (cooking->options.remote && !cooking->options.remote_write)
         return cli_usage_error(cooking->arguments, "a shard's work is lost without --remote-write");
-    if (cooking->options.want_assets || cli_value(cooking->arguments, "emit"))
-        return cli_usage_error(cooking->arguments,
-                               "a shard publishes nothing, so ask the last cook for that");
+    static const char *const sequels[] = { "mirror", "emit", "emit-split", "scan-code", "depfile" };
+    for (size_t i = 0; i < sizeof sequels / sizeof *sequels; i++) {
+        if (cli_has(cooking->arguments, sequels[i]))
+            return cli_usage_error(cooking->arguments,
+                                   "a shard publishes nothing, so give --%s to the last cook",
+                                   sequels[i]);
+    }
     cooking->cook_only = true;
     cooking->options.shard = (kei_shard){ (unsigned)number, (unsigned)count };
     return CLI_SUCCESS;
@@ -39,16 +43,30 @@ static int run(const cli_arguments *arguments)
         status = cli_cooking_open(&cooking);
     if (status == CLI_SUCCESS)
         status = cli_cooking_run(&cooking);
-    if (cooking.published)
-        status = cli_cooking_summarise(&cooking, status, NULL);
+    if (cooking.published) {
+        kei_buffer out = { 0 };
+        status = cli_cooking_conclude(&cooking, status, &out);
+        status = cli_finish(arguments, status, &out);
+    }
     cli_cooking_close(&cooking);
     return status;
 }
+
+static const char details[] =
+    "SRC may be left out where this folder has a ke-assets.json. A file's extension picks its "
+    "cooker,\n"
+    "and any other file is shipped as it is. Its asset is named by its path in SRC, in lower "
+    "case.\n"
+    "The summary counts sources: cooked now, taken from the cache, unchanged in OUT, and failed.\n"
+    "\n"
+    "  $ ke-assets cook art --emit code/assets.h\n"
+    "  $ ke-assets cook art --profile mobile --set texture.quality=fast\n";
 
 const cli_command cli_cook = {
     .name = "cook",
     .operands = "[SRC] [OPTION]...",
     .summary = "Cook a source tree into a folder of game-ready files and a manifest.",
+    .details = details,
     .options = options,
     .shared_options = cli_cooking_options,
     .run = run,

@@ -6,80 +6,74 @@
 #include "pack/mirror.h"
 #include "pipeline/marker.h"
 
+#include <string.h>
+
+#define LEAST_MEMORY (UINT64_C(1) << 20)
+
 const cli_option cli_cooking_options[] = {
     { "output", "OUT", "the cooked folder (default build/assets/PROFILE)", 'o' },
     { "profile", "P", "desktop (default), mobile, web, or one from the config", 0 },
-    { "set", "KEY=VALUE", "a setting for every asset; may be repeated", 0 },
+    { "set", "KEY=VALUE", "for every asset; may be repeated; see ke-assets --help-settings", 0 },
     { "jobs", "N", "how many cores to use (default: all)", 'j' },
     { "cache", "DIR", "the cache (default $KE_ASSETS_CACHE, else ~/.cache/ke-assets)", 0 },
     { "explain", NULL, "say why each source was cooked", 0 },
     { "list-skipped", NULL, "list the files that are not shipped", 0 },
     { "allow-commands", NULL, "let the tree's rules run commands", 0 },
-    { "warnings-as-errors", NULL, "fail where there is a warning", 0 },
+    { "warnings-as-errors", NULL, "fail where the tree has a warning", 0 },
     { "mirror", "DIR", "also keep a plainly named copy of every asset there", 0 },
     { "remote", "URL", "a shared cache: a folder, http(s)://... or s3://BUCKET/PREFIX", 0 },
     { "remote-write", NULL, "also upload to it", 0 },
-    { "memory", "SIZE", "how much memory to keep within (default: the machine's)", 0 },
+    { "memory", "SIZE", "the memory to keep within, such as 4G (default: the machine's)", 0 },
     { "trace", "FILE", "write a timeline that Perfetto opens", 0 },
-    CLI_EMIT_OPTIONS,
+    { "emit", "FILE", "write constants for the assets: .h, .hpp or .cs; may be repeated", 0 },
+    { "emit-split", NULL, "write them in a file for each type", 0 },
+    { "scan-code", "DIR", "check each KE_ID and KE_STATIC_ID in DIR; may be repeated", 0 },
+    { "depfile", "FILE", "write what the cook depends on, for Make, Ninja or CMake", 0 },
+    { "depfile-target", "NAME", "the target of that rule (default OUT/manifest.json)", 0 },
     { 0 },
 };
 
-static int read_source(cli_cooking *cooking)
-{
-    const cli_arguments *arguments = cooking->arguments;
-    const char *source = cooking->options.desc.source = cli_nth(arguments, NULL, 0);
-    if (cli_nth(arguments, NULL, 1))
-        return cli_usage_error(arguments, "expected one source folder, but \"%s\" follows it",
-                               cli_nth(arguments, NULL, 1));
-    if (!source && kei_file_stat(KEI_CONFIG_FILE, NULL) != KEI_FILE_REGULAR)
-        return cli_usage_error(arguments,
-                               "name the source folder; there is no " KEI_CONFIG_FILE " here");
-    return CLI_SUCCESS;
-}
-
-static int read_jobs(cli_cooking *cooking)
-{
-    const char *text = cli_value(cooking->arguments, "jobs");
-    double jobs = 0;
-    if (text &&
-        (!kei_parse_number(text, &jobs) || jobs < 1 || jobs > 1e6 || jobs != (unsigned)jobs))
-        return cli_usage_error(cooking->arguments, "-j takes a whole number from 1, not \"%s\"",
-                               text);
-    cooking->options.desc.jobs = (unsigned)jobs;
-    return CLI_SUCCESS;
-}
-
 static int read_memory(cli_cooking *cooking)
 {
-    const char *text = cli_value(cooking->arguments, "memory");
-    if (text && (!kei_parse_size(text, &cooking->options.memory) || cooking->options.memory == 0))
-        return cli_usage_error(cooking->arguments, "--memory takes a size such as 4G, not \"%s\"",
-                               text);
-    return CLI_SUCCESS;
-}
-
-static int read_remote(cli_cooking *cooking)
-{
-    cooking->options.remote = cli_value(cooking->arguments, "remote");
-    cooking->options.remote_write = cli_value(cooking->arguments, "remote-write") != NULL;
-    if (cooking->options.remote_write && !cooking->options.remote)
-        return cli_usage_error(cooking->arguments, "--remote-write needs --remote URL");
-    return CLI_SUCCESS;
+    const cli_arguments *arguments = cooking->arguments;
+    uint64_t *memory = &cooking->options.memory;
+    const int status = cli_read_size(arguments, "memory", memory);
+    if (status == CLI_SUCCESS && *memory > 0 && *memory < LEAST_MEMORY)
+        return cli_usage_error(arguments, "--memory %s is only %s; give a unit, as in 4G",
+                               cli_value(arguments, "memory"), cli_size(*memory).text);
+    return status;
 }
 
 static int read_settings(cli_cooking *cooking)
 {
-    const char **pairs = KEI_NEW(&cooking->arena, const char *, cooking->arguments->count + 1);
-    if (!pairs)
-        return cli_fail(cooking->arguments,
-                        &(ke_error){ KE_ERR_MEMORY, .message = "out of memory" });
-    size_t count = 0;
-    while ((pairs[count] = cli_nth(cooking->arguments, "set", count)))
-        count++;
-    cooking->options.desc.settings = pairs;
-    cooking->options.desc.setting_count = count;
+    ke_cook_desc *desc = &cooking->options.desc;
+    cli_collect(cooking->arguments, "set", &cooking->settings);
+    if (cooking->settings.failed)
+        return cli_fail_memory(cooking->arguments);
+    desc->settings = KEI_ITEMS(&cooking->settings, const char *);
+    desc->setting_count = KEI_LENGTH(&cooking->settings, const char *);
+    /* Before the operands, where the value of `--set KEY VALUE` would be a second one. */
+    for (size_t i = 0; i < desc->setting_count; i++) {
+        if (!strchr(desc->settings[i], '='))
+            return cli_usage_error(cooking->arguments, "--set takes KEY=VALUE, not \"%s\"",
+                                   desc->settings[i]);
+    }
     return CLI_SUCCESS;
+}
+
+static int read_options(cli_cooking *cooking)
+{
+    const cli_arguments *arguments = cooking->arguments;
+    int status = read_settings(cooking);
+    if (status == CLI_SUCCESS)
+        status = read_memory(cooking);
+    if (status == CLI_SUCCESS)
+        status = cli_read_jobs(arguments, &cooking->options.desc.jobs);
+    if (status == CLI_SUCCESS)
+        status = cli_require(arguments, "remote-write", "remote");
+    if (status == CLI_SUCCESS)
+        status = cli_require(arguments, "depfile-target", "depfile");
+    return status;
 }
 
 static void on_stage(void *user, const char *name, int64_t started, int64_t ended)
@@ -87,39 +81,47 @@ static void on_stage(void *user, const char *name, int64_t started, int64_t ende
     cli_trace_stage(&((cli_cooking *)user)->trace, name, started, ended);
 }
 
-int cli_cooking_prepare(cli_cooking *cooking, const cli_arguments *arguments)
+int cli_cooking_prepare_for(cli_cooking *cooking, const cli_arguments *arguments,
+                            const char *source)
 {
     *cooking = (cli_cooking){
         .arguments = arguments,
         .started = kei_now(),
-        .explain = cli_value(arguments, "explain") != NULL,
+        .explain = cli_has(arguments, "explain"),
         .on_terminal = cli_is_terminal(),
     };
     cooking->options = (kei_pipeline_options){
         .desc = {
             .struct_size = sizeof(ke_cook_desc),
+            .source = source,
             .output = cli_value(arguments, "output"),
             .profile = cli_value(arguments, "profile"),
             .cache = cli_value(arguments, "cache"),
-            .allow_commands = cli_value(arguments, "allow-commands") != NULL,
+            .allow_commands = cli_has(arguments, "allow-commands"),
         },
         .built_in = kei_builtin_cookers,
-        .want_assets = cli_value(arguments, "mirror") != NULL,
+        .remote = cli_value(arguments, "remote"),
+        .remote_write = cli_has(arguments, "remote-write"),
+        .want_assets = cli_has(arguments, "mirror"),
         .listener = {
             .message = cli_cooking_on_message,
             .source = cli_cooking_on_source,
-            .skipped = cli_value(arguments, "list-skipped") ? cli_cooking_on_skipped : NULL,
-            .stage = cli_value(arguments, "trace") ? on_stage : NULL,
+            .skipped = cli_has(arguments, "list-skipped") ? cli_cooking_on_skipped : NULL,
+            .stage = cli_has(arguments, "trace") ? on_stage : NULL,
             .user = cooking,
         },
     };
     cooking->trace.origin = cooking->started;
-    int (*const readers[])(cli_cooking *) = { read_source, read_jobs, read_memory, read_remote,
-                                              read_settings };
-    int status = CLI_SUCCESS;
-    for (size_t i = 0; status == CLI_SUCCESS && i < sizeof readers / sizeof *readers; i++)
-        status = readers[i](cooking);
-    return status;
+    return read_options(cooking);
+}
+
+int cli_cooking_prepare(cli_cooking *cooking, const cli_arguments *arguments)
+{
+    const int status = cli_cooking_prepare_for(cooking, arguments, NULL);
+    if (status != CLI_SUCCESS)
+        return status;
+    return cli_read_source(arguments, "the cooked folder follows -o",
+                           &cooking->options.desc.source);
 }
 
 ke_status cli_cooking_configure(cli_cooking *cooking, ke_error *err)
@@ -133,15 +135,23 @@ ke_status cli_cooking_configure(cli_cooking *cooking, ke_error *err)
     return status;
 }
 
+static ke_status open_pipeline(cli_cooking *cooking, ke_error *err)
+{
+    const char *mirror = cli_value(cooking->arguments, "mirror");
+    ke_status status = kei_pipeline_open(&cooking->options, &cooking->pipeline, err);
+    if (status == KE_OK)
+        status = cli_cooking_configure(cooking, err);
+    if (status == KE_OK && mirror)
+        status = kei_marker_place(kei_pipeline_config(cooking->pipeline), mirror, err);
+    if (status == KE_OK)
+        status = cli_emit_void_depfile(&cooking->emit, cooking->pipeline, err);
+    return status;
+}
+
 int cli_cooking_open(cli_cooking *cooking)
 {
     ke_error err;
-    const char *mirror = cli_value(cooking->arguments, "mirror");
-    if (kei_pipeline_open(&cooking->options, &cooking->pipeline, &err) != KE_OK ||
-        cli_cooking_configure(cooking, &err) != KE_OK ||
-        (mirror && kei_marker_place(kei_pipeline_config(cooking->pipeline), mirror, &err) != KE_OK))
-        return cli_fail(cooking->arguments, &err);
-    return CLI_SUCCESS;
+    return open_pipeline(cooking, &err) == KE_OK ? CLI_SUCCESS : cli_fail(cooking->arguments, &err);
 }
 
 static int update_mirror(cli_cooking *cooking)
@@ -155,7 +165,7 @@ static int update_mirror(cli_cooking *cooking)
 
 static int emit_code(cli_cooking *cooking)
 {
-    if (cooking->cook_only || !cli_emit_wants_assets(&cooking->emit))
+    if (!cli_emit_wants_assets(&cooking->emit))
         return CLI_SUCCESS;
     kei_messages messages = { .tell = cli_cooking_on_message, .user = cooking };
     const bool complete = cooking->summary.failed == 0 || cooking->options.keep_stale;
@@ -175,11 +185,10 @@ static int save_trace(cli_cooking *cooking)
 
 int cli_cooking_check_warnings(cli_cooking *cooking)
 {
-    static const ke_error err = { .message =
-                                      "there are warnings, and --warnings-as-errors is given" };
-    const bool refused =
-        cooking->summary.warnings > 0 && cli_value(cooking->arguments, "warnings-as-errors");
-    return refused ? cli_cooking_fail(cooking, &err) : CLI_SUCCESS;
+    if (cooking->summary.warnings == 0 || !cli_has(cooking->arguments, "warnings-as-errors"))
+        return CLI_SUCCESS;
+    const ke_error err = { .message = "there are warnings, and --warnings-as-errors is given" };
+    return cli_cooking_fail(cooking, &err);
 }
 
 int cli_cooking_finish(cli_cooking *cooking, ke_status result, const ke_error *err)
@@ -206,11 +215,21 @@ int cli_cooking_run(cli_cooking *cooking)
     return cli_cooking_finish(cooking, result, &err);
 }
 
+int cli_cooking_conclude(cli_cooking *cooking, int status, kei_buffer *out)
+{
+    kei_messages messages = { .tell = cli_cooking_on_message, .user = cooking };
+    cli_emit_write_depfile(&cooking->emit, cooking->pipeline, status != CLI_SUCCESS, &messages);
+    if (status == CLI_SUCCESS && messages.errors > 0)
+        status = CLI_FAILURE;
+    cli_cooking_summarise(cooking, status, out);
+    return status;
+}
+
 void cli_cooking_close(cli_cooking *cooking)
 {
     kei_pipeline_close(cooking->pipeline);
     cli_emit_free(&cooking->emit);
-    kei_buffer_free(&cooking->messages);
+    kei_buffer_free(&cooking->settings);
     kei_buffer_free(&cooking->explanations);
     kei_buffer_free(&cooking->skipped);
     kei_buffer_free(&cooking->trace.events);

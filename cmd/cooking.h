@@ -21,14 +21,14 @@ typedef struct cli_cooking {
     bool published;          /* the last run got that far, though sources may have failed */
 
     kei_arena arena;
+    kei_buffer settings; /* const char * */
     int64_t started;
     int64_t progress_shown;
     cli_trace trace;
     bool explain;
     bool on_terminal;
     bool bar_is_up;
-    kei_buffer messages;     /* JSON objects, for the summary */
-    kei_buffer explanations; /* likewise */
+    kei_buffer explanations; /* JSON objects, for the summary */
     kei_buffer skipped;      /* likewise */
 } cli_cooking;
 
@@ -36,6 +36,11 @@ typedef struct cli_cooking {
 
 /* Reads the options. SRC is the first operand, and no other is allowed. */
 int cli_cooking_prepare(cli_cooking *cooking, const cli_arguments *arguments);
+
+/* The same, where the operands mean something else. */
+int cli_cooking_prepare_for(cli_cooking *cooking, const cli_arguments *arguments,
+                            const char *source);
+
 int cli_cooking_open(cli_cooking *cooking);
 
 /* Reads the sections of the config that the command line owns. Opening does it; do it again after
@@ -43,15 +48,18 @@ int cli_cooking_open(cli_cooking *cooking);
 ke_status cli_cooking_configure(cli_cooking *cooking, ke_error *err);
 
 /* Cooks, and does what the options ask for afterwards. Where `published` is then set, a summary
- * is still owed; where not, the error has been written, as JSON too. */
+ * is still owed; where not, an error has stopped the command. */
 int cli_cooking_run(cli_cooking *cooking);
 
 /* The second half of that, given what kei_pipeline_run gave. */
 int cli_cooking_finish(cli_cooking *cooking, ke_status result, const ke_error *err);
 
-/* Prints the summary. With --json that is one object, with `more_json` (which may be NULL) added
- * to its members: `"bundles": [...]`. Gives `status`, or a failure to write. */
-int cli_cooking_summarise(cli_cooking *cooking, int status, const char *more_json);
+/* Ends a run that published, once its `status` is final: writes the depfile, and starts `out` with
+ * the summary, as text or as an open JSON object. Pass that and the result to cli_finish. */
+int cli_cooking_conclude(cli_cooking *cooking, int status, kei_buffer *out);
+
+/* The summary alone. */
+void cli_cooking_summarise(cli_cooking *cooking, int status, kei_buffer *out);
 
 /* Fails where there are warnings and --warnings-as-errors is given. */
 int cli_cooking_check_warnings(cli_cooking *cooking);
@@ -66,13 +74,11 @@ void cli_cooking_on_message(void *user, const ke_message *message);
 void cli_cooking_on_source(void *user, const kei_source_report *report);
 void cli_cooking_on_skipped(void *user, const char *path, const char *reason);
 
+/* Prints "<verb> <name>", and ": <reason>" unless that is NULL. */
+void cli_cooking_print_line(cli_cooking *cooking, const char *verb, const char *name,
+                            const char *reason);
+
 /* Takes the progress bar down, before other output. */
 void cli_cooking_clear_bar(cli_cooking *cooking);
-
-/* "unchanged", "cached", "cooked" or "failed". */
-const char *cli_outcome_text(kei_outcome outcome);
-
-/* Appends the members of a message's JSON object, without its braces. */
-void cli_message_json(kei_buffer *out, const ke_message *message);
 
 #endif

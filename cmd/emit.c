@@ -1,12 +1,13 @@
 #include "emit.h"
 
 #include "codegen/depfile.h"
+#include "codegen/emit.h"
 
 ke_status cli_emit_prepare(cli_emit *emit, const cli_arguments *arguments, const kei_config *config,
                            ke_error *err)
 {
     cli_emit_free(emit);
-    emit->options.split = cli_value(arguments, "emit-split") != NULL;
+    emit->options.split = cli_has(arguments, "emit-split");
     emit->depfile = cli_value(arguments, "depfile");
     emit->depfile_target = cli_value(arguments, "depfile-target");
 
@@ -17,10 +18,8 @@ ke_status cli_emit_prepare(cli_emit *emit, const cli_arguments *arguments, const
     for (size_t i = 0; status == KE_OK && (path = cli_nth(arguments, "scan-code", i)); i++)
         status = kei_emit_add_code_folder(&emit->options, &emit->arena, path, err);
 
-    if (status == KE_OK && emit->depfile_target && !emit->depfile)
-        return kei_fail(err, KE_ERR_CONFIG, "--depfile-target needs --depfile");
-    if (status == KE_OK && cli_value(arguments, "emit-split") && emit->options.files.count == 0)
-        return kei_fail(err, KE_ERR_CONFIG, "--emit-split needs --emit");
+    if (status == KE_OK && cli_has(arguments, "emit-split") && emit->options.files.count == 0)
+        return kei_fail(err, KE_ERR_CONFIG, "--emit-split needs --emit FILE");
     return status;
 }
 
@@ -29,14 +28,42 @@ bool cli_emit_wants_assets(const cli_emit *emit)
     return emit->options.files.count > 0 || emit->options.code_folders.count > 0 || emit->depfile;
 }
 
-static void write_depfile(const cli_emit *emit, const kei_pipeline *pipeline, bool failed,
-                          kei_messages *messages)
+void cli_emit_run(cli_emit *emit, const kei_pipeline *pipeline, bool complete,
+                  kei_messages *messages)
 {
+    emit->changed = false;
+    kei_code_scan_free(&emit->code);
+    if (!complete)
+        return;
+    const kei_cooked *cooked = kei_pipeline_cooked(pipeline);
+    emit->changed = kei_emit(&emit->options, cooked, kei_pipeline_tree(pipeline), messages);
+    kei_code_scan_run(&emit->code, emit->options.code_folders, cooked, messages);
+}
+
+static const char *target_of(const cli_emit *emit, const kei_pipeline *pipeline, kei_path *manifest)
+{
+    if (emit->depfile_target)
+        return emit->depfile_target;
+    return kei_path_join(manifest, kei_pipeline_output(pipeline), KEI_MANIFEST_FILE);
+}
+
+ke_status cli_emit_void_depfile(const cli_emit *emit, const kei_pipeline *pipeline, ke_error *err)
+{
+    if (!emit->depfile)
+        return KE_OK;
     kei_path manifest;
-    kei_path_join(&manifest, kei_pipeline_output(pipeline), KEI_MANIFEST_FILE);
+    return kei_depfile_void(emit->depfile, target_of(emit, pipeline, &manifest), err);
+}
+
+void cli_emit_write_depfile(const cli_emit *emit, const kei_pipeline *pipeline, bool failed,
+                            kei_messages *messages)
+{
+    if (!emit->depfile)
+        return;
+    kei_path manifest;
     const kei_depfile depfile = {
         .path = emit->depfile,
-        .target = emit->depfile_target ? emit->depfile_target : manifest.text,
+        .target = target_of(emit, pipeline, &manifest),
         .tree = kei_pipeline_tree(pipeline),
         .code = &emit->code,
         .failed = failed,
@@ -44,23 +71,7 @@ static void write_depfile(const cli_emit *emit, const kei_pipeline *pipeline, bo
     kei_depfile_write(&depfile, messages);
     /* A manifest that did not change would stay older than the sources, and be remade for ever. */
     if (!emit->depfile_target)
-        kei_file_touch(manifest.text);
-}
-
-void cli_emit_run(cli_emit *emit, const kei_pipeline *pipeline, bool complete,
-                  kei_messages *messages)
-{
-    emit->changed = false;
-    kei_code_scan_free(&emit->code);
-    if (!cli_emit_wants_assets(emit))
-        return;
-    const kei_cooked *cooked = kei_pipeline_cooked(pipeline);
-    if (complete) {
-        emit->changed = kei_emit(&emit->options, cooked, kei_pipeline_tree(pipeline), messages);
-        kei_code_scan_run(&emit->code, &emit->options.code_folders, cooked, messages);
-    }
-    if (emit->depfile)
-        write_depfile(emit, pipeline, !complete || messages->errors > 0, messages);
+        kei_file_touch(depfile.target);
 }
 
 void cli_emit_free(cli_emit *emit)

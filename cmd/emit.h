@@ -7,16 +7,6 @@
 #include "codegen/scan_code.h"
 #include "pipeline/pipeline.h"
 
-/* Rows for a table of options. */
-/* clang-format off */
-#define CLI_EMIT_OPTIONS                                                                          \
-    { "emit", "FILE", "write constants for the assets: .h, .hpp or .cs; may be repeated", 0 },    \
-    { "emit-split", NULL, "write them in a file for each type", 0 },                              \
-    { "scan-code", "DIR", "check each KE_ID and KE_STATIC_ID in DIR; may be repeated", 0 },       \
-    { "depfile", "FILE", "write what the cook depends on, for Make, Ninja or CMake", 0 },         \
-    { "depfile-target", "NAME", "the target of that rule (default OUT/manifest.json)", 0 }
-/* clang-format on */
-
 /* Zero it first. */
 typedef struct cli_emit {
     kei_arena arena;
@@ -40,6 +30,13 @@ bool cli_emit_wants_assets(const cli_emit *emit);
  * because sources failed, the code stays as it was. */
 void cli_emit_run(cli_emit *emit, const kei_pipeline *pipeline, bool complete,
                   kei_messages *messages);
+
+/* Before a cook: has the depfile ask for another, in case this one is stopped half-way. */
+ke_status cli_emit_void_depfile(const cli_emit *emit, const kei_pipeline *pipeline, ke_error *err);
+
+/* After all else that the command does. Where any of that `failed`, it must run again. */
+void cli_emit_write_depfile(const cli_emit *emit, const kei_pipeline *pipeline, bool failed,
+                            kei_messages *messages);
 
 void cli_emit_free(cli_emit *emit);
 

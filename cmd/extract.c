@@ -1,6 +1,5 @@
 #include "findings.h"
 
-#include "base/system.h"
 #include "base/text.h"
 #include "report/extract.h"
 #include "report/json_fields.h"
@@ -12,6 +11,7 @@ static const cli_option options[] = {
     { "decode", NULL, "write PNG, plain GLB, WAV or JSON instead of the cooked formats", 0 },
     { "overwrite", NULL, "replace files in DIR that have other bytes", 0 },
     { "base", "BUNDLE", "what PATH, a patch, is mounted over; repeat it for a chain", 0 },
+    { "jobs", "N", "how many cores to use (default: all)", 'j' },
     { 0 },
 };
 
@@ -33,14 +33,14 @@ static void print_totals(const cli_findings *printer, const char *folder)
 {
     kei_buffer text = { 0 };
     kei_buffer_format(&text, "%" PRIu64 " file%s, %s, written to ", printer->count,
-                      printer->count == 1 ? "" : "s", cli_size(printer->size).text);
+                      cli_plural(printer->count), cli_size(printer->size).text);
     kei_buffer_printable(&text, folder);
     kei_buffer_u8(&text, '\n');
     cli_flush(&text);
 }
 
 static int extract(const cli_arguments *arguments, const kei_buffer *operands,
-                   const kei_buffer *bases)
+                   const kei_buffer *bases, unsigned threads)
 {
     cli_findings printer = { .arguments = arguments };
     kei_findings findings = { .tell = cli_tell_finding, .context = &printer };
@@ -51,44 +51,54 @@ static int extract(const cli_arguments *arguments, const kei_buffer *operands,
         .names = KEI_ITEMS(operands, const char *) + 1,
         .name_count = KEI_LENGTH(operands, const char *) - 1,
         .folder = cli_value(arguments, "output"),
-        .decode = cli_value(arguments, "decode") != NULL,
-        .overwrite = cli_value(arguments, "overwrite") != NULL,
-        .threads = kei_core_count(),
+        .decode = cli_has(arguments, "decode"),
+        .overwrite = cli_has(arguments, "overwrite"),
+        .threads = threads,
         .written = count_file,
         .context = &printer,
     };
     ke_error err;
-    const ke_status status = kei_extract(&extraction, &findings, &err);
-    if (status != KE_OK) {
-        cli_findings_free(&printer);
-        return cli_fail(arguments, &err);
-    }
-    if (!arguments->json && (printer.count > 0 || findings.errors == 0))
+    int status = CLI_SUCCESS;
+    if (kei_extract(&extraction, &findings, &err) != KE_OK)
+        status = cli_fail(arguments, &err);
+    else if (!arguments->json && (printer.count > 0 || findings.errors == 0))
         print_totals(&printer, extraction.folder);
-    return cli_findings_finish(&printer, &findings, "files");
+    return cli_findings_finish(&printer, status, &findings, "files");
 }
 
 static int run(const cli_arguments *arguments)
 {
     if (!cli_nth(arguments, NULL, 0))
-        return cli_usage_error(arguments, "name the bundle or cooked folder to extract from");
-    if (!cli_value(arguments, "output"))
+        return cli_usage_error(arguments, CLI_NAME_A_BUILD);
+    if (!cli_has(arguments, "output"))
         return cli_usage_error(arguments, "name the folder to write into with -o DIR");
+    unsigned threads;
+    if (cli_read_threads(arguments, &threads) != CLI_SUCCESS)
+        return CLI_USAGE;
     kei_buffer operands = { 0 };
     kei_buffer bases = { 0 };
     cli_collect(arguments, NULL, &operands);
     cli_collect(arguments, "base", &bases);
-    const int status = operands.failed || bases.failed ? cli_fail_memory(arguments)
-                                                       : extract(arguments, &operands, &bases);
+    const int status = operands.failed || bases.failed
+                           ? cli_fail_memory(arguments)
+                           : extract(arguments, &operands, &bases, threads);
     kei_buffer_free(&operands);
     kei_buffer_free(&bases);
     return status;
 }
 
+static const char details[] =
+    "A NAME is an asset's whole name, its id, or a glob; with none, all assets are written.\n"
+    "`ke-assets stats PATH --list` shows the names.\n"
+    "\n"
+    "  $ ke-assets extract build/assets/desktop 'ui/**' -o files --decode\n"
+    "  $ ke-assets extract 1.1/assets.patch.keb --base 1.0/assets.keb -o files\n";
+
 const cli_command cli_extract = {
     .name = "extract",
     .operands = "PATH [NAME]... -o DIR [OPTION]...",
     .summary = "Write the assets of a bundle or cooked folder as plain files.",
+    .details = details,
     .options = options,
     .run = run,
 };

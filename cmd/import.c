@@ -1,8 +1,6 @@
-#include "cooking.h"
+#include "cli.h"
 
-#include "base/system.h"
 #include "base/text.h"
-#include "cookers/builtin.h"
 #include "pipeline/cache.h"
 #include "project/import/import.h"
 #include "report/json_fields.h"
@@ -18,6 +16,7 @@ static const cli_option options[] = {
     { "encoding", "NAME", "the code page of the pack's names, such as CP932", 0 },
     { "max-size", "SIZE", "what the pack may expand to (default: 100 x its size, at least 256M)",
       0 },
+    { "jobs", "N", "how many cores to use (default: all)", 'j' },
     { "cache", "DIR", "the cache (default $KE_ASSETS_CACHE, else ~/.cache/ke-assets)", 0 },
     { 0 },
 };
@@ -42,19 +41,13 @@ typedef struct printer {
     bool is_plan;
     size_t counts[KEI_CHANGE_KIND_COUNT];
     size_t total;
-    kei_buffer changes;  /* lines, or the items of a JSON array */
-    kei_buffer messages; /* such items */
+    kei_buffer changes; /* lines, or the items of a JSON array */
 } printer;
 
 static void on_message(void *user, const ke_message *message)
 {
-    static const char *const severities[] = { "note", "warning", "error" };
-    printer *self = user;
-    cli_diagnose(severities[message->severity], message->path, message->line, message->column,
-                 message->text);
-    kei_buffer_text(&self->messages, self->messages.size > 0 ? ", {" : "{");
-    cli_message_json(&self->messages, message);
-    kei_buffer_u8(&self->messages, '}');
+    const printer *self = user;
+    cli_say(self->arguments, message);
 }
 
 static void on_change(void *user, const kei_change *change)
@@ -79,32 +72,35 @@ static void on_change(void *user, const kei_change *change)
     }
 }
 
-static void put_json(printer *self, size_t sources, bool ok, const ke_error *err, kei_buffer *out)
+static void put_json(printer *self, size_t sources, kei_buffer *out)
 {
-    kei_field_open(out, NULL, '{');
-    kei_field_flag(out, "ok", ok);
-    if (err)
-        kei_field_text(out, "error", err->message);
     kei_field_number(out, "sources", sources);
     for (size_t i = 0; i < KEI_CHANGE_KIND_COUNT; i++)
         kei_field_number(out, wordings[i].key, self->counts[i]);
-    kei_field_open(out, "changes", '[');
-    kei_buffer_append(out, self->changes.data, self->changes.size);
-    kei_buffer_u8(out, ']');
-    kei_field_open(out, "messages", '[');
-    kei_buffer_append(out, self->messages.data, self->messages.size);
-    kei_buffer_text(out, "]}\n");
+    cli_move_items(out, "changes", &self->changes);
 }
 
-static void put_text(printer *self, size_t sources, kei_buffer *out)
+static void put_destination(const kei_import_request *request, kei_buffer *out)
 {
+    kei_path path;
+    const char *into = request->pack.into;
+    kei_buffer_text(out, " into ");
+    kei_buffer_printable(out, into ? kei_path_join(&path, request->source, into) : request->source);
+}
+
+static void put_text(const printer *self, const kei_import_request *request, size_t sources,
+                     kei_buffer *out)
+{
+    out->failed |= self->changes.failed;
     kei_buffer_append(out, self->changes.data, self->changes.size);
-    kei_buffer_format(out, "%zu source%s", sources, sources == 1 ? "" : "s");
+    kei_buffer_format(out, "%zu source%s", sources, cli_plural(sources));
     const char *separator = ": ";
     for (size_t i = 0; i < KEI_CHANGE_KIND_COUNT; i++) {
         if (self->counts[i] == 0)
             continue;
         kei_buffer_format(out, "%s%zu %s", separator, self->counts[i], wordings[i].summary);
+        if (i == KEI_CHANGE_UNPACKED)
+            put_destination(request, out);
         separator = ", ";
     }
     if (self->total == 0)
@@ -115,90 +111,94 @@ static void put_text(printer *self, size_t sources, kei_buffer *out)
 
 static int import(printer *self, const kei_import_request *request)
 {
-    cli_arguments as_text = *self->arguments;
-    as_text.json = false;
+    const cli_arguments *arguments = self->arguments;
     size_t sources;
     ke_error err;
     const ke_status result = kei_import(request, &sources, &err);
-    if (cli_value(self->arguments, "check") && self->total > 0)
+    if (cli_has(arguments, "check") && self->total > 0)
         kei_say_error(request->messages, request->source,
-                      "this tree is not up to date; run `ke-assets import%s%s`",
-                      request->fix_references ? " --fix-refs" : "",
-                      request->prune ? " --prune" : "");
+                      "this tree is not up to date; run the same command without --check");
     int status = request->messages->errors > 0 ? CLI_FAILURE : CLI_SUCCESS;
     if (result != KE_OK)
-        status = cli_fail(&as_text, &err);
+        status = cli_fail(arguments, &err);
 
     kei_buffer out = { 0 };
-    if (self->arguments->json)
-        put_json(self, sources, status == CLI_SUCCESS, result == KE_OK ? NULL : &err, &out);
-    else if (result == KE_OK)
-        put_text(self, sources, &out);
-    out.failed |= self->changes.failed || self->messages.failed;
+    if (arguments->json) {
+        cli_start_json(arguments, status, &out);
+        put_json(self, sources, &out);
+    } else if (result == KE_OK) {
+        put_text(self, request, sources, &out);
+    }
     kei_buffer_free(&self->changes);
-    kei_buffer_free(&self->messages);
-    return cli_flush(&out) ? status : CLI_FAILURE;
+    return cli_finish(arguments, status, &out);
 }
 
 static int read_pack(const cli_arguments *arguments, kei_pack_request *pack)
 {
-    static const char *const dependents[] = { "into", "overwrite", "encoding", "max-size" };
     *pack = (kei_pack_request){
         .path = cli_value(arguments, "from"),
         .into = cli_value(arguments, "into"),
         .encoding = cli_value(arguments, "encoding"),
-        .overwrite = cli_value(arguments, "overwrite") != NULL,
+        .overwrite = cli_has(arguments, "overwrite"),
     };
-    for (size_t i = 0; !pack->path && i < sizeof dependents / sizeof *dependents; i++) {
-        if (cli_value(arguments, dependents[i]))
-            return cli_usage_error(arguments, "--%s needs --from", dependents[i]);
-    }
     if (cli_nth(arguments, "from", 1))
         return cli_usage_error(arguments, "bring in one pack at a time");
-    const char *size = cli_value(arguments, "max-size");
-    if (size && (!kei_parse_size(size, &pack->limit) || pack->limit == 0))
-        return cli_usage_error(arguments, "--max-size takes a size such as 4G, not \"%s\"", size);
-    return CLI_SUCCESS;
+    if (cli_require(arguments, "into overwrite encoding max-size", "from") != CLI_SUCCESS)
+        return CLI_USAGE;
+    return cli_read_size(arguments, "max-size", &pack->limit);
+}
+
+static int read_options(const cli_arguments *arguments, kei_import_request *request)
+{
+    int status = cli_read_source(arguments, "a pack follows --from", &request->source);
+    if (status == CLI_SUCCESS && kei_file_stat(request->source, NULL) == KEI_FILE_REGULAR)
+        status = cli_usage_error(
+            arguments, "%s is not a folder; for a pack, run: ke-assets import SRC --from %s",
+            request->source, request->source);
+    if (status == CLI_SUCCESS)
+        status = cli_read_threads(arguments, &request->threads);
+    return status == CLI_SUCCESS ? read_pack(arguments, &request->pack) : status;
 }
 
 static int run(const cli_arguments *arguments)
 {
-    const char *source = cli_nth(arguments, NULL, 0);
-    if (cli_nth(arguments, NULL, 1))
-        return cli_usage_error(arguments, "expected one source folder; a pack follows --from");
-    if (!source && kei_file_stat(KEI_CONFIG_FILE, NULL) != KEI_FILE_REGULAR)
-        return cli_usage_error(arguments,
-                               "name the source folder; there is no " KEI_CONFIG_FILE " here");
     kei_registry registry = { 0 };
-    for (const ke_cooker *const *cooker = kei_builtin_cookers; *cooker; cooker++)
-        kei_registry_add(&registry, *cooker, NULL);
-
+    cli_register_cookers(&registry, NULL);
     printer self = {
         .arguments = arguments,
-        .is_plan = cli_value(arguments, "check") || cli_value(arguments, "dry-run"),
+        .is_plan = cli_has(arguments, "check") || cli_has(arguments, "dry-run"),
     };
     kei_path cache;
     kei_messages messages = { .tell = on_message, .user = &self };
     kei_import_request request = {
         .registry = &registry,
-        .source = source ? source : ".",
         .cache = kei_cache_folder(&cache, cli_value(arguments, "cache")) ? cache.text : NULL,
-        .threads = kei_core_count(),
         .dry_run = self.is_plan,
-        .fix_references = cli_value(arguments, "fix-refs") != NULL,
-        .prune = cli_value(arguments, "prune") != NULL,
+        .fix_references = cli_has(arguments, "fix-refs"),
+        .prune = cli_has(arguments, "prune"),
         .messages = &messages,
         .on_change = on_change,
         .user = &self,
     };
-    const int status = read_pack(arguments, &request.pack);
+    const int status = read_options(arguments, &request);
     return status == CLI_SUCCESS ? import(&self, &request) : status;
 }
+
+static const char details[] = "Cooking does not need it. It writes a sidecar, FILE.kemeta, beside "
+                              "each source, and a commented\n"
+                              "ke-assets.json where there is none; commit both. Run it again after "
+                              "adding, moving or copying files.\n"
+                              "JSON data refers to an asset as {\"$asset\": "
+                              "\"textures/wood.png\"}; after --fix-refs, a move is safe.\n"
+                              "\n"
+                              "  $ ke-assets import art --fix-refs\n"
+                              "  $ ke-assets import art --from dungeon.zip --into packs/dungeon\n";
 
 const cli_command cli_import = {
     .name = "import",
     .operands = "[SRC] [OPTION]...",
     .summary = "Give each source a UUID that survives renames, and bring in asset packs.",
+    .details = details,
     .options = options,
     .run = run,
 };

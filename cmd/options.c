@@ -1,44 +1,21 @@
+/* Parses a command's words, and reads the values. */
 #include "cli.h"
 
+#include "base/system.h"
 #include "base/text.h"
+#include "help.h"
+#include "mistakes.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-static const cli_option universal_options[] = {
-    { "json", NULL, "write only JSON to standard output", 0 },
-    { "help", NULL, "show this help", 'h' },
-    { 0 },
-};
+#define JOB_LIMIT 1e6
 
-/* A command's options, across its three tables; NULL past the last. */
-static const cli_option *option_at(const cli_command *command, size_t index)
-{
-    const cli_option *tables[] = { command->options, command->shared_options, universal_options };
-    for (size_t t = 0; t < sizeof tables / sizeof *tables; t++) {
-        for (const cli_option *option = tables[t]; option && option->name; option++) {
-            if (index-- == 0)
-                return option;
-        }
-    }
-    return NULL;
-}
+/* Parsing ------------------------------------------------------------------------------------- */
 
-static int print_help(const cli_command *command)
+static bool looks_like_option(const char *word)
 {
-    printf("usage: ke-assets %s %s\n\n%s\n\n", command->name, command->operands, command->summary);
-    const cli_option *option;
-    for (size_t i = 0; (option = option_at(command, i)); i++) {
-        char spelling[64];
-        snprintf(spelling, sizeof spelling, "--%s %s", option->name,
-                 option->value ? option->value : "");
-        if (option->letter)
-            printf("  -%c, %-24s %s\n", option->letter, spelling, option->help);
-        else
-            printf("      %-24s %s\n", spelling, option->help);
-    }
-    return CLI_SUCCESS;
+    return word[0] == '-' && word[1];
 }
 
 /* Finds the option that `word` spells, and any value that is joined to it. */
@@ -48,8 +25,11 @@ static const cli_option *find_option(const cli_command *command, const char *wor
     const bool is_long = word[1] == '-';
     const size_t length = is_long ? strcspn(word, "=") : 2;
     *joined = word[length] ? word + length + is_long : NULL;
+    /* -output lacks a dash, and is not -o utput. */
+    if (!is_long && cli_option_named(command, word + 1))
+        return NULL;
     const cli_option *option;
-    for (size_t i = 0; (option = option_at(command, i)); i++) {
+    for (size_t i = 0; (option = cli_option_at(command, i)); i++) {
         if (is_long ? strlen(option->name) == length - 2 && kei_starts_with(word + 2, option->name)
                     : option->letter == word[1])
             break;
@@ -57,66 +37,72 @@ static const cli_option *find_option(const cli_command *command, const char *wor
     return option;
 }
 
-static int unknown_option(const cli_arguments *arguments, const char *word)
+/* In `-o $EMPTY --json`, the value is missing. */
+static bool can_be_value(const cli_command *command, const char *word)
 {
-    char name[64];
-    const char *start = word + strspn(word, "-");
-    snprintf(name, sizeof name, "%.*s", (int)strcspn(start, "="), start);
-    kei_nearest nearest = { .wanted = name };
-    const cli_option *option;
-    for (size_t i = 0; (option = option_at(arguments->command, i)); i++)
-        kei_nearest_offer(&nearest, option->name);
-    if (!nearest.best)
-        return cli_usage_error(arguments, "unknown option %s", word);
-    return cli_usage_error(arguments, "unknown option %s; did you mean --%s?", word, nearest.best);
+    const char *joined;
+    return word && !(looks_like_option(word) && find_option(command, word, &joined));
 }
 
-static int parse(cli_arguments *arguments, cli_argument *items, int count, char **words)
+/* Reads the option at `**words`, and steps to its value if that is the next word. */
+static int parse_option(const cli_arguments *arguments, char ***words, cli_argument *item)
+{
+    const char *word = **words;
+    const cli_option *option = find_option(arguments->command, word, &item->text);
+    if (!option)
+        return cli_unknown_option(arguments, word);
+    item->option = option;
+    if (!option->value && item->text)
+        return cli_usage_error(arguments, "--%s takes no value", option->name);
+    if (!option->value) {
+        item->text = "";
+        return CLI_SUCCESS;
+    }
+    if (item->text && kei_starts_with(item->text, "~/"))
+        return cli_usage_error(arguments, "the shell left the ~ in %s; write --%s %s", word,
+                               option->name, item->text);
+    if (!item->text && can_be_value(arguments->command, (*words)[1]))
+        item->text = *++*words;
+    if (!item->text || !*item->text)
+        return cli_usage_error(arguments, "--%s needs a value: %s", option->name, option->value);
+    return CLI_SUCCESS;
+}
+
+/* `words` ends with NULL. */
+static int parse(cli_arguments *arguments, cli_argument *items, char **words)
 {
     bool options_ended = false;
-    for (int i = 0; i < count; i++) {
-        const char *word = words[i];
-        cli_argument item = { .text = word };
-        if (!options_ended && strcmp(word, "--") == 0) {
+    for (; *words; words++) {
+        cli_argument item = { .text = *words };
+        if (!**words)
+            return cli_usage_error(arguments, "an argument is empty");
+        if (!options_ended && strcmp(*words, "--") == 0) {
             options_ended = true;
             continue;
         }
-        if (!options_ended && word[0] == '-' && word[1]) {
-            item.option = find_option(arguments->command, word, &item.text);
-            if (!item.option)
-                return unknown_option(arguments, word);
-            if (!item.option->value && item.text)
-                return cli_usage_error(arguments, "--%s takes no value", item.option->name);
-            if (item.option->value && !item.text && i + 1 < count)
-                item.text = words[++i];
-            if (item.option->value && (!item.text || !*item.text))
-                return cli_usage_error(arguments, "%s needs a value: %s", word, item.option->value);
-        }
-        if (!item.text)
-            item.text = "";
+        if (!options_ended && looks_like_option(*words) &&
+            parse_option(arguments, &words, &item) != CLI_SUCCESS)
+            return CLI_USAGE;
         items[arguments->count++] = item;
     }
     return CLI_SUCCESS;
 }
 
-int cli_run(const cli_command *command, int count, char **words)
+int cli_run(cli_arguments *arguments, int count, char **words)
 {
+    const cli_command *command = arguments->command;
     cli_argument *items = calloc((size_t)count + 1, sizeof *items);
-    if (!items) {
-        cli_diagnose("error", NULL, 0, 0, "out of memory");
-        return CLI_FAILURE;
-    }
-    cli_arguments arguments = { .command = command, .items = items };
-    /* Known first, so that a mistake in an earlier word is reported as JSON too. */
-    for (int i = 0; i < count && strcmp(words[i], "--") != 0; i++)
-        arguments.json |= strcmp(words[i], "--json") == 0;
-
-    int status = parse(&arguments, items, count, words);
+    if (!items)
+        return cli_fail_memory(arguments);
+    arguments->items = items;
+    int status = parse(arguments, items, words);
     if (status == CLI_SUCCESS)
-        status = cli_value(&arguments, "help") ? print_help(command) : command->run(&arguments);
+        status = cli_has(arguments, "help") ? cli_print_help(command) : command->run(arguments);
     free(items);
     return status;
 }
+
+/* Values -------------------------------------------------------------------------------------- */
 
 static bool is_named(const cli_argument *item, const char *name)
 {
@@ -132,6 +118,11 @@ const char *cli_value(const cli_arguments *arguments, const char *name)
     return NULL;
 }
 
+bool cli_has(const cli_arguments *arguments, const char *name)
+{
+    return cli_value(arguments, name) != NULL;
+}
+
 const char *cli_nth(const cli_arguments *arguments, const char *name, size_t index)
 {
     for (size_t i = 0; i < arguments->count; i++) {
@@ -139,4 +130,53 @@ const char *cli_nth(const cli_arguments *arguments, const char *name, size_t ind
             return arguments->items[i].text;
     }
     return NULL;
+}
+
+void cli_collect(const cli_arguments *arguments, const char *name, kei_buffer *values)
+{
+    for (size_t i = 0; i < arguments->count; i++) {
+        if (is_named(&arguments->items[i], name))
+            KEI_PUSH(values, arguments->items[i].text);
+    }
+}
+
+int cli_read_jobs(const cli_arguments *arguments, unsigned *out)
+{
+    const char *text = cli_value(arguments, "jobs");
+    if (!text)
+        return CLI_SUCCESS;
+    double jobs;
+    if (!kei_parse_number(text, &jobs) || jobs < 1 || jobs > JOB_LIMIT || jobs != (unsigned)jobs)
+        return cli_usage_error(arguments, "-j takes a whole number from 1, not \"%s\"", text);
+    *out = (unsigned)jobs;
+    return CLI_SUCCESS;
+}
+
+int cli_read_threads(const cli_arguments *arguments, unsigned *out)
+{
+    unsigned jobs = kei_core_count();
+    const int status = cli_read_jobs(arguments, &jobs);
+    *out = jobs < KEI_THREAD_LIMIT ? jobs : KEI_THREAD_LIMIT;
+    return status;
+}
+
+int cli_read_size(const cli_arguments *arguments, const char *name, uint64_t *out)
+{
+    const char *text = cli_value(arguments, name);
+    if (text && (!kei_parse_size(text, out) || *out == 0))
+        return cli_usage_error(arguments, "--%s takes a size such as 4G, not \"%s\"", name, text);
+    return CLI_SUCCESS;
+}
+
+int cli_require(const cli_arguments *arguments, const char *names, const char *needed)
+{
+    if (cli_has(arguments, needed))
+        return CLI_SUCCESS;
+    for (size_t i = 0; i < arguments->count; i++) {
+        const cli_option *option = arguments->items[i].option;
+        if (option && kei_word_index(names, option->name) >= 0)
+            return cli_usage_error(arguments, "--%s needs --%s %s", option->name, needed,
+                                   cli_option_named(arguments->command, needed)->value);
+    }
+    return CLI_SUCCESS;
 }

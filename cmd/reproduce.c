@@ -32,31 +32,15 @@ static void learn_sole_bundle(reproduction *r, const kei_config *config)
     r->sole_bundle = name ? kei_arena_string(&r->arena, name) : NULL;
 }
 
-/* Gives the exit status of a cook into `scratch`, with an empty cache. Its options are those of
- * the command line; it writes no JSON, since the findings do. */
-static int cook_into(reproduction *r, const char *scratch, const char *profile, kei_path *output,
-                     bool *published)
+/* Gives the exit status of a cook into `scratch`, with an empty cache. */
+static int cook_into(reproduction *r, const char *scratch, const char *profile, kei_path *output)
 {
-    kei_buffer items = { 0 };
-    const cli_argument operand = { .text = r->source };
-    KEI_PUSH(&items, operand);
-    for (size_t i = 0; i < r->arguments->count; i++) {
-        if (r->arguments->items[i].option)
-            KEI_PUSH(&items, r->arguments->items[i]);
-    }
-    const cli_arguments arguments = {
-        .command = r->arguments->command,
-        .items = KEI_ITEMS(&items, cli_argument),
-        .count = items.failed ? 0 : KEI_LENGTH(&items, cli_argument),
-    };
-
     cli_cooking cooking;
     kei_path cache;
-    int status = cli_cooking_prepare(&cooking, &arguments);
+    int status = cli_cooking_prepare_for(&cooking, r->arguments, r->source);
     cooking.options.desc.output = kei_path_join(output, scratch, "cooked");
     cooking.options.desc.cache = kei_path_join(&cache, scratch, "cache");
     cooking.options.desc.profile = profile;
-    cooking.options.remote = NULL;
     cooking.cook_only = true;
     if (status == CLI_SUCCESS)
         status = cli_cooking_open(&cooking);
@@ -64,9 +48,8 @@ static int cook_into(reproduction *r, const char *scratch, const char *profile, 
         learn_sole_bundle(r, kei_pipeline_config(cooking.pipeline));
         status = cli_cooking_run(&cooking);
     }
-    *published = cooking.published;
+    r->cooked = cooking.published;
     cli_cooking_close(&cooking);
-    kei_buffer_free(&items);
     return status;
 }
 
@@ -84,7 +67,7 @@ static void cook_afresh(reproduction *r, const char *profile)
         kei_findings_failure(findings, r->source, NULL, &err);
         return;
     }
-    r->status = cook_into(r, scratch.text, profile, &output, &r->cooked);
+    r->status = cook_into(r, scratch.text, profile, &output);
     if (r->status != CLI_SUCCESS)
         kei_findings_error(findings, r->source, NULL, "the fresh cook failed");
     if (r->cooked && kei_inventory_load(&r->fresh, output.text, &err) != KE_OK) {
@@ -126,7 +109,7 @@ static void reproduce_build(reproduction *r, const char *path, kei_shelved *shel
             compare(r, path, &built);
     } else {
         kei_findings_error(&r->verifier->findings, path, NULL,
-                           "it cannot be read, and so not be compared with a fresh cook");
+                           "it cannot be read, so it is not compared with a fresh cook");
     }
     kei_inventory_free(&built);
 }

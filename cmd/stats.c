@@ -5,7 +5,6 @@
 #include "report/json_fields.h"
 #include "report/page.h"
 #include "report/to_json.h"
-#include "runtime/error.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -48,10 +47,10 @@ static bool read_count(const cli_arguments *arguments, const char *option, size_
     return true;
 }
 
-static void print_notes(const kei_inventory *inventory)
+static void tell_notes(const request *r, const kei_inventory *inventory)
 {
     for (size_t i = 0; i < inventory->note_count; i++)
-        cli_diagnose("note", inventory->path, 0, 0, inventory->notes[i]);
+        cli_note(r->arguments, inventory->path, inventory->notes[i]);
 }
 
 static void answer_list(request *r)
@@ -86,7 +85,7 @@ static ke_status answer_diff(request *r, const char *old_path, ke_error *err)
     kei_difference difference;
     ke_status status = kei_inventory_load(&old, old_path, err);
     if (status == KE_OK) {
-        print_notes(&old);
+        tell_notes(r, &old);
         status = kei_compare(&old, &r->inventory, &difference, err);
     }
     if (status == KE_OK && r->arguments->json)
@@ -107,10 +106,11 @@ static ke_status answer_summary(request *r, bool is_the_answer, ke_error *err)
     ke_status status = kei_summarise(&r->inventory, r->depth, &summary, err);
     if (status == KE_OK && page)
         status = kei_page_write(&r->inventory, &summary, page, err);
-    if (status != KE_OK || !is_the_answer)
+    if (status != KE_OK)
         return status;
     if (r->arguments->json) {
-        kei_json_summary(&r->out, &r->inventory, &summary, r->top);
+        if (is_the_answer)
+            kei_json_summary(&r->out, &r->inventory, &summary, r->top);
     } else if (page) {
         kei_buffer_text(&r->out, "report written to ");
         kei_buffer_printable(&r->out, page);
@@ -123,14 +123,11 @@ static ke_status answer_summary(request *r, bool is_the_answer, ke_error *err)
 
 static ke_status answer(request *r, ke_error *err)
 {
-    const char *list = cli_value(r->arguments, "list");
+    const bool list = cli_has(r->arguments, "list");
     const char *why = cli_value(r->arguments, "why");
     const char *diff = cli_value(r->arguments, "diff");
-    if (r->arguments->json) {
-        kei_field_open(&r->out, NULL, '{');
-        kei_field_flag(&r->out, "ok", true);
+    if (r->arguments->json)
         kei_field_text(&r->out, "profile", r->inventory.profile);
-    }
     ke_status status = KE_OK;
     if (list)
         answer_list(r);
@@ -140,47 +137,75 @@ static ke_status answer(request *r, ke_error *err)
         status = answer_diff(r, diff, err);
     if (status == KE_OK)
         status = answer_summary(r, !list && !why && !diff, err);
-    print_notes(&r->inventory);
-    if (r->arguments->json) {
-        kei_field_texts(&r->out, "notes", r->inventory.notes, r->inventory.note_count);
-        kei_buffer_text(&r->out, "}\n");
-    }
-    return status == KE_OK && r->out.failed ? kei_fail_memory(err) : status;
+    tell_notes(r, &r->inventory);
+    return status;
+}
+
+/* The JSON starts with the messages, which are known only once there is an answer. */
+static int print_answer(request *r)
+{
+    if (!r->arguments->json)
+        return cli_finish(r->arguments, CLI_SUCCESS, &r->out);
+    kei_buffer json = { 0 };
+    cli_start_json(r->arguments, CLI_SUCCESS, &json);
+    kei_buffer_u8(&json, ',');
+    kei_buffer_append(&json, r->out.data, r->out.size);
+    json.failed |= r->out.failed;
+    return cli_finish(r->arguments, CLI_SUCCESS, &json);
+}
+
+static int read_options(request *r)
+{
+    const cli_arguments *arguments = r->arguments;
+    if (!cli_nth(arguments, NULL, 0))
+        return cli_usage_error(arguments, CLI_NAME_A_BUILD);
+    if (cli_nth(arguments, NULL, 1))
+        return cli_usage_error(arguments,
+                               "expected one bundle or cooked folder, but \"%s\" follows it; an "
+                               "asset follows --why, and another build --diff",
+                               cli_nth(arguments, NULL, 1));
+    const int questions =
+        cli_has(arguments, "list") + cli_has(arguments, "why") + cli_has(arguments, "diff");
+    if (questions > 1)
+        return cli_usage_error(arguments, "give only one of --list, --why and --diff");
+    if (cli_has(arguments, "list") && cli_has(arguments, "top"))
+        return cli_usage_error(arguments, "--list is never cut; for the largest, give --top alone");
+    r->top = questions > 0 ? DEFAULT_TOP_OF_ANSWERS : DEFAULT_TOP;
+    r->depth = 1;
+    if (!read_count(arguments, "top", &r->top) || !read_count(arguments, "depth", &r->depth))
+        return CLI_USAGE;
+    return CLI_SUCCESS;
 }
 
 static int run(const cli_arguments *arguments)
 {
-    const char *path = cli_nth(arguments, NULL, 0);
-    if (!path || cli_nth(arguments, NULL, 1))
-        return cli_usage_error(arguments, "name one bundle or cooked folder");
-    const int questions = (cli_value(arguments, "list") != NULL) +
-                          (cli_value(arguments, "why") != NULL) +
-                          (cli_value(arguments, "diff") != NULL);
-    if (questions > 1)
-        return cli_usage_error(arguments, "give only one of --list, --why and --diff");
-    request r = {
-        .arguments = arguments,
-        .top = questions > 0 ? DEFAULT_TOP_OF_ANSWERS : DEFAULT_TOP,
-        .depth = 1,
-    };
-    if (!read_count(arguments, "top", &r.top) || !read_count(arguments, "depth", &r.depth))
+    request r = { .arguments = arguments };
+    if (read_options(&r) != CLI_SUCCESS)
         return CLI_USAGE;
-
     ke_error err;
-    ke_status status = kei_inventory_load(&r.inventory, path, &err);
-    if (status == KE_OK)
-        status = answer(&r, &err);
-    if (status == KE_OK && !cli_flush(&r.out))
-        status = kei_fail(&err, KE_ERR_IO, "cannot write to standard output");
+    ke_status result = kei_inventory_load(&r.inventory, cli_nth(arguments, NULL, 0), &err);
+    if (result == KE_OK)
+        result = answer(&r, &err);
+    const int status = result == KE_OK ? print_answer(&r) : cli_fail(arguments, &err);
     kei_buffer_free(&r.out);
     kei_inventory_free(&r.inventory);
-    return status == KE_OK ? CLI_SUCCESS : cli_fail(arguments, &err);
+    return status;
 }
+
+static const char details[] =
+    "An asset has four sizes: its source file, its cooked bytes, what those take once compressed "
+    "and\n"
+    "shipped in a bundle, and its GPU memory. A bundle stores equal bytes once.\n"
+    "\n"
+    "  $ ke-assets stats build/assets/desktop --depth 2\n"
+    "  $ ke-assets stats build/assets/desktop --why textures/wood.png\n"
+    "  $ ke-assets stats 1.1 --diff 1.0\n";
 
 const cli_command cli_stats = {
     .name = "stats",
     .operands = "PATH [OPTION]...",
     .summary = "Show where the bytes of a bundle or cooked folder go.",
+    .details = details,
     .options = options,
     .run = run,
 };

@@ -42,11 +42,6 @@ static void print_remainder(kei_buffer *out, size_t count, size_t top)
         kei_buffer_format(out, "  and %zu more; --top 0 shows all\n", count - top);
 }
 
-static const char *plural(uint64_t count)
-{
-    return count == 1 ? "" : "s";
-}
-
 /* The summary --------------------------------------------------------------------------------- */
 
 static void print_totals(kei_buffer *out, const kei_totals *totals)
@@ -123,9 +118,9 @@ static void print_duplicates(kei_buffer *out, const kei_summary *summary, size_t
     uint64_t excess = 0;
     for (size_t i = 0; i < summary->duplicate_count; i++)
         excess += kei_duplicates_excess(&summary->duplicates[i]);
-    kei_buffer_format(out, "\nDuplicates: %zu set%s of equal assets, %s of copies\n",
-                      summary->duplicate_count, plural(summary->duplicate_count),
-                      cli_size(excess).text);
+    kei_buffer_format(
+        out, "\nDuplicates: %zu set%s of equal assets, %s of copies, which a bundle stores once\n",
+        summary->duplicate_count, cli_plural(summary->duplicate_count), cli_size(excess).text);
     for (size_t i = 0; i < summary->duplicate_count && i < top; i++) {
         const kei_item_list *set = &summary->duplicates[i];
         kei_buffer_format(out, "  %zu of %s each\n", set->count,
@@ -143,7 +138,7 @@ static void print_unused(kei_buffer *out, const kei_item_list *unused, size_t to
     if (unused->count == 0)
         return;
     kei_buffer_format(out, "\nUnused: %zu asset%s that no root reaches, and no bundle ships\n",
-                      unused->count, plural(unused->count));
+                      unused->count, cli_plural(unused->count));
     print_items(out, unused, top);
     print_remainder(out, unused->count, top);
 }
@@ -151,10 +146,11 @@ static void print_unused(kei_buffer *out, const kei_item_list *unused, size_t to
 static void print_heading(kei_buffer *out, const kei_inventory *inventory)
 {
     kei_buffer_printable(out, inventory->path);
-    kei_buffer_format(out, ": %zu asset%s", inventory->item_count, plural(inventory->item_count));
+    kei_buffer_format(out, ": %zu asset%s", inventory->item_count,
+                      cli_plural(inventory->item_count));
     if (inventory->bundle_count > 0)
         kei_buffer_format(out, ", %zu bundle%s of %s", inventory->bundle_count,
-                          plural(inventory->bundle_count),
+                          cli_plural(inventory->bundle_count),
                           cli_size(kei_inventory_file_size(inventory)).text);
     print_line(out, inventory->profile ? ", profile " : "",
                inventory->profile ? inventory->profile : "");

@@ -1,11 +1,9 @@
 #include "cli.h"
 
-#include "base/file.h"
-#include "base/json.h"
+#include "base/path.h"
 #include "base/text.h"
 
 #include <errno.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,100 +15,95 @@ bool cli_is_terminal(void)
     return isatty(STDERR_FILENO) && !(terminal && strcmp(terminal, "dumb") == 0);
 }
 
-static const char *colour_of(const char *severity)
+static const char *colour_of(ke_severity severity)
 {
     const char *refused = getenv("NO_COLOR");
     if ((refused && *refused) || !cli_is_terminal())
         return NULL;
-    if (strcmp(severity, "error") == 0)
+    if (severity == KE_SEVERITY_ERROR)
         return "1;31";
-    return strcmp(severity, "warning") == 0 ? "1;33" : "1;36";
+    return severity == KE_SEVERITY_WARNING ? "1;33" : "1;36";
 }
 
-void cli_diagnose(const char *severity, const char *path, uint32_t line, uint32_t column,
-                  const char *message)
+static void put_message(kei_buffer *out, const ke_message *message)
+{
+    kei_buffer_printable(out, message->path ? message->path : "ke-assets");
+    if (message->line)
+        kei_buffer_format(out, ":%u", message->line);
+    if (message->line && message->column)
+        kei_buffer_format(out, ":%u", message->column);
+    const char *severity = ke_severity_name(message->severity);
+    const char *colour = colour_of(message->severity);
+    if (colour)
+        kei_buffer_format(out, ": \033[%sm%s:\033[0m ", colour, severity);
+    else
+        kei_buffer_format(out, ": %s: ", severity);
+    kei_buffer_printable(out, message->text);
+    kei_buffer_u8(out, '\n');
+}
+
+/* Escapes all that could end a workflow command or start another. */
+static void put_escaped(kei_buffer *out, const char *text, const char *special)
+{
+    for (; *text; text++) {
+        if ((uint8_t)*text < ' ' || strchr(special, *text))
+            kei_buffer_format(out, "%%%02X", (uint8_t)*text);
+        else
+            kei_buffer_u8(out, (uint8_t)*text);
+    }
+}
+
+/* The workflow command of GitHub Actions that puts a message on the line of the pull request. */
+static void put_annotation(kei_buffer *out, const ke_message *message)
+{
+    kei_buffer_format(out, "::%s title=ke-assets", ke_severity_name(message->severity));
+    if (message->path) {
+        kei_buffer_text(out, ",file=");
+        put_escaped(out, message->path, "%:,");
+    }
+    if (message->line)
+        kei_buffer_format(out, ",line=%u", message->line);
+    if (message->line && message->column)
+        kei_buffer_format(out, ",col=%u", message->column);
+    kei_buffer_text(out, "::");
+    put_escaped(out, message->text, "%");
+    kei_buffer_u8(out, '\n');
+}
+
+void cli_print_message(const ke_message *message)
 {
     kei_buffer text = { 0 };
-    kei_buffer_printable(&text, path ? path : "ke-assets");
-    if (line)
-        kei_buffer_format(&text, ":%u", line);
-    if (line && column)
-        kei_buffer_format(&text, ":%u", column);
-    const char *colour = colour_of(severity);
-    if (colour)
-        kei_buffer_format(&text, ": \033[%sm%s:\033[0m ", colour, severity);
-    else
-        kei_buffer_format(&text, ": %s: ", severity);
-    kei_buffer_printable(&text, message);
-    fprintf(stderr, "%s\n", text.failed ? "ke-assets: out of memory" : kei_buffer_string(&text));
-    kei_buffer_free(&text);
-
+    put_message(&text, message);
     const char *github = getenv("GITHUB_ACTIONS");
-    if (github && strcmp(github, "true") == 0 && strcmp(severity, "note") != 0)
-        cli_annotate(severity, path, line, column, message);
+    if (github && strcmp(github, "true") == 0 && message->severity != KE_SEVERITY_NOTE)
+        put_annotation(&text, message);
+    fputs(text.failed ? "ke-assets: error: out of memory\n" : kei_buffer_string(&text), stderr);
+    kei_buffer_free(&text);
 }
 
+static bool write_whole(const kei_buffer *text)
+{
+    if (text->failed) {
+        errno = ENOMEM;
+        return false;
+    }
+    if (text->size > 0 && fwrite(text->data, 1, text->size, stdout) != text->size)
+        return false;
+    return fflush(stdout) == 0;
+}
+
+/* Only the first failure is told, and not that of a reader who has gone. */
 bool cli_flush(kei_buffer *text)
 {
-    bool written = !text->failed;
-    if (written && text->size > 0)
-        written = fwrite(text->data, 1, text->size, stdout) == text->size;
-    kei_buffer_free(text);
-    written &= fflush(stdout) == 0;
-    if (!written && errno != EPIPE) {
+    const bool failed_before = ferror(stdout);
+    const bool written = !failed_before && write_whole(text);
+    if (!written && !failed_before && errno != EPIPE) {
         ke_error err;
         kei_fail_errno(&err, "standard output", "write it");
-        cli_diagnose("error", NULL, 0, 0, err.message);
+        cli_print_message(&(ke_message){ KE_SEVERITY_ERROR, .text = err.message });
     }
+    kei_buffer_free(text);
     return written;
-}
-
-static void write_json_error(const cli_arguments *arguments, const char *message)
-{
-    if (!arguments->json)
-        return;
-    kei_buffer text = { 0 };
-    kei_buffer_text(&text, "{\"ok\": false, \"error\": ");
-    kei_buffer_json_string(&text, message);
-    kei_buffer_text(&text, "}\n");
-    cli_flush(&text);
-}
-
-int cli_usage_error(const cli_arguments *arguments, const char *format, ...)
-{
-    char message[1024];
-    va_list values;
-    va_start(values, format);
-    vsnprintf(message, sizeof message, format, values);
-    va_end(values);
-    cli_diagnose("error", NULL, 0, 0, message);
-    fprintf(stderr, "See 'ke-assets %s --help'.\n", arguments->command->name);
-    write_json_error(arguments, message);
-    return CLI_USAGE;
-}
-
-const char *cli_split_error(ke_error *err, const char **path)
-{
-    char *colon = strstr(err->message, ": ");
-    const size_t length = colon ? (size_t)(colon - err->message) : 0;
-    /* Words with spaces between are a path only if they hold a slash or an extension. */
-    const bool is_sentence =
-        memchr(err->message, ' ', length) && strcspn(err->message, "/.") > length;
-    *path = colon && !is_sentence ? err->message : NULL;
-    if (!*path)
-        return err->message;
-    *colon = '\0';
-    return colon + 2;
-}
-
-int cli_fail(const cli_arguments *arguments, const ke_error *err)
-{
-    ke_error copy = *err;
-    const char *path;
-    const char *cause = cli_split_error(&copy, &path);
-    cli_diagnose("error", path, err->line, err->column, cause);
-    write_json_error(arguments, err->message);
-    return err->status == KE_ERR_CONFIG || err->status == KE_ERR_ARGUMENT ? CLI_USAGE : CLI_FAILURE;
 }
 
 cli_size_text cli_size(uint64_t bytes)

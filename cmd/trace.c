@@ -1,9 +1,15 @@
 #include "trace.h"
 
+#include "base/folder.h"
 #include "base/json.h"
-#include "cooking.h"
 
 #include <inttypes.h>
+
+const char *cli_outcome_text(kei_outcome outcome)
+{
+    static const char *const texts[] = { "pending", "unchanged", "cached", "cooked", "failed" };
+    return texts[outcome];
+}
 
 /* A complete event, left open for its arguments. Times are microseconds; stages are row 0. */
 static void start_event(cli_trace *trace, const char *name, const char *category, unsigned row,
@@ -40,9 +46,12 @@ ke_status cli_trace_save(cli_trace *trace, const char *path, ke_error *err)
     kei_buffer_text(&text, "{\"displayTimeUnit\": \"ms\", \"traceEvents\": [\n");
     kei_buffer_append(&text, trace->events.data, trace->events.size);
     kei_buffer_text(&text, "\n]}\n");
-    const ke_status status = text.failed || trace->events.failed
-                                 ? kei_fail_memory(err)
-                                 : kei_file_save(path, kei_buffer_bytes(&text), err);
+    kei_path folder;
+    ke_status status = text.failed || trace->events.failed
+                           ? kei_fail_memory(err)
+                           : kei_folder_make(kei_path_parent(&folder, path), err);
+    if (status == KE_OK)
+        status = kei_file_save(path, kei_buffer_bytes(&text), err);
     kei_buffer_free(&text);
     return status;
 }

@@ -1,7 +1,6 @@
 #include "findings.h"
 #include "reproduce.h"
 
-#include "base/system.h"
 #include "base/text.h"
 #include "report/json_fields.h"
 #include "report/verify.h"
@@ -13,8 +12,8 @@ static const cli_option options[] = {
     { "reproducible", "SRC", "cook SRC again from nothing, and name each asset that differs", 0 },
     { "profile", "P", "for that cook (default: the profile of PATH)", 0 },
     { "set", "KEY=VALUE", "for that cook, as the build was given it; may be repeated", 0 },
-    { "jobs", "N", "how many cores that cook uses (default: all)", 'j' },
     { "allow-commands", NULL, "let the tree's rules run commands in that cook", 0 },
+    { "jobs", "N", "how many cores to use (default: all)", 'j' },
     { 0 },
 };
 
@@ -47,8 +46,7 @@ static void tell_checked(void *context, const kei_checked *checked)
         kei_buffer_printable(&line, checked->base);
     }
     kei_buffer_format(&line, ": %s (%" PRIu64 " asset%s, %s)\n", checked->sound ? "ok" : "FAILED",
-                      checked->assets, checked->assets == 1 ? "" : "s",
-                      cli_size(checked->size).text);
+                      checked->assets, cli_plural(checked->assets), cli_size(checked->size).text);
     cli_flush(&line);
 }
 
@@ -56,11 +54,11 @@ static int run(const cli_arguments *arguments)
 {
     const char *source = cli_value(arguments, "reproducible");
     if (!source && !cli_nth(arguments, NULL, 0))
-        return cli_usage_error(arguments, "name a bundle or cooked folder to verify");
-    for (const cli_option *option = options; !source && option->name; option++) {
-        if (cli_value(arguments, option->name))
-            return cli_usage_error(arguments, "--%s needs --reproducible SRC", option->name);
-    }
+        return cli_usage_error(arguments, CLI_NAME_A_BUILD);
+    unsigned threads;
+    if (cli_require(arguments, "profile set allow-commands", "reproducible") != CLI_SUCCESS ||
+        cli_read_threads(arguments, &threads) != CLI_SUCCESS)
+        return CLI_USAGE;
 
     kei_buffer paths = { 0 };
     cli_collect(arguments, NULL, &paths);
@@ -72,19 +70,27 @@ static int run(const cli_arguments *arguments)
     kei_verifier verifier = {
         .findings = { .tell = cli_tell_finding, .context = &printer },
         .checked = tell_checked,
-        .threads = kei_core_count(),
+        .threads = threads,
     };
     kei_verify(&verifier, KEI_ITEMS(&paths, const char *), KEI_LENGTH(&paths, const char *));
     kei_buffer_free(&paths);
-    const int reproduced = source ? cli_reproduce(arguments, source, &verifier) : CLI_SUCCESS;
-    const int status = cli_findings_finish(&printer, &verifier.findings, "checked");
-    return reproduced == CLI_USAGE ? CLI_USAGE : status;
+    const int status = source ? cli_reproduce(arguments, source, &verifier) : CLI_SUCCESS;
+    return cli_findings_finish(&printer, status, &verifier.findings, "checked");
 }
+
+static const char details[] = "A PATH is a bundle, a patch, a cooked folder or a folder of "
+                              "bundles. Give a patch together with the\n"
+                              "bundle that it is for. With --reproducible and no PATH, SRC is "
+                              "cooked twice, and the two compared.\n"
+                              "\n"
+                              "  $ ke-assets verify build/assets/desktop --reproducible art\n"
+                              "  $ ke-assets verify 1.0/assets.keb 1.1/assets.patch.keb\n";
 
 const cli_command cli_verify = {
     .name = "verify",
     .operands = "[PATH]... [OPTION]...",
     .summary = "Check every byte of bundles, patches and cooked folders.",
+    .details = details,
     .options = options,
     .run = run,
 };

@@ -1,10 +1,9 @@
 #include "watch/watch.h"
 
-#include "base/json.h"
 #include "base/system.h"
 #include "base/text.h"
 #include "cooking.h"
-#include "findings.h"
+#include "report/json_fields.h"
 #include "watch_exec.h"
 
 #include <signal.h>
@@ -40,14 +39,9 @@ typedef struct watching {
 static kei_buffer event_line(const char *event)
 {
     kei_buffer line = { 0 };
-    kei_buffer_format(&line, "{\"event\": \"%s\"", event);
+    kei_field_open(&line, NULL, '{');
+    kei_field_text(&line, "event", event);
     return line;
-}
-
-static void add_member(kei_buffer *line, const char *key, const char *text)
-{
-    kei_buffer_format(line, ", \"%s\": ", key);
-    kei_buffer_json_string(line, text);
 }
 
 static void print_event(kei_buffer *line)
@@ -59,14 +53,8 @@ static void print_event(kei_buffer *line)
 /* Of the first cook there is only the summary, and --explain has its own line for a source. */
 static void print_change(cli_cooking *cooking, const char *verb, const char *name)
 {
-    if (!cooking->published || cooking->explain)
-        return;
-    kei_buffer line = { 0 };
-    kei_buffer_format(&line, "%s ", verb);
-    kei_buffer_printable(&line, name);
-    kei_buffer_text(&line, "\n");
-    cli_cooking_clear_bar(cooking);
-    cli_flush(&line);
+    if (cooking->published && !cooking->explain)
+        cli_cooking_print_line(cooking, verb, name, NULL);
 }
 
 static void on_cooked(void *user, const kei_asset *asset)
@@ -78,9 +66,9 @@ static void on_cooked(void *user, const kei_asset *asset)
         return;
     }
     kei_buffer line = event_line("cooked");
-    add_member(&line, "name", asset->name);
-    add_member(&line, "path", kei_product_path_of(asset->hash, asset->extension).text);
-    add_member(&line, "type", asset->type);
+    kei_field_text(&line, "name", asset->name);
+    kei_field_text(&line, "path", kei_product_path_of(asset->hash, asset->extension).text);
+    kei_field_text(&line, "type", asset->type);
     print_event(&line);
 }
 
@@ -93,28 +81,17 @@ static void on_removed(void *user, const char *name)
         return;
     }
     kei_buffer line = event_line("removed");
-    add_member(&line, "name", name);
-    print_event(&line);
-}
-
-static void on_message(void *user, const ke_message *message)
-{
-    cli_cooking *cooking = user;
-    cli_cooking_on_message(cooking, message);
-    if (!cooking->arguments->json)
-        return;
-    kei_buffer line = event_line("message");
-    kei_buffer_text(&line, ", ");
-    cli_message_json(&line, message);
+    kei_field_text(&line, "name", name);
     print_event(&line);
 }
 
 static void on_critical_ready(void *user)
 {
+    const watching *self = user;
+    if (!self->cooking.arguments->json)
+        return;
     kei_buffer line = event_line("criticalReady");
-    if (((const watching *)user)->cooking.arguments->json)
-        print_event(&line);
-    kei_buffer_free(&line);
+    print_event(&line);
 }
 
 static void announce_address(const watching *self)
@@ -124,8 +101,9 @@ static void announce_address(const watching *self)
     kei_buffer line = { 0 };
     if (self->cooking.arguments->json) {
         line = event_line("listening");
-        kei_buffer_format(&line, ", \"address\": \"tcp://%s\"", address);
-        add_member(&line, "token", token);
+        kei_field(&line, "address");
+        kei_buffer_format(&line, "\"tcp://%s\"", address);
+        kei_field_text(&line, "token", token);
         print_event(&line);
     } else {
         kei_buffer_format(&line, "listening on tcp://%s with the token %s\n", address,
@@ -153,14 +131,23 @@ static void on_finished(void *user, const kei_watch_result *result)
     watching *self = user;
     cli_cooking *cooking = &self->cooking;
     if (result->status != KE_OK && result->status != KE_ERR_ASSET) {
+        /* Its messages have been events, and do not belong to the next summary. */
+        kei_buffer_free(&cooking->arguments->record->messages);
         cli_exec_after_cook(&self->exec, false, false);
         return;
     }
+    const bool is_first = !cooking->published;
     cooking->summary = result->summary;
     int status = cli_cooking_finish(cooking, result->status, &result->error);
-    if (result->config_is_broken)
+    if (result->config_is_broken) {
+        cli_note(cooking->arguments, NULL, "the config is broken, so the last good one is used");
         status = CLI_USAGE;
-    cli_cooking_summarise(cooking, status, "\"event\": \"published\"");
+    }
+    kei_buffer out = { 0 };
+    status = cli_cooking_conclude(cooking, status, &out);
+    if (is_first && !cooking->arguments->json)
+        kei_buffer_text(&out, "watching for changes; Ctrl-C stops\n");
+    cli_finish(cooking->arguments, status, &out);
     /* Nobody reads any more, as after `| head`. */
     if (ferror(stdout))
         kei_watch_interrupt(self->watch);
@@ -201,7 +188,7 @@ static int make_watch(watching *self)
                                DEBOUNCE_LIMIT, text);
     const kei_watch_options wishes = {
         .debounce = (int64_t)(debounce * KEI_MILLISECOND),
-        .poll = cli_value(arguments, "poll") != NULL,
+        .poll = cli_has(arguments, "poll"),
         .listen = cli_value(arguments, "listen"),
         .token = getenv("KE_ASSETS_TOKEN"),
         .passed_over = { cli_value(arguments, "trace"), cli_value(arguments, "depfile"),
@@ -209,7 +196,6 @@ static int make_watch(watching *self)
         .listener = { on_round, on_reconfigured, on_cooked, on_removed, on_critical_ready,
                       on_finished, self },
     };
-    self->cooking.options.listener.message = on_message;
     self->watch = kei_watch_new(&wishes, &self->cooking.options);
     return self->watch ? CLI_SUCCESS : cli_fail_memory(arguments);
 }
@@ -223,13 +209,13 @@ static bool await_mended_config(cli_cooking *cooking)
         cli_cooking_configure(cooking, &err);
     else if (kei_pipeline_open(&cooking->options, &cooking->pipeline, &err) == KE_OK)
         return true;
-    const char *path;
-    cli_split_error(&err, &path);
+    const char *path = cli_message_of(&err).path;
     kei_stamp broken;
     if (!path || !kei_ends_with(path, KEI_CONFIG_FILE) ||
         kei_file_stat(path, &broken) != KEI_FILE_REGULAR)
         return false;
-    cli_diagnose("note", path, 0, 0, "waiting for it to be mended");
+    cli_note(cooking->arguments, path, "waiting for it to be mended");
+    cli_settle_error(cooking->arguments);
     while (kei_file_has_stamp(path, "", &broken))
         kei_sleep(CONFIG_POLL_INTERVAL);
     kei_sleep(CONFIG_POLL_INTERVAL);
@@ -246,7 +232,10 @@ static int keep_watch(watching *self)
     const int status = cli_exec_start(&self->exec, arguments, kei_pipeline_output(pipeline));
     if (status != CLI_SUCCESS)
         return status;
-    if (cli_value(arguments, "listen"))
+    if (self->exec.on_code && self->cooking.emit.options.files.count == 0)
+        cli_note(arguments, NULL,
+                 "--exec-on-code waits for generated code, but there is no --emit");
+    if (cli_has(arguments, "listen"))
         announce_address(self);
 
     catch_signals(self->watch);
@@ -257,7 +246,7 @@ static int keep_watch(watching *self)
         return ferror(stdout) ? CLI_FAILURE : CLI_SUCCESS;
     if (result != KE_ERR_STALE)
         return cli_fail(arguments, &err);
-    cli_diagnose("note", kei_pipeline_output(pipeline), 0, 0, "it has been deleted; starting over");
+    cli_note(arguments, kei_pipeline_output(pipeline), "it has been deleted; starting over");
     return START_OVER;
 }
 
@@ -266,7 +255,10 @@ static int open_and_watch(watching *self)
     const int status = cli_cooking_open(&self->cooking);
     if (status == CLI_SUCCESS)
         return keep_watch(self);
-    return status == CLI_USAGE && await_mended_config(&self->cooking) ? START_OVER : status;
+    if (status != CLI_USAGE || !await_mended_config(&self->cooking))
+        return status;
+    cli_settle_error(self->cooking.arguments);
+    return START_OVER;
 }
 
 static int run(const cli_arguments *arguments)
@@ -289,11 +281,21 @@ static int run(const cli_arguments *arguments)
     return status;
 }
 
+static const char details[] =
+    "It cooks as `ke-assets cook` does, and writes no bundles. A source that fails keeps its last "
+    "good\n"
+    "version. A game reloads once it sets `link = ke_link_to(OUT, NULL)`, from <ke/link.h>.\n"
+    "\n"
+    "  $ ke-assets watch art -o cooked\n"
+    "  $ ke-assets watch art --emit code/assets.h --exec make --exec-on-code\n";
+
 const cli_command cli_watch = {
     .name = "watch",
     .operands = "[SRC] [OPTION]...",
     .summary = "Cook, then cook whatever is saved, and reload it in running games.",
+    .details = details,
     .options = options,
     .shared_options = cli_cooking_options,
+    .writes_events = true,
     .run = run,
 };

@@ -2,16 +2,13 @@
 
 #include "base/command.h"
 #include "base/text.h"
-#include "findings.h"
 #include "runtime/error.h"
 
 int cli_exec_prepare(cli_exec *exec, const cli_arguments *arguments)
 {
     *exec = (cli_exec){
         .command = cli_value(arguments, "exec"),
-        .on_code = cli_value(arguments, "exec-on-code") != NULL,
-        .lock = PTHREAD_MUTEX_INITIALIZER,
-        .wake = PTHREAD_COND_INITIALIZER,
+        .on_code = cli_has(arguments, "exec-on-code"),
     };
     exec->globs = KEI_NEW(&exec->arena, kei_glob, arguments->count + 1);
     if (!exec->globs)
@@ -21,11 +18,8 @@ int cli_exec_prepare(cli_exec *exec, const cli_arguments *arguments)
         if (kei_glob_compile(&exec->arena, text, &exec->globs[exec->glob_count++], &err) != KE_OK)
             return cli_usage_error(arguments, "--exec-on: %s", err.message);
     }
-    const bool selective = exec->glob_count > 0 || exec->on_code;
-    if (selective && !exec->command)
-        return cli_usage_error(arguments, "--exec-on and --exec-on-code need --exec COMMAND");
-    exec->wanted = !selective;
-    return CLI_SUCCESS;
+    exec->wanted = exec->glob_count == 0 && !exec->on_code;
+    return cli_require(arguments, "exec-on exec-on-code", "exec");
 }
 
 static void run_command(cli_exec *exec, ke_bytes names)
@@ -39,30 +33,30 @@ static void run_command(cli_exec *exec, ke_bytes names)
     ke_error err;
     if (kei_command_run(&command, &err) != KE_OK && !exec->stopping) {
         kei_error_prefix(&err, "--exec");
-        cli_diagnose("warning", NULL, 0, 0, err.message);
+        cli_print_message(&(ke_message){ KE_SEVERITY_WARNING, .text = err.message });
     }
 }
 
-static void *run(void *context)
+static void run(void *context)
 {
     cli_exec *exec = context;
-    pthread_mutex_lock(&exec->lock);
+    kei_mutex_lock(&exec->lock);
     while (!exec->stopping) {
         if (!exec->due) {
-            pthread_cond_wait(&exec->wake, &exec->lock);
+            kei_condition_wait(&exec->wake, &exec->lock);
             continue;
         }
         kei_buffer names = exec->names;
         exec->names = (kei_buffer){ 0 };
         kei_table_free(&exec->named);
-        exec->due = exec->wanted = false;
-        pthread_mutex_unlock(&exec->lock);
+        exec->due = false;
+        exec->wanted = false;
+        kei_mutex_unlock(&exec->lock);
         run_command(exec, kei_buffer_bytes(&names));
         kei_buffer_free(&names);
-        pthread_mutex_lock(&exec->lock);
+        kei_mutex_lock(&exec->lock);
     }
-    pthread_mutex_unlock(&exec->lock);
-    return NULL;
+    kei_mutex_unlock(&exec->lock);
 }
 
 int cli_exec_start(cli_exec *exec, const cli_arguments *arguments, const char *cooked_folder)
@@ -70,42 +64,50 @@ int cli_exec_start(cli_exec *exec, const cli_arguments *arguments, const char *c
     if (!exec->command)
         return CLI_SUCCESS;
     exec->output = kei_arena_format(&exec->arena, "KE_ASSETS_OUTPUT=%s", cooked_folder);
-    exec->started = exec->output && pthread_create(&exec->thread, NULL, run, exec) == 0;
+    if (!exec->output)
+        return cli_fail_memory(arguments);
+    kei_mutex_init(&exec->lock);
+    kei_condition_init(&exec->wake);
+    exec->started = kei_thread_start(&exec->thread, run, exec);
     return exec->started ? CLI_SUCCESS : cli_fail_memory(arguments);
 }
 
 void cli_exec_note_change(cli_exec *exec, const char *name)
 {
-    if (!exec->command ||
+    if (!exec->started ||
         (exec->glob_count > 0 && !kei_globs_match(exec->globs, exec->glob_count, name)))
         return;
-    pthread_mutex_lock(&exec->lock);
+    kei_mutex_lock(&exec->lock);
     if (kei_table_add(&exec->named, ke_id_of(name), 0) == KEI_ABSENT) {
         kei_buffer_printable(&exec->names, name);
         kei_buffer_text(&exec->names, "\n");
     }
     exec->wanted |= exec->glob_count > 0 || !exec->on_code;
     exec->due = false;
-    pthread_mutex_unlock(&exec->lock);
+    kei_mutex_unlock(&exec->lock);
 }
 
 void cli_exec_after_cook(cli_exec *exec, bool succeeded, bool code_changed)
 {
-    pthread_mutex_lock(&exec->lock);
+    if (!exec->started)
+        return;
+    kei_mutex_lock(&exec->lock);
     exec->wanted |= code_changed && (exec->on_code || exec->glob_count == 0);
     exec->due = exec->wanted && succeeded;
-    pthread_cond_signal(&exec->wake);
-    pthread_mutex_unlock(&exec->lock);
+    kei_condition_signal(&exec->wake);
+    kei_mutex_unlock(&exec->lock);
 }
 
 void cli_exec_close(cli_exec *exec)
 {
     if (exec->started) {
-        pthread_mutex_lock(&exec->lock);
+        kei_mutex_lock(&exec->lock);
         exec->stopping = true;
-        pthread_cond_signal(&exec->wake);
-        pthread_mutex_unlock(&exec->lock);
-        pthread_join(exec->thread, NULL);
+        kei_condition_signal(&exec->wake);
+        kei_mutex_unlock(&exec->lock);
+        kei_thread_join(&exec->thread);
+        kei_condition_destroy(&exec->wake);
+        kei_mutex_destroy(&exec->lock);
     }
     kei_buffer_free(&exec->names);
     kei_table_free(&exec->named);

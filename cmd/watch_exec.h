@@ -3,11 +3,11 @@
 #ifndef KE_CMD_WATCH_EXEC_H
 #define KE_CMD_WATCH_EXEC_H
 
+#include "base/system.h"
 #include "base/table.h"
 #include "cli.h"
 #include "project/glob.h"
 
-#include <pthread.h>
 #include <stdatomic.h>
 
 typedef struct cli_exec {
@@ -18,15 +18,15 @@ typedef struct cli_exec {
     bool on_code;
     const char *output; /* NAME=VALUE */
 
-    pthread_mutex_t lock;
-    pthread_cond_t wake;
+    kei_mutex lock;
+    kei_condition wake;
     kei_buffer names; /* one a line */
     kei_table named;
     bool wanted; /* something that it is for has changed */
     bool due;    /* and the last cook has succeeded */
     atomic_bool stopping;
-    pthread_t thread;
-    bool started;
+    kei_thread thread;
+    bool started; /* only then do the lock and the thread exist */
 } cli_exec;
 
 /* Each gives an exit status, having reported any failure. Close it whatever they give. */

@@ -119,3 +119,12 @@ void kei_depfile_write(const kei_depfile *depfile, kei_messages *messages)
         kei_say_failure(messages, depfile->path, &err);
     kei_buffer_free(&self.words);
 }
+
+ke_status kei_depfile_void(const char *path, const char *target, ke_error *err)
+{
+    kei_buffer words = { 0 };
+    kei_buffer_append(&words, ALWAYS, sizeof ALWAYS);
+    const ke_status status = save(&(kei_depfile){ .path = path, .target = target }, &words, err);
+    kei_buffer_free(&words);
+    return status;
+}

@@ -30,16 +30,6 @@ typedef struct emitter {
     size_t part_count;
 } emitter;
 
-const kei_language *kei_language_of(const char *path)
-{
-    static const kei_language *const languages[] = { &kei_language_c, &kei_language_csharp };
-    for (size_t i = 0; i < KEI_COUNT(languages); i++) {
-        if (kei_word_index(languages[i]->extensions, kei_path_extension(path)) >= 0)
-            return languages[i];
-    }
-    return NULL;
-}
-
 /* An editor may have added a byte-order mark. */
 static bool has_banner(const char *path, const char *banner)
 {

@@ -2,37 +2,10 @@
 #ifndef KE_CODEGEN_EMIT_H
 #define KE_CODEGEN_EMIT_H
 
+#include "codegen/options.h"
 #include "pipeline/cooked.h"
 #include "project/messages.h"
 #include "project/tree.h"
-
-typedef struct kei_texts {
-    const char **items;
-    size_t count;
-} kei_texts;
-
-/* Zeroed, it asks for nothing. */
-typedef struct kei_emit_options {
-    kei_texts files;
-    kei_texts code_folders; /* to look for KE_ID and KE_STATIC_ID in */
-    const char *prefix;     /* of every identifier; NULL is "asset" */
-    kei_glob *ignored;      /* assets that get no constant */
-    size_t ignored_count;
-    bool split; /* a file for each type */
-} kei_emit_options;
-
-/* Each fails with KE_ERR_CONFIG, and leaves `path` to the caller, who keeps it alive. */
-ke_status kei_emit_add_file(kei_emit_options *options, kei_arena *arena, const char *path,
-                            ke_error *err);
-ke_status kei_emit_add_code_folder(kei_emit_options *options, kei_arena *arena, const char *path,
-                                   ke_error *err);
-
-/* A path that the config of `root` gives, as the user knows it. NULL without memory. */
-const char *kei_emit_config_path(const kei_root *root, kei_arena *arena, const char *text);
-
-/* Adds what the config's "emit" says. */
-ke_status kei_emit_read_config(kei_emit_options *options, kei_arena *arena,
-                               const kei_config *config, ke_error *err);
 
 /* Writes the files whose text has changed, and gives whether there were any. */
 bool kei_emit(const kei_emit_options *options, const kei_cooked *cooked, const kei_tree *tree,

@@ -1,4 +1,4 @@
-#include "codegen/emit.h"
+#include "codegen/options.h"
 
 #include "base/text.h"
 #include "codegen/language.h"
@@ -7,9 +7,9 @@
 
 #define LETTERS "abcdefghijklmnopqrstuvwxyz"
 
-static ke_status append(kei_texts *list, kei_arena *arena, const char *text, ke_error *err)
+static ke_status append(ke_texts *list, kei_arena *arena, const char *text, ke_error *err)
 {
-    const char **items = kei_arena_grow(arena, list->items, list->count, sizeof *items);
+    const char **items = kei_arena_grow(arena, (void *)list->items, list->count, sizeof *items);
     if (!items)
         return kei_fail_memory(err);
     items[list->count++] = text;

@@ -1,9 +1,12 @@
 #include "codegen/scan_code.h"
 
 #include "base/folder.h"
+#include "base/table.h"
 #include "base/text.h"
 #include "codegen/mentions.h"
 #include "codegen/sprites.h"
+#include "formats/marker.h"
+#include "project/file_role.h"
 #include "project/name.h"
 
 #include <inttypes.h>
@@ -162,14 +165,14 @@ static void index_ids(scanner *self)
         kei_table_add(&self->ids, kei_name_id(self->sprites.items[i]), SPRITE);
 }
 
-void kei_code_scan_run(kei_code_scan *scan, const kei_texts *folders, const kei_cooked *cooked,
+void kei_code_scan_run(kei_code_scan *scan, ke_texts folders, const kei_cooked *cooked,
                        kei_messages *messages)
 {
     scanner self = { .scan = scan, .cooked = cooked, .messages = messages };
-    if (folders->count > 0)
+    if (folders.count > 0)
         index_ids(&self);
-    for (size_t i = 0; i < folders->count && !self.ids.failed; i++)
-        scan_path(&self, folders->items[i]);
+    for (size_t i = 0; i < folders.count && !self.ids.failed; i++)
+        scan_path(&self, folders.items[i]);
     if (self.ids.failed || scan->arena.failed || scan->used.failed || scan->paths.failed)
         kei_say_error(messages, NULL, "out of memory");
     kei_table_free(&self.ids);

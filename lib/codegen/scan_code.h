@@ -2,7 +2,9 @@
 #ifndef KE_CODEGEN_SCAN_CODE_H
 #define KE_CODEGEN_SCAN_CODE_H
 
-#include "codegen/emit.h"
+#include "codegen/options.h"
+#include "pipeline/cooked.h"
+#include "project/messages.h"
 
 typedef struct kei_code_scan {
     kei_arena arena;
@@ -11,7 +13,7 @@ typedef struct kei_code_scan {
 } kei_code_scan;
 
 /* Adds to a zeroed `scan`. Each of `folders` may also be one file. */
-void kei_code_scan_run(kei_code_scan *scan, const kei_texts *folders, const kei_cooked *cooked,
+void kei_code_scan_run(kei_code_scan *scan, ke_texts folders, const kei_cooked *cooked,
                        kei_messages *messages);
 
 /* Leaves it zeroed. */

@@ -2,7 +2,10 @@
 #ifndef KE_CODEGEN_SYMBOLS_H
 #define KE_CODEGEN_SYMBOLS_H
 
-#include "codegen/emit.h"
+#include "codegen/options.h"
+#include "pipeline/cooked.h"
+#include "project/messages.h"
+#include "project/tree.h"
 
 typedef struct kei_symbol {
     const char *name;

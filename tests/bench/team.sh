@@ -51,7 +51,7 @@ printf '%6.2f s  the same, uploading %d entries\n' "$(median filling.json)" \
     "$(jq .remote.uploaded filling.json)"
 printf '%6.2f s  a new machine with a warm remote: %.2f of the cold time (goal: 0.33)\n' "$warm" \
     "$(jq -n "$warm / $cold")"
-jq -sr '.[0] | "          \(.remote.fetched) entries fetched (\(.remote.bytesFetched / 1e6 | round)" +
+jq -sr '.[0] | "          \(.remote.fetched) entries fetched (\(.remote.fetchedSize / 1e6 | round)" +
     " MB), \(.cooked - .copied) cheap sources cooked, \(.remote.uploaded) costly ones"' \
     <(measure /dev/stdout --remote "$URL" --remote-write)
 

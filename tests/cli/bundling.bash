@@ -12,7 +12,7 @@ result() {
 
 # written: the files that the last run wrote, on one line.
 written() {
-    result '[.bundles[] | select(.written) | .file] | join(" ")'
+    result '[.bundles[] | select(.written) | .path] | join(" ")'
 }
 
 # shipped: the bundles, patches and ZIPs in out/, on one line.

@@ -252,3 +252,26 @@ build out/manifest.json: cook
 '
     follows_depfile ninja
 }
+
+@test "Make also runs it again after a failure past the cook, or a kill" {
+    put Makefile $'out/manifest.json:\n\ttouch ran; ke-assets bundle src -o out --depfile a.d\n-include a.d\n'
+    put src/a.dat 1
+    put src/ke-assets.json '{"bundles": {"all": {"budget": 1}}}'
+    same "$(cooks make) $(cooks make)" 'yes yes'
+    put src/ke-assets.json '{}'
+    same "$(cooks make) $(cooks make)" 'yes no'
+
+    # This rule's command holds the run until it is killed.
+    mkdir slow
+    put slow/a.in 1
+    put slow/ke-assets.json '{"rules": [{"match": "*.in", "set": {"type": "command",
+        "command.run": ["sh", "-c", "touch ../begun; exec sleep 60"]}}]}'
+    ke-assets bundle slow -o out --depfile a.d --allow-commands 3>&- &
+    until [[ -e begun ]]; do
+        kill -0 $!
+        sleep 0.01
+    done
+    kill $!
+    wait $! || true
+    same "$(cooks make) $(cooks make)" 'yes no'
+}

@@ -128,7 +128,7 @@ END
     same "$(completions b)" bundle
     same "$(completions --help-s)" "--help-settings --help-schema"
     same "$(completions watch art --exec-)" "--exec-on --exec-on-code"
-    same "$(completions extract -)" "--output --decode --overwrite --base --json --help"
+    same "$(completions extract -)" "--output --decode --overwrite --base --jobs --json --help"
     same "$(completions cook ar)" ""
     same "$(completions nonsense --)" ""
 }

@@ -38,7 +38,7 @@ sys.exit((a.size, a.tobytes()) != (b.size, b.tobytes()))' "$1" "$2"
     ke-assets verify --json "$old"/bundles/*.keb "$old/cooked" >plain.json
     ke-assets verify --json "$old"/{bundles,patches}/*.keb >patched.json
     ke-assets verify --json "$old"/storage/*.keb >storage.json
-    same "$(jq -c '[.ok, .warnings, ([.checked[].assets] | add)]' {plain,patched,storage}.json | xargs)" \
+    same "$(jq -c '[.ok, .messages, ([.checked[].assets] | add)]' {plain,patched,storage}.json | xargs)" \
         '[true,[],54] [true,[],54] [true,[],9]'
 }
 

@@ -59,7 +59,7 @@ ask() {
 @test "a bundle borrows from the manifest beside it, and says when there is none" {
     small_game
     bundle
-    same "$(ask '[.total.assets, .total.gpuSize, .notes]' out/level.keb)" \
+    same "$(ask '[.total.assets, .total.gpuSize, .messages]' out/level.keb)" \
         "[3,$(asset wood.png .gpuSize),[]]"
     mkdir shipped
     cp out/*.keb shipped

@@ -56,7 +56,7 @@ load jobs
     cook --list-skipped
     same "$(names)" 'a.xyz empty.xyz license'
     same "$(jq .skipped result.json)" 6
-    contains "$(jq -r '.skippedFiles[].name' result.json)" src/a.kra
+    contains "$(jq -r '.skippedFiles[].path' result.json)" src/a.kra
     same "$(text empty.xyz)" ''
 }
 

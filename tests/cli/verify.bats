@@ -23,7 +23,7 @@ two_levels() {
     same "$stderr" ""
     contains "${lines[0]}" "out: ok (7 assets, "
     ke-assets verify out/level.keb out/blobs.keb --json >result.json
-    same "$(jq -c '[.ok, .errors, [.checked[] | [.path, .kind, .assets, .ok]]]' result.json)" \
+    same "$(jq -c '[.ok, .messages, [.checked[] | [.path, .kind, .assets, .ok]]]' result.json)" \
         '[true,[],[["out/level.keb","bundle",3,true],["out/blobs.keb","bundle",3,true]]]'
 }
 
@@ -33,7 +33,7 @@ two_levels() {
     start=$(offset_of src/second.dat out/assets.keb)
     flip out/assets.keb $((start + 10))
     run -1 --separate-stderr ke-assets verify out/assets.keb --json
-    same "$(jq -c '[.ok, [.errors[] | [.asset, .offset]]]' <<<"$output")" \
+    same "$(jq -c '[.ok, [.messages[] | select(.severity == "error") | [.asset, .offset]]]' <<<"$output")" \
         "[false,[[\"second.dat\",$start]]]"
     contains "$stderr" "out/assets.keb: error: second.dat: "
     contains "$stderr" "(at offset $start)"
@@ -62,7 +62,7 @@ for at, byte in enumerate(sound):
         file.write(sound[:at] + bytes([byte ^ 1 << at % 8]) + sound[at + 1:])
 PYTHON
     ke-assets verify changed --json >result.json 2>/dev/null || true
-    same "$(jq '[.errors[].path] | unique | length' result.json)" "$(wc -c <out/assets.keb)"
+    same "$(jq '[.messages[] | select(.severity == "error") | .path] | unique | length' result.json)" "$(wc -c <out/assets.keb)"
 }
 
 @test "what is no bundle fails by name, and the other paths are still checked" {
@@ -90,7 +90,7 @@ PYTHON
     truncate -s 10 "$(product second.dat)"
     rm -f "$(product third.txt)"
     run -1 --separate-stderr ke-assets verify out --json
-    same "$(jq -c '[.errors[].asset] | sort' <<<"$output")" '["first.dat","second.dat","third.txt"]'
+    same "$(jq -c '[.messages[] | select(.severity == "error") | .asset] | sort' <<<"$output")" '["first.dat","second.dat","third.txt"]'
 }
 
 @test "a manifest is held against the catalog" {
@@ -140,14 +140,14 @@ PYTHON
 @test "a product that is whole but not of its format fails" {
     forge-bundle forged.keb 'wood.png|texture|no KTX2 at all' 'fine.txt|raw|fine'
     run -1 --separate-stderr ke-assets verify forged.keb --json
-    same "$(jq -c '[.errors[].asset]' <<<"$output")" '["wood.png"]'
+    same "$(jq -c '[.messages[] | select(.severity == "error") | .asset]' <<<"$output")" '["wood.png"]'
     contains "$stderr" "wood.png: not a valid texture: "
 }
 
 @test "a dependency that no bundle holds fails" {
     forge-bundle forged.keb 'a|raw|one|b' 'b|raw|two|gone'
     run -1 --separate-stderr ke-assets verify forged.keb --json
-    same "$(jq -c '[.errors[].asset]' <<<"$output")" '["b"]'
+    same "$(jq -c '[.messages[] | select(.severity == "error") | .asset]' <<<"$output")" '["b"]'
     contains "$stderr" "depends on the asset "
 }
 
@@ -289,7 +289,7 @@ PYTHON
     noise src/first.dat 70000 3
     mv src/second.dat src/third.dat
     run -1 --separate-stderr ke-assets verify out --reproducible src --json
-    same "$(jq -c '[.errors[].asset]' <<<"$output")" '["first.dat","second.dat","third.dat"]'
+    same "$(jq -c '[.messages[] | select(.severity == "error") | .asset]' <<<"$output")" '["first.dat","second.dat","third.dat"]'
 }
 
 @test "--reproducible wants all in a sole bundle, and takes a patch as mounted" {
@@ -298,7 +298,7 @@ PYTHON
     cp -r out old
     put src/new.txt new
     run -1 --separate-stderr ke-assets verify old/assets.keb --reproducible src --json
-    same "$(jq -c '[.errors[].asset]' <<<"$output")" '["new.txt"]'
+    same "$(jq -c '[.messages[] | select(.severity == "error") | .asset]' <<<"$output")" '["new.txt"]'
 
     noise src/first.dat 70000 3
     bundle --patch-from old
@@ -321,5 +321,5 @@ PYTHON
     put src/ke-assets.json '{"rules": [{"match": "*.in", "set":
         {"type": "command", "command.run": ["sh", "./tools/stamp.sh", "{output}"]}}]}'
     run -1 --separate-stderr ke-assets verify --reproducible src --allow-commands --json
-    same "$(jq -c '[.errors[].asset]' <<<"$output")" '["clock.in"]'
+    same "$(jq -c '[.messages[] | select(.severity == "error") | .asset]' <<<"$output")" '["clock.in"]'
 }

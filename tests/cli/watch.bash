@@ -85,7 +85,7 @@ settle() {
 }
 
 last_event_is() {
-    tail -n 1 watch.log | grep -q "\"event\": \"$1\""
+    tail -n 1 watch.log | grep -q "\"event\":\"$1\""
 }
 
 # game_has NAME: whether the game's version is the manifest's.

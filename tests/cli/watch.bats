@@ -271,7 +271,7 @@ has_ended() {
     launch_watch --allow-commands -j1
     eventually test -s job
     put src/b.txt 2
-    eventually said 1 '"cooked", "name": "b.txt"'
+    eventually said 1 '"cooked","name":"b.txt"'
     same "$(cat "out/$(jq -r 'select(.name == "b.txt") | .path' watch.log)")" 2
 }
 
@@ -298,7 +298,7 @@ has_ended() {
     start_watch --exec '{ echo "run $KE_ASSETS_OUTPUT"; sort; } >part; cat part >>ran'
     eventually test -s ran
     put src/a.json '{'
-    eventually said 1 '"failed": 1'
+    eventually said 1 '"failed":1'
     put 'src/$(touch x);`touch x`.txt' 1
     eventually holds '$(touch x);`touch x`.txt' 1
     put src/a.json 2

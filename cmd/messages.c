@@ -1,0 +1,145 @@
+/* Messages and errors, and the part of the JSON that is the same for every command. */
+#include "cli.h"
+
+#include "report/json_fields.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+void cli_message_json(kei_buffer *out, const ke_message *message)
+{
+    kei_field_text(out, "severity", ke_severity_name(message->severity));
+    kei_field_text(out, "path", message->path);
+    kei_field_number(out, "line", message->line);
+    kei_field_number(out, "column", message->column);
+    kei_field_text(out, "message", message->text);
+}
+
+static void print_event(const ke_message *message)
+{
+    kei_buffer line = { 0 };
+    kei_field_open(&line, NULL, '{');
+    kei_field_text(&line, "event", "message");
+    cli_message_json(&line, message);
+    kei_buffer_text(&line, "}\n");
+    cli_flush(&line);
+}
+
+static bool writes_events(const cli_arguments *arguments)
+{
+    return arguments->command && arguments->command->writes_events;
+}
+
+void cli_say(const cli_arguments *arguments, const ke_message *message)
+{
+    cli_print_message(message);
+    if (!arguments->json)
+        return;
+    kei_buffer *messages = &arguments->record->messages;
+    kei_field_open(messages, NULL, '{');
+    cli_message_json(messages, message);
+    kei_buffer_u8(messages, '}');
+    if (writes_events(arguments))
+        print_event(message);
+}
+
+void cli_note(const cli_arguments *arguments, const char *path, const char *text)
+{
+    cli_say(arguments, &(ke_message){ KE_SEVERITY_NOTE, path, .text = text });
+}
+
+/* Errors -------------------------------------------------------------------------------------- */
+
+static void stop_with(const cli_arguments *arguments, const char *error)
+{
+    if (arguments->json && arguments->record->error.size == 0)
+        kei_buffer_text(&arguments->record->error, error);
+}
+
+int cli_usage_error(const cli_arguments *arguments, const char *format, ...)
+{
+    char text[1024];
+    va_list values;
+    va_start(values, format);
+    vsnprintf(text, sizeof text, format, values);
+    va_end(values);
+    cli_say(arguments, &(ke_message){ KE_SEVERITY_ERROR, .text = text });
+    if (arguments->command)
+        fprintf(stderr, "See 'ke-assets %s --help'.\n", arguments->command->name);
+    else
+        fputs("See 'ke-assets --help'.\n", stderr);
+    stop_with(arguments, text);
+    return CLI_USAGE;
+}
+
+ke_message cli_message_of(ke_error *err)
+{
+    ke_message message = { KE_SEVERITY_ERROR, NULL, err->line, err->column, err->message };
+    char *colon = strstr(err->message, ": ");
+    if (!colon)
+        return message;
+    /* Words with spaces between are a path only if they hold a slash or an extension. */
+    const size_t length = (size_t)(colon - err->message);
+    if (memchr(err->message, ' ', length) && strcspn(err->message, "/.") > length)
+        return message;
+    *colon = '\0';
+    message.path = err->message;
+    message.text = colon + 2;
+    return message;
+}
+
+int cli_fail(const cli_arguments *arguments, const ke_error *err)
+{
+    ke_error copy = *err;
+    const ke_message message = cli_message_of(&copy);
+    cli_say(arguments, &message);
+    stop_with(arguments, err->message);
+    return err->status == KE_ERR_CONFIG || err->status == KE_ERR_ARGUMENT ? CLI_USAGE : CLI_FAILURE;
+}
+
+int cli_fail_memory(const cli_arguments *arguments)
+{
+    return cli_fail(arguments, &(ke_error){ KE_ERR_MEMORY, .message = "out of memory" });
+}
+
+/* The result ---------------------------------------------------------------------------------- */
+
+void cli_start_json(const cli_arguments *arguments, int status, kei_buffer *out)
+{
+    cli_record *record = arguments->record;
+    const bool stopped = record->error.size > 0;
+    kei_field_open(out, NULL, '{');
+    if (writes_events(arguments))
+        kei_field_text(out, "event", stopped ? "error" : "published");
+    kei_field_flag(out, "ok", status == CLI_SUCCESS);
+    if (stopped)
+        kei_field_text(out, "error", kei_buffer_string(&record->error));
+    cli_move_items(out, "messages", &record->messages);
+    record->error.size = 0;
+}
+
+void cli_move_items(kei_buffer *out, const char *key, kei_buffer *items)
+{
+    kei_field_open(out, key, '[');
+    kei_buffer_append(out, items->data, items->size);
+    kei_buffer_u8(out, ']');
+    out->failed |= items->failed;
+    kei_buffer_free(items);
+}
+
+int cli_finish(const cli_arguments *arguments, int status, kei_buffer *out)
+{
+    if (arguments->json)
+        kei_buffer_text(out, "}\n");
+    return cli_flush(out) ? status : CLI_FAILURE;
+}
+
+void cli_settle_error(const cli_arguments *arguments)
+{
+    if (arguments->record->error.size == 0)
+        return;
+    kei_buffer out = { 0 };
+    cli_start_json(arguments, CLI_FAILURE, &out);
+    cli_finish(arguments, CLI_FAILURE, &out);
+}

@@ -1,0 +1,11 @@
+/* Usage errors for words that mean nothing, each with a guess at what was meant. */
+#ifndef KE_CMD_MISTAKES_H
+#define KE_CMD_MISTAKES_H
+
+#include "cli.h"
+
+int cli_unknown_command(const cli_arguments *arguments, const char *word);
+int cli_unknown_option(const cli_arguments *arguments, const char *word);
+int cli_unknown_cooker(const cli_arguments *arguments, const char *name);
+
+#endif
