@@ -145,7 +145,8 @@ static void put_file_json(kei_buffer *out, const bundling *self, const kei_packe
     kei_field_text(out, "name", bundle->name);
     kei_field_text(out, "path", file->name);
     kei_field_number(out, "size", file->size);
-    kei_field_number(out, "assets", bundle->row_count);
+    if (!file->is_patch)
+        kei_field_number(out, "assets", bundle->row_count);
     kei_field_flag(out, "patch", file->is_patch);
     kei_field_flag(out, "written", file->written);
     kei_field_open(out, "needs", '[');
@@ -217,10 +218,9 @@ static int run(const cli_arguments *arguments)
 }
 
 static const char details[] =
-    "It cooks as `ke-assets cook` does, and packs all assets into OUT/assets.keb, unless "
-    "\"bundles\" in\n"
-    "SRC/ke-assets.json names others. Ship only the .keb files, and keep each release's OUT for "
-    "patches.\n"
+    "It cooks as `ke-assets cook` does, and packs all assets into OUT/assets.keb, unless\n"
+    "\"bundles\" in SRC/ke-assets.json names others. Ship only the .keb files, and keep each\n"
+    "release's OUT for patches.\n"
     "\n"
     "  $ ke-assets bundle art\n"
     "  $ ke-assets bundle art -o 1.1 --set bundle.level=best --strip-names --patch-from 1.0\n";

@@ -53,11 +53,10 @@ static int run(const cli_arguments *arguments)
 }
 
 static const char details[] =
-    "SRC may be left out where this folder has a ke-assets.json. A file's extension picks its "
-    "cooker,\n"
-    "and any other file is shipped as it is. Its asset is named by its path in SRC, in lower "
-    "case.\n"
-    "The summary counts sources: cooked now, taken from the cache, unchanged in OUT, and failed.\n"
+    "SRC may be left out where this folder has a ke-assets.json. A file's extension picks\n"
+    "its cooker, and any other file is shipped as it is. Its asset is named by its path in\n"
+    "SRC, in lower case. The summary counts sources: cooked now, taken from the cache,\n"
+    "unchanged in OUT, and failed.\n"
     "\n"
     "  $ ke-assets cook art --emit code/assets.h\n"
     "  $ ke-assets cook art --profile mobile --set texture.quality=fast\n";

@@ -184,15 +184,15 @@ static int run(const cli_arguments *arguments)
     return status == CLI_SUCCESS ? import(&self, &request) : status;
 }
 
-static const char details[] = "Cooking does not need it. It writes a sidecar, FILE.kemeta, beside "
-                              "each source, and a commented\n"
-                              "ke-assets.json where there is none; commit both. Run it again after "
-                              "adding, moving or copying files.\n"
-                              "JSON data refers to an asset as {\"$asset\": "
-                              "\"textures/wood.png\"}; after --fix-refs, a move is safe.\n"
-                              "\n"
-                              "  $ ke-assets import art --fix-refs\n"
-                              "  $ ke-assets import art --from dungeon.zip --into packs/dungeon\n";
+static const char details[] =
+    "This step is optional. It writes a sidecar, FILE.kemeta, beside each source, and a\n"
+    "commented ke-assets.json where there is none; commit both. Run it again after adding,\n"
+    "moving or copying files.\n"
+    "JSON data refers to an asset as {\"$asset\": \"textures/wood.png\"}; once --fix-refs has\n"
+    "added the UUID, the reference survives a move.\n"
+    "\n"
+    "  $ ke-assets import art --fix-refs\n"
+    "  $ ke-assets import art --from dungeon.zip --into packs/dungeon\n";
 
 const cli_command cli_import = {
     .name = "import",

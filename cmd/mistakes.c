@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "cookers/builtin.h"
+#include "cooking.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -40,6 +41,15 @@ static const synonym option_synonyms[] = {
     { 0 },
 };
 
+/* What other tools have, and a cook does without. */
+static const synonym advice[] = {
+    { "clean", "delete the cooked folder, or the cache; the next cook makes them again" },
+    { "force rebuild no-cache", "for a cook from nothing, give a new -o and a new --cache" },
+    { "quiet silent", "messages go to standard error, so send standard output to /dev/null" },
+    { "config", "the config is always SRC/ke-assets.json; choose among its profiles" },
+    { 0 },
+};
+
 static const char *our_word_for(const synonym *table, const char *word)
 {
     while (table->words && kei_word_index(table->words, word) < 0)
@@ -69,6 +79,8 @@ int cli_unknown_command(const cli_arguments *arguments, const char *word)
     const char *kind = *word == '-' ? "option" : "command";
     if (guess)
         cli_usage_error(arguments, "unknown %s \"%s\"; did you mean %s?", kind, word, guess);
+    else if (our_word_for(advice, word))
+        cli_usage_error(arguments, "unknown %s \"%s\"; %s", kind, word, our_word_for(advice, word));
     else if (kei_file_stat(word, NULL) == KEI_FILE_FOLDER)
         cli_usage_error(arguments, "name a command first, as in: ke-assets bundle %s", word);
     else
@@ -118,6 +130,9 @@ int cli_unknown_option(const cli_arguments *arguments, const char *word)
         return cli_usage_error(arguments, "%s takes no command: ke-assets %s", word, word);
 
     const cli_option *guess = option_meant_by(arguments->command, name);
+    const char *instead = our_word_for(advice, name);
+    if (!guess && instead && arguments->command->shared_options == cli_cooking_options)
+        return cli_usage_error(arguments, "unknown option %s; %s", word, instead);
     const cli_command *owner = owner_of(name);
     if (!guess && owner && owner != arguments->command)
         return cli_usage_error(arguments, "unknown option %s; that is for `ke-assets %s`", word,

@@ -193,9 +193,9 @@ static int run(const cli_arguments *arguments)
 }
 
 static const char details[] =
-    "An asset has four sizes: its source file, its cooked bytes, what those take once compressed "
-    "and\n"
-    "shipped in a bundle, and its GPU memory. A bundle stores equal bytes once.\n"
+    "An asset has four sizes: its source file, its cooked bytes, what those take once\n"
+    "compressed and shipped in a bundle, and its GPU memory. A bundle stores equal bytes\n"
+    "once.\n"
     "\n"
     "  $ ke-assets stats build/assets/desktop --depth 2\n"
     "  $ ke-assets stats build/assets/desktop --why textures/wood.png\n"

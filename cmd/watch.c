@@ -282,9 +282,9 @@ static int run(const cli_arguments *arguments)
 }
 
 static const char details[] =
-    "It cooks as `ke-assets cook` does, and writes no bundles. A source that fails keeps its last "
-    "good\n"
-    "version. A game reloads once it sets `link = ke_link_to(OUT, NULL)`, from <ke/link.h>.\n"
+    "It cooks as `ke-assets cook` does, and writes no bundles. A source that fails keeps\n"
+    "its last good version. A game reloads once it sets `link = ke_link_to(OUT, NULL)`,\n"
+    "from <ke/link.h>.\n"
     "\n"
     "  $ ke-assets watch art -o cooked\n"
     "  $ ke-assets watch art --emit code/assets.h --exec make --exec-on-code\n";

@@ -24,7 +24,8 @@ completions() {
     source "$REPO/cmd/completions/ke-assets.bash"
     COMP_WORDS=(ke-assets "$@")
     COMP_CWORD=$#
-    "$(complete -p ke-assets | grep -oP -- '-F \K\S+')" ke-assets "${COMP_WORDS[-1]}"
+    "$(complete -p ke-assets | grep -oP -- '-F \K\S+')" ke-assets "${COMP_WORDS[-1]}" \
+        "${COMP_WORDS[-2]}"
     echo "${COMPREPLY[*]}"
 }
 
@@ -124,11 +125,13 @@ END
     same "${#lines[@]} ${lines[1]}" "2 24x12"
 }
 
-@test "bash completes commands and their options, and leaves the rest to file names" {
+@test "bash completes commands, options, settings and profiles, and leaves the rest to file names" {
     same "$(completions b)" bundle
     same "$(completions --help-s)" "--help-settings --help-schema"
     same "$(completions watch art --exec-)" "--exec-on --exec-on-code"
     same "$(completions extract -)" "--output --decode --overwrite --base --jobs --json --help"
+    same "$(completions cook --set texture.qu)" texture.quality=
+    same "$(completions cook --profile m)" mobile
     same "$(completions cook ar)" ""
     same "$(completions nonsense --)" ""
 }

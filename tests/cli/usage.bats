@@ -22,6 +22,7 @@ refuses() {
     refuses '-j1 cook src' 'the command comes first: ke-assets cook'
     refuses src 'ke-assets bundle src'
     refuses 'help cok' 'did you mean cook?'
+    refuses clean 'delete the cooked folder'
     refuses xyzzy "See 'ke-assets --help'."
 }
 
@@ -32,6 +33,8 @@ refuses() {
     refuses 'cook src --platform web' 'did you mean --profile?'
     refuses 'cook src --strip-names' "that is for \`ke-assets bundle\`"
     refuses 'cook src --watch' "that is for \`ke-assets watch\`"
+    refuses 'bundle src --force' 'give a new -o and a new --cache'
+    refuses 'extract out --force' 'did you mean --overwrite?'
     refuses 'cook --help-settings' 'takes no command'
 }
 
@@ -138,4 +141,10 @@ refuses() {
     put src/ke-assets.json '{'
     eventually said 1 'the last good one is used'
     same "$(grep -c watching watch.log)" 1
+}
+
+@test "a patch does not claim the assets of its bundle" {
+    put src/a.txt a
+    ke-assets bundle src -o old
+    same "$(ke-assets bundle src -o new --patch-from old --json | jq -c '[.bundles[].assets]')" '[1,null]'
 }
