@@ -27,7 +27,7 @@ $(BUILD)/tests/unit/json_test: OWN_LIBS += -ljansson
 $(FUZZ_PROGRAMS): $(BUILD)/%: $(BUILD)/obj/%.o \
         $(if $(LIBFUZZER),,$(call objects,tests/fuzz/driver/replay.c)) \
         $(BUILD)/libke-test-support.a $(BUILD)/libke-cook.a
-	$(LINK) $(if $(LIBFUZZER),-fsanitize=fuzzer) $(ALL_LIBS)
+	$(LINK) $(if $(LIBFUZZER),-fsanitize=fuzzer -fsanitize-link-c++-runtime) $(ALL_LIBS)
 
 .PHONY: reference test test-programs interop fuzz bench lint format
 test-programs: all $(TEST_TOOLS) $(call programs,$(filter %.c,$(TESTS))) $(EXAMPLES) \
