@@ -2,10 +2,10 @@
 #include "../support/packed.h"
 #include "../support/seal_bundle.h"
 #include "../support/sweep.h"
+#include "../support/walk_bundle.h"
 
 #include "base/hash.h"
 #include "report/audit.h"
-#include "report/measure.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -180,33 +180,56 @@ static void a_cooked_file_is_checked_even_when_read_in_part(void **state)
 
 /* Past the checksums -------------------------------------------------------------------------- */
 
-/* What the audit passes must be readable; the sanitizers watch the rest. */
+/* What the audit passes must answer every query; the sanitizers watch the rest. */
 static void expect_no_harm(void *context, const sweep_case *damaged)
 {
-    static uint8_t bytes[LARGE];
     if (damaged->cut)
         return;
     seal_bundle(damaged->data, damaged->size);
     ke_bundle *bundle = open_bytes(context, damaged->data, damaged->size, NULL);
-    if (!bundle)
-        return;
-    bool readable = true;
-    for (size_t i = 0; i < ke_bundle_count(bundle); i++) {
-        ke_entry entry = { 0 };
-        readable &= ke_bundle_entry(bundle, i, &entry, NULL) == KE_OK && entry.size <= LARGE &&
-                    ke_bundle_read(bundle, &entry, 0, bytes, (size_t)entry.size, NULL) == KE_OK;
-        ke_bundle_view(bundle, &entry, &(ke_bytes){ 0 }, NULL);
-        ke_bundle_find_localized(bundle, entry.id, "de-AT", &entry, NULL);
-    }
-    uint64_t shipped[8];
-    kei_bundle_measure(bundle, &(kei_bundle_usage){ 0 }, shipped, NULL);
-    assert_true(audit(bundle, &(kei_damage){ 0 }) != KE_OK || readable);
+    if (bundle)
+        walk_bundle(bundle);
     ke_bundle_close(bundle);
 }
 
 static void an_index_that_is_wrong_but_sealed_does_no_harm(void **state)
 {
     sweep_both(*state, expect_no_harm);
+}
+
+static uint8_t *section_of(ke_bytes file, keb_section_kind kind)
+{
+    const keb_header *header = (const keb_header *)file.data;
+    const keb_section *section = (const keb_section *)(header + 1) + kind;
+    return (uint8_t *)file.data + kei_load_u64(header->index_offset) +
+           kei_load_u64(section->offset);
+}
+
+static ke_status audit_resealed(const samples *self, ke_bytes file)
+{
+    seal_bundle((uint8_t *)file.data, file.size);
+    ke_bundle *bundle = open_bytes(self, file.data, file.size, NULL);
+    const ke_status status = audit(bundle, &(kei_damage){ 0 });
+    ke_bundle_close(bundle);
+    return status;
+}
+
+static void the_audit_refuses_a_span_or_a_slot_that_no_entry_accounts_for(void **state)
+{
+    packed build = { 0 };
+    packed_add(&build, "zeros", kei_arena_alloc(&build.arena, 2, LARGE), (size_t)2 * LARGE);
+    packed_write(&build, NULL);
+    const ke_bytes file = packed_load(&build, "assets.keb");
+    keb_entry *entry = (keb_entry *)section_of(file, KEB_ENTRIES);
+    entry->extra[0]++;
+    assert_int_equal(audit_resealed(*state, file), KE_ERR_CORRUPT);
+    entry->extra[0]--;
+    assert_int_equal(audit_resealed(*state, file), KE_OK);
+
+    uint8_t *slots = section_of(file, KEB_ID_TABLE);
+    kei_store_u32(kei_load_u32(slots) == 0 ? slots : slots + 4, 2);
+    assert_int_equal(audit_resealed(*state, file), KE_ERR_CORRUPT);
+    packed_free(&build);
 }
 
 static ke_status open_resealed(const samples *self, ke_bytes file)
@@ -239,6 +262,7 @@ int main(void)
         cmocka_unit_test(the_audit_names_the_asset_the_chunk_and_the_padding),
         cmocka_unit_test(a_cooked_file_is_checked_even_when_read_in_part),
         cmocka_unit_test(an_index_that_is_wrong_but_sealed_does_no_harm),
+        cmocka_unit_test(the_audit_refuses_a_span_or_a_slot_that_no_entry_accounts_for),
         cmocka_unit_test(an_unknown_section_is_skipped_unless_it_is_required),
     };
     return cmocka_run_group_tests(tests, make_samples, free_samples);
