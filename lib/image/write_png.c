@@ -17,17 +17,12 @@ enum {
     COLOUR_RGBA = 6,
 };
 
-static void store_be32(uint8_t *at, uint32_t value)
-{
-    kei_store_u32(at, __builtin_bswap32(value));
-}
-
 /* Frames the `size` bytes that already follow the prefix at `at`, and gives the chunk's end. */
 static uint8_t *seal_chunk(uint8_t *at, const char type[4], size_t size)
 {
-    store_be32(at, (uint32_t)size);
+    kei_store_u32_big(at, (uint32_t)size);
     memcpy(at + 4, type, 4);
-    store_be32(at + CHUNK_PREFIX + size, crc32_gzip_refl(0, at + 4, 4 + size));
+    kei_store_u32_big(at + CHUNK_PREFIX + size, crc32_gzip_refl(0, at + 4, 4 + size));
     return at + CHUNK_PREFIX + size + 4;
 }
 
@@ -38,8 +33,8 @@ static uint8_t *write_header(const kei_image *image, uint8_t *at)
     at += sizeof signature;
 
     uint8_t *fields = at + CHUNK_PREFIX;
-    store_be32(fields, image->width);
-    store_be32(fields + 4, image->height);
+    kei_store_u32_big(fields, image->width);
+    kei_store_u32_big(fields + 4, image->height);
     fields[8] = image->type == KEI_RGBA8 ? 8 : 16;
     fields[9] = COLOUR_RGBA;
     return seal_chunk(at, "IHDR", 13);

@@ -108,7 +108,7 @@ EOF
     sounds delay-ogg src/claims.ogg 1000000000 -1
     run -1 capped 64 cook -j1 --set audio.rate=48000
     refused channels.wav "9 channels, and 1 to 8 are read; type=raw ships it untouched"
-    refused rate.wav "768001 Hz"
+    refused rate.wav "768001 Hz, and 1 to 768000 are read"
     refused slow.wav "lasts 50000 seconds, past the limit of 44739 for 1 channel at 48000 Hz"
     refused long.flac "past the limit of 22369 for 2 channels at 48000 Hz"
     refused claims.flac "cut short"

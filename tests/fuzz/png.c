@@ -4,7 +4,8 @@
 #include "tests/support/fuzz_image.h"
 
 #include "base/buffer.h"
-#include "image/read/format.h"
+#include "image/image.h"
+#include "runtime/bytes.h"
 
 #include <isa-l/crc.h>
 #include <isa-l/igzip_lib.h>
@@ -31,7 +32,7 @@ static bool next_chunk(kei_reader *in, chunk *out)
 
 static void write_u32_big(kei_buffer *out, uint32_t value)
 {
-    kei_buffer_u32(out, __builtin_bswap32(value));
+    kei_store_u32_big(kei_buffer_extend(out, 4), value);
 }
 
 static void write_chunk(kei_buffer *out, const void *type, ke_bytes data)
