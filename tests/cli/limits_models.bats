@@ -55,6 +55,39 @@ g.save("src/a.gltf", "a.bin")'
     cook --set model.expansion=20
 }
 
+@test "a PLY, STL or DAE with huge counts or endless instances is refused before it is read" {
+    grep -q KE_HAVE_ASSIMP "$KE_BUILD/gen/build_config.h" || skip "built without assimp"
+    files '
+def ply(name, more, body=""):
+    axes = "".join(f"property float {axis}\n" for axis in "xyz")
+    write(name, f"ply\nformat ascii 1.0\ncomment TextureFile a.png\nelement vertex 1\n{axes}{more}end_header\n0 0 0\n{body}".encode())
+
+def dae(name, library):
+    write(name, f"""<COLLADA version="1.4.1"><library_nodes>{library}</library_nodes><library_visual_scenes>
+<visual_scene id="s"><node><instance_node url="#n0"/></node></visual_scene></library_visual_scenes>
+<scene><instance_visual_scene url="#s"/></scene></COLLADA>""".encode())
+
+def doubling(levels):
+    return "".join(f"<node id=\"n{i}\">" + f"<instance_node url=\"#n{i + 1}\"/>" * 2 + "</node>"
+                   for i in range(levels)) + f"<node id=\"n{levels}\"/>"
+
+ply("src/element.ply", "element junk 2000000000\n")
+ply("src/list.ply", "element face 1\nproperty list uint int vertex_indices\n", "2000000000 0 0 0\n")
+write("src/a.stl", bytes(80) + struct.pack("<I", 4000000000))
+dae("src/count.dae", "<float_array count=\"2000000000\"/>")
+dae("src/cycle.dae", "<node id=\"n0\"><instance_node url=\"#n0\"/></node>")
+dae("src/many.dae", doubling(40))
+dae("src/few.dae", doubling(3) + "<!-- <a count=\"2000000000\"/> -->")'
+    refuses
+    for name in element.ply list.ply count.dae; do
+        refused $name 'it has a count of 2000000000, but only'
+    done
+    refused a.stl 'it has 84 of 200000000084 bytes'
+    refused cycle.dae 'its nodes form a cycle, or nest deeper than the limit of 2048'
+    refused many.dae 'it would unpack to more than 4096 times its size'
+    same "$(asset few.dae .info.nodes)" 17
+}
+
 @test "morph targets, joints, coordinates and times end at their limits, and depth has none" {
     files '
 for name, more in ("full", 0), ("over", 1):

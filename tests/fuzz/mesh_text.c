@@ -33,6 +33,7 @@ static bool prepare(ke_job *job, bool analysing)
 {
     const char *extension = ke_job_extension(job);
     kei_model_source model = { .job = job, .arena = kei_job_arena(job), .analysing = analysing };
+    model.allowance = 1 << 20;
     const kei_assimp_input input = kei_assimp_prepare(&model, extension);
     if (model.failed)
         return false;

@@ -82,6 +82,19 @@ static void close_any(struct aiFileIO *io, struct aiFile *handle)
     (void)handle;
 }
 
+static void report_failure(kei_model_source *model, const char *extension)
+{
+    const char *cause = aiGetErrorString();
+    if (strstr(cause, STAND_IN_NAME))
+        cause = "it is damaged, or in another format";
+    if (strstr(cause, "bad_alloc"))
+        kei_model_error(
+            model, NULL,
+            "reading it ran out of memory: it is damaged, or needs a higher limit.memory_mib");
+    else
+        kei_model_error(model, NULL, "not a valid .%s file: %.300s", extension, cause);
+}
+
 static const struct aiScene *run_assimp(kei_model_source *model, const kei_assimp_input *input,
                                         const char *extension, bool ignore_up)
 {
@@ -96,12 +109,8 @@ static const struct aiScene *run_assimp(kei_model_source *model, const kei_assim
     const struct aiScene *scene = aiImportFileExWithProperties(
         files.source_name, model->analysing ? 0 : aiProcess_Triangulate, &io, properties);
     aiReleasePropertyStore(properties);
-    if (!scene) {
-        const char *cause = aiGetErrorString();
-        const bool foreign = strstr(cause, STAND_IN_NAME) != NULL;
-        kei_model_error(model, NULL, "not a valid .%s file: %.300s", extension,
-                        foreign ? "it is damaged, or in another format" : cause);
-    }
+    if (!scene)
+        report_failure(model, extension);
     return scene;
 }
 

@@ -31,6 +31,7 @@ typedef struct kei_assimp_input {
 
 kei_assimp_input kei_assimp_prepare(kei_model_source *model, const char *extension);
 void kei_assimp_prepare_obj(kei_model_source *model, kei_assimp_input *input);
+void kei_assimp_prepare_dae(kei_model_source *model, kei_assimp_input *input);
 void kei_assimp_prepare_ply(kei_model_source *model, kei_assimp_input *input);
 
 /* Where `text` first stands in `bytes`, or NULL. */

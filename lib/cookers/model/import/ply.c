@@ -2,10 +2,13 @@
 #include "base/text.h"
 #include "cookers/model/import/importer.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 enum {
-    PLY_PROPERTY_LIMIT = 256
+    PLY_PROPERTY_LIMIT = 256,
+    /* Where lines lack properties, we may take another number for a list's length. */
+    HARMLESS_COUNT = 1 << 20,
 };
 
 typedef struct ply_element {
@@ -21,6 +24,7 @@ typedef struct ply_body {
     bool big_endian;
     uint64_t item_count;
     unsigned coordinates; /* a bit for each of x, y and z that the header lists */
+    uint64_t longest;     /* of the elements and lists */
     bool garbled;
 } ply_body;
 
@@ -32,7 +36,7 @@ static uint8_t ply_size(const char *type)
     return kei_word_index("double float64", type) >= 0 ? 8 : 4;
 }
 
-/* Steps over a value, and gives it where it is a whole number. */
+/* Steps over a value, and gives it; or 0 where it is text and not a whole number. */
 static uint64_t ply_value(ply_body *body, size_t size)
 {
     uint64_t value = 0;
@@ -42,15 +46,17 @@ static uint64_t ply_value(ply_body *body, size_t size)
             value = value << 8 | bytes[body->big_endian ? i : size - 1 - i];
         return value;
     }
+    bool whole = true;
     uint8_t c;
     do
         c = kei_read_u8(&body->in);
     while (c <= ' ' && !body->in.failed);
     for (; c > ' '; c = body->in.left > 0 ? kei_read_u8(&body->in) : 0) {
         value = value * 10 + (uint8_t)(c - '0');
+        whole &= c >= '0' && c <= '9';
         body->garbled |= c > '9' && !strchr("eEnNaAiIfF", c);
     }
-    return value;
+    return whole ? value : 0;
 }
 
 static void skip_element(ply_body *body, const ply_element *element)
@@ -60,6 +66,7 @@ static void skip_element(ply_body *body, const ply_element *element)
         for (size_t p = 0; p < element->property_count; p++) {
             uint64_t length =
                 element->length_sizes[p] ? ply_value(body, element->length_sizes[p]) : 1;
+            body->longest = KEI_MAX(body->longest, length);
             for (; length > 0 && !body->in.failed; length--)
                 ply_value(body, element->sizes[p]);
         }
@@ -79,6 +86,7 @@ static void read_ply_line(char *line, ply_body *body, ply_element *element)
     } else if (strcmp(words[0], "element") == 0) {
         skip_element(body, element);
         *element = (ply_element){ .count = strtoull(words[2], NULL, 10) };
+        body->longest = KEI_MAX(body->longest, element->count);
         body->item_count += KEI_MIN(element->count, UINT32_MAX);
     } else if (strcmp(words[0], "property") == 0 && element->property_count < PLY_PROPERTY_LIMIT) {
         const bool list = strcmp(words[1], "list") == 0;
@@ -112,7 +120,7 @@ void kei_assimp_prepare_ply(kei_model_source *model, kei_assimp_input *input)
     }
     const ke_bytes header = { file.data, (size_t)(end + 1 - file.data) };
     input->has_textures = kei_assimp_find(header, "TextureFile") != NULL;
-    if (model->analysing)
+    if (model->analysing && !input->has_textures)
         return;
     ply_body body = { .in = kei_reader_from((ke_bytes){ end + 1, file.size - header.size }) };
     ply_element element = { 0 };
@@ -129,4 +137,7 @@ void kei_assimp_prepare_ply(kei_model_source *model, kei_assimp_input *input)
         kei_model_error(model, NULL, "it has text where a number belongs");
     else if (body.in.failed && !has_every_line)
         kei_model_error(model, NULL, "the file is cut short: it has less than its header lists");
+    else if (body.longest > KEI_MAX(file.size, (size_t)HARMLESS_COUNT))
+        kei_model_error(model, NULL, "it has a count of %" PRIu64 ", but only %zu bytes",
+                        body.longest, file.size);
 }

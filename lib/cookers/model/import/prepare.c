@@ -61,10 +61,7 @@ kei_assimp_input kei_assimp_prepare(kei_model_source *model, const char *extensi
         input.has_textures = false;
         check_stl(model, &input);
     } else if (strcmp(extension, "dae") == 0) {
-        /* XML may declare an encoding of its own, which the parser then knows best. */
-        ke_bytes text;
-        if (kei_text_decode(model->arena, input.source, &text, NULL) == KE_OK)
-            input.source = text;
+        kei_assimp_prepare_dae(model, &input);
     } else if (strcmp(extension, "fbx") == 0 &&
                !kei_starts_with((const char *)input.source.data, "Kaydara FBX Binary")) {
         input.source = kei_assimp_text(model->arena, input.source);
