@@ -39,6 +39,8 @@ void kei_shader_warn(kei_shader_program *program, const ke_place *at, const char
         ke_job_warning(program->job, at, "%s", text);
 }
 
+/* Includes ------------------------------------------------------------------------------------- */
+
 /* The file's text without `#pragma once`, which we serve and glslang would warn of, and with
  * `300 es` raised to the first version that can become SPIR-V. */
 static const char *text_to_compile(ke_job *job, kei_shader_file *file)
@@ -168,27 +170,7 @@ static kei_included include(void *context, const char *path, size_t depth)
                            skipped ? "\n" : text_to_compile(run->program->job, file) };
 }
 
-static attempt compile_as(kei_shader_program *program, const kei_shader_unit *unit,
-                          kei_dialect dialect)
-{
-    attempt run = { .program = program };
-    add_file(&run, unit->file);
-    const char *extension = "#extension GL_GOOGLE_include_directive : enable\n";
-    const kei_compilation request = {
-        .stage = unit->stage,
-        .dialect = dialect,
-        .vulkan_minor = ke_job_choice(program->job, "shader.vulkan"),
-        .label = "@0",
-        .text = text_to_compile(program->job, unit->file),
-        .preamble = kei_arena_format(program->arena, "%s%s", unit->is_hlsl ? "" : extension,
-                                     program->defines),
-        .entry_point = unit->entry_point,
-        .include = include,
-        .context = &run,
-    };
-    run.spirv = kei_compiler_run(program->arena, &request, &run.log);
-    return run;
-}
+/* The log -------------------------------------------------------------------------------------- */
 
 /* Takes "@file:line: " or "@file(line): " off the front of `text`. */
 static char *read_place(const attempt *run, char *text, ke_place *place)
@@ -263,6 +245,30 @@ static const char *first_error(const attempt *run)
                                     said.place.line, said.text);
     }
     return "the compiler failed";
+}
+
+/* A stage -------------------------------------------------------------------------------------- */
+
+static attempt compile_as(kei_shader_program *program, const kei_shader_unit *unit,
+                          kei_dialect dialect)
+{
+    attempt run = { .program = program };
+    add_file(&run, unit->file);
+    const char *extension = "#extension GL_GOOGLE_include_directive : enable\n";
+    const kei_compilation request = {
+        .stage = unit->stage,
+        .dialect = dialect,
+        .vulkan_minor = ke_job_choice(program->job, "shader.vulkan"),
+        .label = "@0",
+        .text = text_to_compile(program->job, unit->file),
+        .preamble = kei_arena_format(program->arena, "%s%s", unit->is_hlsl ? "" : extension,
+                                     program->defines),
+        .entry_point = unit->entry_point,
+        .include = include,
+        .context = &run,
+    };
+    run.spirv = kei_compiler_run(program->arena, &request, &run.log);
+    return run;
 }
 
 static bool has_loose_uniforms(kei_spirv spirv)

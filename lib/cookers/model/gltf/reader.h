@@ -4,6 +4,7 @@
 #define KE_COOKERS_MODEL_GLTF_READER_H
 
 #include "base/json.h"
+#include "base/text.h"
 #include "cookers/model/gltf/schema.h"
 #include "cookers/model/limits.h"
 
@@ -23,6 +24,7 @@ typedef struct kei_gltf {
     kei_arena *arena;
     const kei_json *root;
     ke_bytes text;
+    kei_text_cursor cursor; /* at the last message */
     bool is_binary;
     ke_bytes binary_chunk;
     kei_gltf_list buffers;

@@ -7,13 +7,13 @@
 #include <math.h>
 
 /* A line of a GLB's JSON would tell its user nothing. */
-static ke_place place_of(const kei_gltf *gltf, const kei_json *value)
+static ke_place place_of(kei_gltf *gltf, const kei_json *value)
 {
     if (!value || gltf->is_binary)
         return (ke_place){ 0 };
-    kei_text_cursor cursor = { .text = gltf->text };
-    kei_text_seek(&cursor, value->offset);
-    return (ke_place){ .line = cursor.line, .column = cursor.column };
+    gltf->cursor.text = gltf->text;
+    kei_text_seek(&gltf->cursor, value->offset);
+    return (ke_place){ .line = gltf->cursor.line, .column = gltf->cursor.column };
 }
 
 void kei_gltf_error(kei_gltf *gltf, const kei_json *at, const char *format, ...)
