@@ -41,3 +41,13 @@ wait_for() {
     done
     return 1
 }
+
+# fails_alone LINE CAUSE [ARGUMENT]...: a job of that line fails, and stops no other.
+fails_alone() {
+    job src/bad.job "$1"
+    job src/good1.job 'say 1'
+    job src/good2.job 'say 2'
+    run -1 cook -j1 "${@:3}"
+    contains "$output" "src/bad.job$2"
+    same "$(names) $(counts)" 'good1.job good2.job 2 0 0 1'
+}

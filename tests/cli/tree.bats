@@ -138,11 +138,24 @@ load jobs
     same "$(ls -A site src/art)" $'site:\nmanifest.json\n\nsrc/art:\na.dat'
 }
 
+@test "an output folder with another project, or with files named like products, is refused" {
+    put src/a.dat x
+    put game/ke-assets.json '{}'
+    run -2 ke-assets cook src -o game
+    contains "$output" 'this folder holds sources'
+    local upload=site/files/d4/d41d8cd98f00b204e9800998ecf8427e.png
+    put $upload mine
+    run -2 ke-assets cook src -o site
+    contains "$output" "$upload: error: ke-assets did not write this"
+    same "$(find game site -type f)" $'game/ke-assets.json\n'$upload
+}
+
 @test "someone's own files in the output folder stay" {
     put src/a.dat one
     put out/notes.txt mine
     put out/files/keep.txt mine
-    cook
+    run -0 cook
+    contains "$output" 'out: note: the files that are here stay'
     put "$(dirname "$(product a.dat)")/mine.txt" mine
     put src/a.dat two
     cook
@@ -159,7 +172,8 @@ load jobs
 }
 
 @test "an empty tree gives an empty manifest" {
-    cook
+    run -0 cook
+    contains "$output" 'src: warning: there are no sources here'
     same "$(jq -c . out/manifest.json)" '{"version":1,"profile":"desktop","assets":[]}'
     cook
     same "$(counts)" '0 0 0 0'

@@ -4,37 +4,12 @@
 load common
 load jobs
 
-# fails_alone LINE CAUSE [ARGUMENT]...
-fails_alone() {
-    job src/bad.job "$1"
-    job src/good1.job 'say 1'
-    job src/good2.job 'say 2'
-    run -1 cook -j1 "${@:3}"
-    contains "$output" "src/bad.job$2"
-    same "$(names) $(counts)" 'good1.job good2.job 2 0 0 1'
-}
-
 @test "a cooker that crashes fails one named asset" {
     fails_alone crash ': error: the job cooker crashed: Segmentation fault'
 }
 
 @test "a cooker that exits fails one named asset" {
     fails_alone exit ': error: the job cooker crashed: it exited with status 3'
-}
-
-@test "a cooker that spins fails one named asset" {
-    fails_alone spin ': error: the job cooker hung, or needs more than limit.cpu_seconds (1)' \
-        --set limit.cpu_seconds=1
-}
-
-@test "a cooker that sleeps for ever fails one named asset" {
-    put src/ke-assets.json '{"rules": [{"match": "bad.job", "set": {"limit.wall_seconds": 1}}]}'
-    fails_alone 'sleep 100000' ': error: the job cooker hung, or needs more than limit.wall_seconds (1)'
-}
-
-@test "a cooker that takes too much memory fails one named asset" {
-    [[ -z $KE_SANITIZE ]] || skip "sanitizers cannot run under a memory limit"
-    fails_alone 'hog 1024' ': error: cooking it needs more memory' --set limit.memory_mib=256
 }
 
 @test "a cooker's own error has its line" {

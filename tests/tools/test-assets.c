@@ -112,6 +112,9 @@ static void misbehave(script *self, const line *words)
         ke_job_alloc(self->job, strtoul(words->first, NULL, 10), 1 << 20);
     if (is(words, "sleep"))
         kei_sleep(strtol(words->first, NULL, 10) * KEI_MILLISECOND);
+    /* Changes a file under the job, and only the first time that it is run. */
+    if (is(words, "rename"))
+        rename(words->first, words->second);
     while (is(words, "spin"))
         kei_now();
     /* Tells the test that this job has been run, and how often. */
