@@ -98,7 +98,7 @@ bool kei_path_is_remote(const char *path)
 kei_writers kei_file_writers(const char *path)
 {
     kei_file file;
-    if (kei_file_stat_at(AT_FDCWD, path, &(kei_stamp){ 0 }) != KEI_FILE_REGULAR ||
+    if (kei_file_stat_link(path, NULL) != KEI_FILE_REGULAR ||
         kei_file_open(&file, path, NULL, NULL) != KE_OK)
         return KEI_WRITERS_NONE;
     kei_writers writers = KEI_WRITERS_UNKNOWN;

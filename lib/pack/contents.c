@@ -19,7 +19,7 @@ static void survey_file(void *context, const char *name, kei_file_kind kind)
 {
     const survey *s = context;
     kei_folder_contents *found = s->found;
-    found->cooked |= strcmp(name, KEI_MANIFEST_FILE) == 0 || strcmp(name, KEI_CATALOG_FILE) == 0;
+    found->cooked |= strcmp(name, KEI_MANIFEST_FILE) == 0 || strcmp(name, KEB_CATALOG_FILE) == 0;
     if (name[0] == '.' || kind == KEI_FILE_FOLDER || !kei_ends_with(name, KEB_SUFFIX))
         return;
     kei_path path;

@@ -130,8 +130,9 @@ typedef struct kei_build {
 
     kei_content *contents; /* one for each of the tree's files */
     kei_mutex file_locks[KEI_FILE_LOCK_COUNT];
-    bool same_names; /* as when the state was saved */
-    bool follows_shards;
+    bool same_names;           /* as when the state was saved */
+    bool follows_shards;       /* whose results this tool can use */
+    const char *shard_warning; /* of one whose results it cannot */
     atomic_bool unsettled;
 
     kei_task *file_tasks;    /* one for each of the tree's files; unused where `cooker` is NULL */

@@ -85,6 +85,13 @@ ke_status kei_cache_keep(const kei_cache *cache, ke_hash key, kei_draft *draft, 
     return status;
 }
 
+void kei_cache_forget(const kei_cache *cache, ke_hash key)
+{
+    kei_path path;
+    if (cache->usable)
+        kei_file_remove(kei_cache_path(cache, key, &path), NULL);
+}
+
 static bool download(const kei_cache *cache, ke_hash key, kei_draft *draft)
 {
     return (kei_cache_draft(cache, key, draft, NULL) == KE_OK ||

@@ -31,6 +31,8 @@ ke_status kei_cache_draft(const kei_cache *cache, ke_hash key, kei_draft *draft,
 /* Gives the draft its name, and leaves its file open. One in memory is passed over. */
 ke_status kei_cache_keep(const kei_cache *cache, ke_hash key, kei_draft *draft, ke_error *err);
 
+void kei_cache_forget(const kei_cache *cache, ke_hash key);
+
 /* Brings an entry from the remote into this cache, and opens it, wholly checked. */
 bool kei_cache_fetch(const kei_cache *cache, ke_hash key, kei_arena *arena, kei_entry *entry);
 

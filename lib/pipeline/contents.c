@@ -128,7 +128,9 @@ ke_status kei_contents_load(kei_build *build, kei_tree_file *file, kei_arena *ar
                             ke_error *err)
 {
     kei_reading reading;
-    ke_status status = kei_reading_start(&reading, build, file, err);
+    ke_status status = kei_role_check_size(file->role, file->stamp.size, err);
+    if (status == KE_OK)
+        status = kei_reading_start(&reading, build, file, err);
     if (status != KE_OK)
         return status;
     const size_t size = reading.stamp.size;

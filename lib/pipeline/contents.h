@@ -34,6 +34,8 @@ ke_status kei_reading_finish(kei_reading *reading, ke_status status, const ke_ha
                              ke_error *err);
 
 ke_status kei_contents_hash(kei_build *build, kei_tree_file *file, kei_blob *out, ke_error *err);
+
+/* For a sidecar or a file of the project's own; KE_ERR_LIMIT where it is too large for one. */
 ke_status kei_contents_load(kei_build *build, kei_tree_file *file, kei_arena *arena, ke_bytes *out,
                             ke_error *err);
 

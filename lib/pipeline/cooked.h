@@ -4,12 +4,12 @@
 
 #include <ke/cooker.h>
 
+#include "formats/bundle.h"
 #include "project/locale.h"
 
 #include <stdatomic.h>
 
 #define KEI_MANIFEST_FILE "manifest.json"
-#define KEI_CATALOG_FILE "catalog.kec"
 
 typedef struct kei_dependency {
     const char *name;

@@ -310,8 +310,9 @@ static void put_list(writer *out, keb_section_kind list, size_t count)
         put_u32(out, (uint32_t)end);
     }
     if (end > UINT32_MAX)
-        out->status = kei_fail(out->err, KE_ERR_LIMIT,
-                               "the names, dependencies or meta data of one bundle pass 4 GiB");
+        out->status =
+            kei_fail(out->err, KE_ERR_LIMIT, "%s: its names, dependencies or meta data pass 4 GiB",
+                     out->file->path);
     for (size_t item = first_filled; item < count; item++) {
         if (list == KEB_DEPENDENCIES) {
             put_dependencies(out, asset_at(out, item));
@@ -440,7 +441,8 @@ ke_status kei_index_write(const kei_index *index, const kei_file *file, uint64_t
                           ke_hash *build, ke_error *err)
 {
     if (index->row_count > KEB_ENTRY_LIMIT)
-        return kei_fail(err, KE_ERR_LIMIT, "a bundle holds at most %d assets", KEB_ENTRY_LIMIT);
+        return kei_fail(err, KE_ERR_LIMIT, "%s: a bundle holds at most %d assets", file->path,
+                        KEB_ENTRY_LIMIT);
     writer out = { .index = index, .file = file, .index_offset = offset, .err = err };
     out.pages = malloc(FLUSH_SIZE);
     if (!out.pages)

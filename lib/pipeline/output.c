@@ -20,7 +20,7 @@ static bool holds(const char *folder, const char *name, kei_path *path)
 static ke_status mark_output(kei_pipeline *pipeline, const char *folder, ke_error *err)
 {
     kei_path path;
-    if (kei_is_marked(folder) || holds(folder, KEI_CATALOG_FILE, &path))
+    if (kei_is_marked(folder) || holds(folder, KEB_CATALOG_FILE, &path))
         return kei_marker_place(pipeline->config, folder, err);
     const bool clashes =
         holds(folder, KEI_MANIFEST_FILE, &path) || kei_store_find_any(folder, &path);

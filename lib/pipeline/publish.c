@@ -36,7 +36,7 @@ static ke_status replace_indexes(kei_build *build, ke_error *err)
 {
     const char *folder = build->cooked.folder;
     index_file files[] = {
-        { .name = KEI_CATALOG_FILE, .write = kei_catalog_write, .cooked = &build->cooked },
+        { .name = KEB_CATALOG_FILE, .write = kei_catalog_write, .cooked = &build->cooked },
         { .name = KEI_MANIFEST_FILE, .write = kei_manifest_write, .cooked = &build->cooked },
     };
     kei_parallel(build->pipeline->jobs, KEI_COUNT(files), write_draft, files);
@@ -70,7 +70,7 @@ static bool is_published(const kei_build *build, ke_hash signature)
     const kei_state_header *header = build->state.header;
     return header && !build->store.written && kei_hash_equal(header->signature, signature) &&
            kei_file_has_stamp(build->cooked.folder, KEI_MANIFEST_FILE, &header->manifest) &&
-           kei_file_has_stamp(build->cooked.folder, KEI_CATALOG_FILE, &header->catalog);
+           kei_file_has_stamp(build->cooked.folder, KEB_CATALOG_FILE, &header->catalog);
 }
 
 void kei_build_publish(kei_build *build)

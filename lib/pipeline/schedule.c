@@ -245,9 +245,10 @@ void kei_build_run(kei_build *build)
     if (pending.failed || build->queue.urgent.failed)
         kei_build_abort_for_memory(build);
     if (pending.size > 0 && !build->pipeline->options.keep_stale)
-        build->follows_shards = kei_build_check_shards(build);
+        kei_build_check_shards(build);
     if (kei_build_status(build, NULL) == KE_OK)
         kei_build_run_tasks(build, KEI_ITEMS(&pending, kei_task *),
                             KEI_LENGTH(&pending, kei_task *));
+    kei_build_warn_of_shards(build);
     kei_buffer_free(&pending);
 }

@@ -127,23 +127,36 @@ static const ke_message *read_note(kei_build *build, unsigned number)
     return note;
 }
 
-bool kei_build_check_shards(kei_build *build)
+void kei_build_check_shards(kei_build *build)
 {
     const kei_hash_text own = own_fingerprint(build);
     const ke_message *first = read_note(build, 1);
-    for (unsigned number = 1; first && number <= KEI_MIN(first->line, KEI_SHARD_LIMIT); number++) {
+    const unsigned count = first ? KEI_MIN(first->line, KEI_SHARD_LIMIT) : 0;
+    for (unsigned number = 1; number <= count && !build->shard_warning; number++) {
         const ke_message *note = number == 1 ? first : read_note(build, number);
         if (!note || strcmp(note->text, own.text) == 0)
             continue;
-        char text[256];
-        snprintf(text, sizeof text,
-                 "shard %u/%u last ran with the fingerprint %.32s, not %s, so some of its work is "
-                 "done again; compare `ke-assets --version` on the machines",
-                 number, first->line, note->text, own.text);
-        kei_pipeline_warn(build->pipeline, NULL, text);
-        return false;
+        build->shard_warning = kei_arena_format(
+            &build->arena,
+            "shard %u/%u last ran with the fingerprint %.32s, not %s, so some of its work was "
+            "done again; compare `ke-assets --version` on the machines",
+            number, count, note->text, own.text);
     }
-    return first != NULL;
+    build->follows_shards = first && !build->shard_warning;
+}
+
+void kei_build_warn_of_shards(kei_build *build)
+{
+    bool cooked = false;
+    for (size_t i = 0; build->shard_warning && i < KEI_TASK_COUNT(build); i++) {
+        const kei_task *task = KEI_TASKS(build)[i];
+        cooked |= task->outcome == KEI_OUTCOME_COOKED && task->cooker->desc.cook;
+    }
+    if (!cooked)
+        return;
+    kei_pipeline_warn(build->pipeline, NULL, build->shard_warning);
+    /* The others are read only after the first. */
+    kei_cache_forget(&build->pipeline->cache, key_of_note(build, 1));
 }
 
 void kei_build_run_shard(kei_build *build)

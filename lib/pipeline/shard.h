@@ -9,8 +9,10 @@
  * note there of the fingerprint that it ran with. */
 void kei_build_run_shard(kei_build *build);
 
-/* Reads those notes, and warns of shards whose results this tool cannot use. Gives whether this
- * tree was cooked in shards that it can. */
-bool kei_build_check_shards(kei_build *build);
+/* Before a whole cook: reads those notes, and sets `follows_shards` or `shard_warning`. */
+void kei_build_check_shards(kei_build *build);
+
+/* After it: gives the warning where anything had to be cooked, and drops this machine's note. */
+void kei_build_warn_of_shards(kei_build *build);
 
 #endif

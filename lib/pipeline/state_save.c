@@ -156,7 +156,7 @@ static kei_state_header describe_run(const kei_build *build, ke_hash signature)
     memcpy(header.magic, KEI_STATE_MAGIC, sizeof header.magic);
     kei_path path;
     kei_file_stat(kei_path_join(&path, build->cooked.folder, KEI_MANIFEST_FILE), &header.manifest);
-    kei_file_stat(kei_path_join(&path, build->cooked.folder, KEI_CATALOG_FILE), &header.catalog);
+    kei_file_stat(kei_path_join(&path, build->cooked.folder, KEB_CATALOG_FILE), &header.catalog);
     return header;
 }
 

@@ -45,7 +45,7 @@ static void compare_with_catalog(folder_check *c, const ke_bundle *catalog, cons
     kei_located located = { .bundle = catalog };
     const ke_status found = ke_bundle_find(catalog, listed->id, &located.entry, NULL);
     if (found == KE_ERR_NOT_FOUND)
-        kei_findings_error(c->findings, path, listed->name, "it is not in " KEI_CATALOG_FILE);
+        kei_findings_error(c->findings, path, listed->name, "it is not in " KEB_CATALOG_FILE);
 
     /* Damage to the catalog itself has been reported. */
     kei_asset catalogued;
@@ -55,7 +55,7 @@ static void compare_with_catalog(folder_check *c, const ke_bundle *catalog, cons
     const char *what = disagreement(listed, &catalogued);
     if (what)
         kei_findings_error(c->findings, path, listed->name,
-                           "differs from " KEI_CATALOG_FILE " in its %s", what);
+                           "differs from " KEB_CATALOG_FILE " in its %s", what);
 }
 
 static void find_unlisted_entries(folder_check *c, const ke_bundle *catalog)
@@ -67,7 +67,7 @@ static void find_unlisted_entries(folder_check *c, const ke_bundle *catalog)
             continue;
         kei_findings_error(c->findings, c->manifest_path.text,
                            kei_located_name(&c->scratch, &located),
-                           "it is in " KEI_CATALOG_FILE ", but not listed here");
+                           "it is in " KEB_CATALOG_FILE ", but not listed here");
     }
 }
 

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # Publishing is atomic, whatever fails and wherever. Each test goes from the build old/ towards
 # the build new/, and meets a fault on the way.
+# shellcheck disable=SC2030,SC2031  # the checks read what `run` has just set
 
 load common
 load jobs
@@ -24,9 +25,9 @@ is_old_or_new() {
 
 has_all_its_files() {
     local path
-    for path in $(jq -r '.assets[].path' out/manifest.json); do
-        cmp -s "out/$path" "old/$path" || cmp "out/$path" "new/$path" || return
-    done
+    while read -r path; do
+        is_old_or_new "$path" || return
+    done < <(grep -o 'files/[^"]*' out/manifest.json)
 }
 
 start_from_old() {
@@ -60,8 +61,9 @@ need_strace() {
 # Nothing is said where only the cache's packs of chunks or its ledger of sizes were to be written,
 # or the text of its marker. Nor can it be where the report itself fails.
 needs_no_message() {
-    ((status == 0)) && grep -qE 'cache/(chunks/|\.ke-).*INJECTED' trace ||
-        grep -q '^write(1<.*INJECTED' trace
+    local harmless='^write\(1<'
+    ((status != 0)) || harmless+='|cache/(chunks/|\.ke-)'
+    grep -qE "($harmless).*INJECTED" trace
 }
 
 # at_each CALL FAULT: until a run gets by without meeting the fault.

@@ -43,6 +43,7 @@ wait_for() {
 }
 
 # fails_alone LINE CAUSE [ARGUMENT]...: a job of that line fails, and stops no other.
+# shellcheck disable=SC2154  # `run` sets the output
 fails_alone() {
     job src/bad.job "$1"
     job src/good1.job 'say 1'

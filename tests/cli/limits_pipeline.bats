@@ -76,6 +76,13 @@ repeat() {
     contains "$output" 'src/ke-assets.json:1:513: error: nested more than 512 deep'
 }
 
+@test "a huge sidecar or assets.ad is not read" {
+    put src/a.dat x
+    truncate -s 3G src/a.dat.kemeta src/assets.ad
+    run -1 capped 256 cook
+    [[ $output == *'src/a.dat.kemeta: error: '*' MiB'* && $output == *'src/assets.ad: error: '*' MiB'* ]]
+}
+
 # skips_huge_objects REMOTE
 skips_huge_objects() {
     some_jobs 2

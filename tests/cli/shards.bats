@@ -109,6 +109,16 @@ logged_jobs() {
     same "$(counts)" "0 4 0 0"
 }
 
+@test "a local shard of an older version is warned of once" {
+    some_jobs 2
+    TEST_LIBRARY_VERSION=0 cook --shard 1/1
+    run -0 cook --warnings-as-errors
+    contains "$output" 'shard 1/1 last ran with the fingerprint'
+    job src/1.job 'say edited'
+    cook
+    no_warning
+}
+
 @test "a bad asset fails its own shard alone" {
     some_jobs 1
     job src/bad.job 'error broken' 'say longer than the other'

@@ -88,7 +88,7 @@ static void write_catalog(packed *self)
     kei_draft draft;
     need(kei_draft_start(&draft, self->cooked.folder, &err), &err);
     need(kei_catalog_write(&self->cooked, &draft.file, &err), &err);
-    need(kei_draft_publish(&draft, packed_path(self, KEI_CATALOG_FILE), &err), &err);
+    need(kei_draft_publish(&draft, packed_path(self, KEB_CATALOG_FILE), &err), &err);
 }
 
 void packed_write(packed *self, const char *config)

@@ -175,7 +175,7 @@ static void any_range_reads_rightly_however_it_is_opened(void **state)
     assert_int_equal(counts.closes, 1);
     assert_int_equal(counts.live_bytes, 0);
     assert_reads_rightly(*state, open_sample(*state, "", NULL));
-    assert_reads_rightly(*state, open_sample(*state, KEI_CATALOG_FILE, &descs[1]));
+    assert_reads_rightly(*state, open_sample(*state, KEB_CATALOG_FILE, &descs[1]));
 }
 
 static void assert_describes_hero(const ke_bundle *bundle)
