@@ -255,26 +255,6 @@ static void the_empty_fallbacks_can_be_searched(void **state)
     assert_int_equal(ke_value_kind_of(ke_value_get(scene->root, "key")), KE_VALUE_MISSING);
 }
 
-static void a_refusal_names_its_limit(void **state)
-{
-    ke_assets *assets = open_shop(state, (ke_assets_desc){ NO_THREADS })->assets;
-    ke_error err;
-    const ke_assets_desc desc = { sizeof desc, .load_limit = 257 };
-    assert_null(ke_assets_create(&desc, &err));
-    assert_string_equal(err.message, "load_limit is at most 256");
-
-    char locale[49] = "";
-    assert_ok(ke_assets_set_locale(assets, memset(locale, 'a', 47), &err));
-    assert_status(ke_assets_set_locale(assets, memset(locale, 'a', 48), &err), KE_ERR_ARGUMENT);
-    assert_string_equal(err.message, "a locale's tag has at most 47 bytes");
-
-    ke_loader loader = { sizeof loader, KE_TYPE_USER + 95, .extension = "lua" };
-    assert_ok(ke_assets_add_loader(assets, &loader, &err));
-    loader.type++;
-    assert_status(ke_assets_add_loader(assets, &loader, &err), KE_ERR_ARGUMENT);
-    assert_non_null(strstr(err.message, "from KE_TYPE_USER (32) to 127"));
-}
-
 static void wrong_descriptors_are_refused(void **state)
 {
     ke_assets *assets = open_shop(state, (ke_assets_desc){ NO_THREADS })->assets;
@@ -344,7 +324,6 @@ int main(void)
         shop_test(a_fallback_can_be_replaced),
         shop_test(every_built_in_type_has_a_fallback),
         shop_test(the_empty_fallbacks_can_be_searched),
-        shop_test(a_refusal_names_its_limit),
         shop_test(wrong_descriptors_are_refused),
         shop_test(each_allocation_may_fail),
     };

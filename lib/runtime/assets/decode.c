@@ -7,7 +7,7 @@ static ke_status read_range(kei_load *load, uint64_t offset, uint64_t size, ke_e
     load->buffer_size = KEI_MIN(size, UINT64_MAX / 2) + KEI_ASSET_ALIGNMENT - 1;
     load->buffer = kei_allocate(&load->loading.assets->allocator, load->buffer_size);
     if (!load->buffer)
-        return kei_fail_memory(err);
+        return kei_fail(err, KE_ERR_MEMORY, "out of memory for its %" PRIu64 " bytes", size);
     uint8_t *data = load->buffer;
     data += (KEI_ASSET_ALIGNMENT - (uintptr_t)data % KEI_ASSET_ALIGNMENT) % KEI_ASSET_ALIGNMENT;
     load->loading.bytes = (ke_bytes){ data, (size_t)size };
