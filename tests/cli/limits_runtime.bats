@@ -8,6 +8,17 @@ setup() {
     [[ $KE_LIBS == *-larchive* ]] || skip "built without libarchive"
 }
 
+# The cap on processor time is what a reader would miss that went through the ZIP for each file.
+@test "a ZIP's files load in any order, however many it has" {
+    "$PYTHON" -c 'import zipfile
+with zipfile.ZipFile("mod.zip", "w") as archive:
+    for i in range(20000):
+        archive.writestr(str(i), "x" * (i % 7))'
+    mapfile -t backwards < <(seq 19999 -10 0)
+    capped 256 load_assets mod.zip -- "${backwards[@]}" >loaded
+    same "$(awk '$2 == "raw" && $3 == $1 % 7' loaded | wc -l)" 2000
+}
+
 @test "a file in a ZIP that states more than there is memory fails alone, by name" {
     [[ -z $KE_SANITIZE ]] || skip "a sanitizer's memory cannot be capped"
     "$PYTHON" -c 'import struct, zipfile

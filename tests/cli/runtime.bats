@@ -107,6 +107,23 @@ with zipfile.ZipFile(sys.argv[1], "w") as archive:
     same "$output" "cut.zip: this is not a whole ZIP file"
 }
 
+@test "a ZIP loads whether its sizes come before or after its files, and behind a stub" {
+    need_zip
+    zip_of inner.zip title.txt "$GAME/loaded"
+    "$PYTHON" -c 'import sys, zipfile
+sys.stdout.buffer.write(b"#!/bin/sh\n")
+with zipfile.ZipFile(sys.stdout.buffer, "w") as archive:
+    for name, method, large in ("a", 0, False), ("b", 8, False), ("c", 0, True), ("d", 8, True):
+        archive.compression = method
+        with archive.open(name, "w", force_zip64=large) as file:
+            file.write(open("inner.zip", "rb").read() + b"PK\7\x08" + bytes(40))
+    archive.writestr("empty", "")' | cat >piped.zip
+    "$PYTHON" -m zipfile -e piped.zip files
+    zip_of plain.zip a files/a b files/b c files/c d files/d empty files/empty
+    load_assets plain.zip -- a b c d empty >expected
+    load_assets piped.zip -- a b c d empty | diff expected -
+}
+
 @test "the one-file runtime builds by itself, and its header serves C++" {
     write_dist
     "${CC:-cc}" -std=c11 -Wall -Wextra -Wpedantic -Werror -Idist -DWITHOUT_ZIP -o game \

@@ -9,6 +9,7 @@
 typedef struct kei_item {
     ke_entry entry; /* the manager looks at `id`, `size` and `flags`; the rest is the source's */
     ke_hash hash;   /* an asset is reloaded when this differs */
+    uint64_t place; /* the source's own */
     uint32_t dependency_count;
     char extension[28];
 } kei_item;

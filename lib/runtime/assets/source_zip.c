@@ -1,5 +1,6 @@
-/* ZIP files as mounts, through libarchive. It reads an archive only forwards, so each read takes a
- * cursor, and leaves it where a later read may go on from. */
+/* ZIP files as mounts, through libarchive. It cannot go to a file by name, so mounting notes where
+ * each one's header is, and a read starts there as if the archive did. It reads a file only
+ * forwards, so a read that ends within one leaves its cursor for a later read to go on from. */
 #include "runtime/assets/manager.h"
 #include "runtime/assets/zip_index.h"
 
@@ -12,10 +13,18 @@ enum {
     SKIP_SIZE = 16 << 10,
 };
 
+/* A file's local header, which its name and its extra fields follow. */
+enum {
+    HEADER_NAME_LENGTH = 26,
+    HEADER_EXTRA_LENGTH = 28,
+    HEADER_SIZE = 30,
+    HEADER_LIMIT = HEADER_SIZE + 2 * UINT16_MAX,
+};
+
 typedef struct zip_cursor {
     struct archive *archive;
-    uint32_t headers_read;
-    uint64_t position; /* in the file of the last header */
+    uint64_t header;
+    uint64_t position; /* in that file */
 } zip_cursor;
 
 typedef struct zip_source {
@@ -28,39 +37,44 @@ typedef struct zip_source {
     char path[]; /* for messages */
 } zip_source;
 
-static ke_status fail_in_zip(const zip_source *zip, struct archive *archive, ke_status status,
-                             ke_error *err)
+static ke_status fail_in_zip(const zip_source *zip, struct archive *archive, ke_error *err)
 {
     const char *cause = archive_error_string(archive);
-    return kei_fail(err, status, "%s: %.*s", zip->path, cause ? (int)strcspn(cause, "\n") : 99,
-                    cause ? cause : "the ZIP file is damaged");
+    if (!cause)
+        cause = "the ZIP file is damaged";
+    return kei_fail(err, KE_ERR_CORRUPT, "%s: %.*s", zip->path, (int)strcspn(cause, "\n"), cause);
 }
 
-static ke_status open_cursor(const zip_source *zip, zip_cursor *cursor, ke_error *err)
+static bool is_header(int result)
 {
-    *cursor = (zip_cursor){ .archive = archive_read_new() };
-    if (!cursor->archive || archive_read_support_format_zip_seekable(cursor->archive) != ARCHIVE_OK)
+    return result == ARCHIVE_OK || result == ARCHIVE_WARN;
+}
+
+static ke_status open_cursor(const zip_source *zip, uint64_t header, zip_cursor *cursor,
+                             ke_error *err)
+{
+    struct archive *archive = archive_read_new();
+    *cursor = (zip_cursor){ .archive = archive, .header = header };
+    if (!archive || archive_read_support_format_zip_streamable(archive) != ARCHIVE_OK)
         return kei_fail_memory(err);
-    if (archive_read_open_memory(cursor->archive, zip->mapping.data, zip->mapping.size))
-        return kei_fail(err, KE_ERR_FORMAT, "%s: this is not a whole ZIP file", zip->path);
+    const ke_bytes rest = kei_bytes_after(zip->mapping, (size_t)header);
+    struct archive_entry *entry;
+    /* A warning is about the name, which is of no use here. */
+    if (archive_read_open_memory(archive, rest.data, rest.size) != ARCHIVE_OK ||
+        !is_header(archive_read_next_header(archive, &entry)))
+        return fail_in_zip(zip, archive, err);
     return KE_OK;
 }
 
-static bool is_before(const zip_cursor *cursor, uint32_t header, uint64_t position)
-{
-    return cursor->headers_read <= header ||
-           (cursor->headers_read == header + 1 && cursor->position <= position);
-}
-
 /* Takes the idle cursor that is nearest before a place, or else a new one. */
-static ke_status take_cursor(zip_source *zip, uint32_t header, uint64_t position,
+static ke_status take_cursor(zip_source *zip, uint64_t header, uint64_t position,
                              zip_cursor *cursor, ke_error *err)
 {
     kei_mutex_lock(&zip->lock);
     zip_cursor *best = NULL;
     for (zip_cursor *idle = zip->idle; idle < zip->idle + zip->idle_count; idle++) {
-        if (is_before(idle, header, position) &&
-            (!best || is_before(best, idle->headers_read - 1, idle->position)))
+        if (idle->header == header && idle->position <= position &&
+            (!best || best->position < idle->position))
             best = idle;
     }
     if (best) {
@@ -69,7 +83,7 @@ static ke_status take_cursor(zip_source *zip, uint32_t header, uint64_t position
         memmove(best, best + 1, (size_t)(zip->idle + zip->idle_count - best) * sizeof *best);
     }
     kei_mutex_unlock(&zip->lock);
-    return best ? KE_OK : open_cursor(zip, cursor, err);
+    return best ? KE_OK : open_cursor(zip, header, cursor, err);
 }
 
 static void put_cursor(zip_source *zip, zip_cursor cursor)
@@ -97,16 +111,8 @@ static bool read_on(zip_cursor *cursor, uint8_t *dst, size_t size)
     return true;
 }
 
-static bool move_to(zip_cursor *cursor, uint32_t header, uint64_t position)
+static bool skip_to(zip_cursor *cursor, uint64_t position)
 {
-    for (; cursor->headers_read <= header; cursor->headers_read++) {
-        /* A warning is about a name, which is of no use here. */
-        struct archive_entry *entry;
-        const int result = archive_read_next_header(cursor->archive, &entry);
-        if (result != ARCHIVE_OK && result != ARCHIVE_WARN)
-            return false;
-        cursor->position = 0;
-    }
     uint8_t skipped[SKIP_SIZE];
     while (cursor->position < position) {
         if (!read_on(cursor, skipped, (size_t)KEI_MIN(position - cursor->position, sizeof skipped)))
@@ -115,19 +121,24 @@ static bool move_to(zip_cursor *cursor, uint32_t header, uint64_t position)
     return true;
 }
 
+/* libarchive compares a file with its checksum only when it is read past its end. */
+static bool ends_here(const zip_cursor *cursor)
+{
+    uint8_t beyond;
+    return archive_read_data(cursor->archive, &beyond, 1) == 0;
+}
+
 static ke_status read_from_zip(void *self, const kei_item *item, uint64_t offset, void *dst,
                                size_t size, ke_error *err)
 {
     zip_source *zip = self;
+    const bool to_the_end = offset + size == item->entry.size;
     zip_cursor cursor;
-    uint8_t beyond;
-    ke_status status = take_cursor(zip, item->entry.index, offset, &cursor, err);
-    /* libarchive compares a file with its checksum only when it is read past its end. */
-    if (status == KE_OK &&
-        (!move_to(&cursor, item->entry.index, offset) || !read_on(&cursor, dst, size) ||
-         (cursor.position == item->entry.size && archive_read_data(cursor.archive, &beyond, 1))))
-        status = fail_in_zip(zip, cursor.archive, KE_ERR_CORRUPT, err);
-    if (status == KE_OK)
+    ke_status status = take_cursor(zip, item->place, offset, &cursor, err);
+    if (status == KE_OK && (!skip_to(&cursor, offset) || !read_on(&cursor, dst, size) ||
+                            (to_the_end && !ends_here(&cursor))))
+        status = fail_in_zip(zip, cursor.archive, err);
+    if (status == KE_OK && !to_the_end)
         put_cursor(zip, cursor);
     else
         archive_read_free(cursor.archive);
@@ -155,25 +166,58 @@ static void close_zip(void *self)
     kei_release(&allocator, zip, sizeof *zip + strlen(zip->path) + 1);
 }
 
+/* libarchive tells only where the header that it has just read ends. */
+static bool find_header(const zip_source *zip, struct archive *archive, uint64_t *header)
+{
+    const uint64_t end = (uint64_t)archive_filter_bytes(archive, -1);
+    if (end > zip->mapping.size)
+        return false;
+    for (size_t size = HEADER_SIZE; size <= KEI_MIN(end, HEADER_LIMIT); size++) {
+        const uint8_t *at = zip->mapping.data + end - size;
+        const size_t tail =
+            (size_t)kei_load_u16(at + HEADER_NAME_LENGTH) + kei_load_u16(at + HEADER_EXTRA_LENGTH);
+        if (HEADER_SIZE + tail == size && memcmp(at, "PK\3\4", 4) == 0) {
+            *header = end - size;
+            return true;
+        }
+    }
+    return false;
+}
+
+static ke_status add_file(zip_source *zip, struct archive *archive, struct archive_entry *entry,
+                          ke_error *err)
+{
+    const char *path = archive_entry_pathname_utf8(entry);
+    path = path ? path : archive_entry_pathname(entry);
+    if (!path)
+        return kei_fail(err, KE_ERR_UNSUPPORTED, "%s: a name in it cannot be read as UTF-8",
+                        zip->path);
+    uint64_t header;
+    if (!find_header(zip, archive, &header))
+        return kei_fail(err, KE_ERR_CORRUPT, "%s: the header of %s is damaged", zip->path, path);
+    if (!kei_zip_index_add(&zip->index, path, header, (uint64_t)archive_entry_size(entry)))
+        return kei_fail_memory(err);
+    return KE_OK;
+}
+
 static ke_status list_entries(zip_source *zip, struct archive *archive, ke_error *err)
 {
-    for (uint32_t header = 0;; header++) {
+    if (!archive || archive_read_support_format_zip_seekable(archive) != ARCHIVE_OK)
+        return kei_fail_memory(err);
+    if (archive_read_open_memory(archive, zip->mapping.data, zip->mapping.size) != ARCHIVE_OK)
+        return kei_fail(err, KE_ERR_FORMAT, "%s: this is not a whole ZIP file", zip->path);
+    ke_status status = KE_OK;
+    while (status == KE_OK) {
         struct archive_entry *entry;
         const int result = archive_read_next_header(archive, &entry);
         if (result == ARCHIVE_EOF)
-            return KE_OK;
-        if (result != ARCHIVE_OK && result != ARCHIVE_WARN)
-            return fail_in_zip(zip, archive, KE_ERR_CORRUPT, err);
-        if (archive_entry_filetype(entry) != AE_IFREG)
-            continue;
-        const char *path = archive_entry_pathname_utf8(entry);
-        path = path ? path : archive_entry_pathname(entry);
-        if (!path)
-            return kei_fail(err, KE_ERR_UNSUPPORTED, "%s: a name in it cannot be read as UTF-8",
-                            zip->path);
-        if (!kei_zip_index_add(&zip->index, path, header, (uint64_t)archive_entry_size(entry)))
-            return kei_fail_memory(err);
+            break;
+        if (!is_header(result))
+            status = fail_in_zip(zip, archive, err);
+        else if (archive_entry_filetype(entry) == AE_IFREG)
+            status = add_file(zip, archive, entry, err);
     }
+    return status;
 }
 
 /* libarchive gives names in the thread's locale, and loses those that it cannot spell there. */
@@ -204,11 +248,9 @@ static ke_status open_zip(zip_source *zip, ke_error *err)
     kei_os_close(&file);
     if (!zip->mapping.data)
         return kei_fail(err, KE_ERR_IO, "%s: it is empty, or cannot be mapped", zip->path);
-    zip_cursor cursor;
-    status = open_cursor(zip, &cursor, err);
-    if (status == KE_OK)
-        status = list_in_utf8(zip, cursor.archive, err);
-    archive_read_free(cursor.archive);
+    struct archive *archive = archive_read_new();
+    status = list_in_utf8(zip, archive, err);
+    archive_read_free(archive);
     kei_zip_index_finish(&zip->index);
     return status;
 }

@@ -14,7 +14,7 @@ enum {
 typedef struct kei_zip_file {
     struct kei_zip_file *earlier;
     uint64_t size;
-    uint32_t header;
+    uint64_t header;
     const char *type;
     const char *extension;
     const char *name; /* the asset's, if the file is a product */
@@ -171,7 +171,7 @@ static bool reserve_keys(kei_zip_index *index)
     return true;
 }
 
-bool kei_zip_index_add(kei_zip_index *index, const char *path, uint32_t header, uint64_t size)
+bool kei_zip_index_add(kei_zip_index *index, const char *path, uint64_t header, uint64_t size)
 {
     const size_t path_size = strlen(path) + 1;
     const size_t allocated_size = sizeof(kei_zip_file) + 2 * path_size;
@@ -235,7 +235,8 @@ bool kei_zip_index_find(const kei_zip_index *index, ke_id id, const char *locale
         return false;
     const kei_zip_key *key = &index->keys[low];
     const kei_zip_file *file = key->file;
-    out->item.entry = (ke_entry){ .id = id, .size = file->size, .index = file->header };
+    out->item.entry = (ke_entry){ .id = id, .size = file->size };
+    out->item.place = file->header;
     /* libarchive does not tell a file's checksum, so each mounting counts as new content. */
     kei_store_u64(out->item.hash.bytes, index->stamp);
     kei_store_u64(out->item.hash.bytes + 8, file->header);

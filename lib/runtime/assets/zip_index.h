@@ -15,8 +15,8 @@ typedef struct kei_zip_index {
     uint64_t stamp;
 } kei_zip_index;
 
-/* False without memory. `header` comes back as the entry's index. */
-bool kei_zip_index_add(kei_zip_index *index, const char *path, uint32_t header, uint64_t size);
+/* False without memory. `header` comes back as the item's `place`. */
+bool kei_zip_index_add(kei_zip_index *index, const char *path, uint64_t header, uint64_t size);
 void kei_zip_index_finish(kei_zip_index *index);
 bool kei_zip_index_find(const kei_zip_index *index, ke_id id, const char *locale, kei_found *out);
 void kei_zip_index_free(kei_zip_index *index);
