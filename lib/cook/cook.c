@@ -3,7 +3,7 @@
 
 #include "cookers/builtin.h"
 #include "pipeline/pipeline.h"
-#include "runtime/platform.h"
+#include "runtime/memory.h"
 
 const char *ke_severity_name(ke_severity severity)
 {

@@ -4,7 +4,7 @@
 
 #include "base/hash.h"
 #include "project/name.h"
-#include "runtime/platform.h"
+#include "runtime/memory.h"
 
 enum {
     LABEL_LIMIT = 1024

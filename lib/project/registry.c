@@ -3,7 +3,7 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "runtime/error.h"
-#include "runtime/platform.h"
+#include "runtime/memory.h"
 
 #include <stdio.h>
 #include <string.h>

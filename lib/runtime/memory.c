@@ -1,6 +1,7 @@
+#include "runtime/memory.h"
+
 #include "runtime/bytes.h"
 #include "runtime/error.h"
-#include "runtime/platform.h"
 
 #include <stdlib.h>
 

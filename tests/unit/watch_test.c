@@ -4,6 +4,7 @@
 #include "base/system.h"
 #include "base/wait.h"
 #include "runtime/link/listing.h"
+#include "runtime/memory.h"
 #include "runtime/platform.h"
 #include "watch/changes.h"
 #include "watch/news.h"

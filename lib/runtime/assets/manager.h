@@ -18,6 +18,7 @@
 #include "runtime/assets/source.h"
 #include "runtime/bytes.h"
 #include "runtime/error.h"
+#include "runtime/memory.h"
 #include "runtime/platform.h"
 
 #include <inttypes.h>

@@ -3,7 +3,7 @@
 #include "runtime/audio/probe.h"
 #include "runtime/error.h"
 #include "runtime/io.h"
-#include "runtime/platform.h"
+#include "runtime/memory.h"
 
 struct ke_audio_decoder {
     ke_allocator allocator;

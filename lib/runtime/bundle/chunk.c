@@ -1,6 +1,7 @@
 #include "runtime/bundle/chunk.h"
 
 #include "runtime/bundle/filter.h"
+#include "runtime/memory.h"
 
 #include <xxhash.h>
 #define ZSTD_STATIC_LINKING_ONLY

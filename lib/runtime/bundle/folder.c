@@ -2,6 +2,8 @@
  * before the first. */
 #include "runtime/bundle/folder.h"
 
+#include "runtime/memory.h"
+
 #include <stdio.h>
 #define XXH_STATIC_LINKING_ONLY
 #include <xxhash.h>

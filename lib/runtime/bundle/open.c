@@ -1,6 +1,7 @@
 #include "runtime/bundle/bundle.h"
 #include "runtime/bundle/chunk.h"
 #include "runtime/io.h"
+#include "runtime/memory.h"
 
 #include <inttypes.h>
 #include <xxhash.h>

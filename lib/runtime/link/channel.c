@@ -1,6 +1,6 @@
 #include "runtime/link/channel.h"
 
-#include "runtime/platform.h"
+#include "runtime/memory.h"
 
 enum {
     FIRST_CAPACITY = 64 << 10

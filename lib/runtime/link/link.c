@@ -4,6 +4,7 @@
 #include <ke/link.h>
 
 #include "runtime/error.h"
+#include "runtime/memory.h"
 
 #define TCP_SCHEME "tcp://"
 #define ATTACH_PATIENCE (1000 * KEI_LINK_MILLISECOND)

@@ -1,7 +1,7 @@
 #include "runtime/link/listing.h"
 
 #include "formats/bundle.h"
-#include "runtime/platform.h"
+#include "runtime/memory.h"
 
 #include <xxhash.h>
 
