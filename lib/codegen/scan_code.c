@@ -118,7 +118,7 @@ static void note_entry(void *context, const char *name, kei_file_kind kind)
 {
     listing *self = context;
     self->marked |= strcmp(name, KEI_MARKER_FILE) == 0;
-    if (kei_is_litter(name))
+    if (kei_is_litter(name, false))
         return;
     kei_path path;
     kei_path_join(&path, strcmp(self->folder, ".") == 0 ? "" : self->folder, name);

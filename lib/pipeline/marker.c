@@ -15,7 +15,7 @@ bool kei_is_marked(const char *folder)
 static void note_visible(void *context, const char *name, kei_file_kind kind)
 {
     (void)kind;
-    *(bool *)context |= !kei_is_litter(name);
+    *(bool *)context |= !kei_is_litter(name, false);
 }
 
 bool kei_holds_visible_files(const char *folder)

@@ -311,11 +311,8 @@ static void analyse_all(kei_build *build)
 static void tell_problems(kei_build *build)
 {
     const kei_tree *tree = &build->tree;
-    for (size_t i = 0; i < tree->problem_count; i++) {
-        const kei_tree_problem *problem = &tree->problems[i];
-        const ke_severity severity = problem->is_error ? KE_SEVERITY_ERROR : KE_SEVERITY_WARNING;
-        kei_build_complain(build, &(ke_message){ severity, problem->path, .text = problem->text });
-    }
+    for (size_t i = 0; i < tree->problem_count; i++)
+        kei_build_complain(build, &tree->problems[i]);
     if (tree->file_count == 0 && tree->problem_count == 0)
         kei_build_complain(build, &(ke_message){ KE_SEVERITY_WARNING, build->config->roots[0].path,
                                                  .text = "there are no sources here" });

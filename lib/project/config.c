@@ -45,6 +45,10 @@ static ke_status read_document(kei_config *config, kei_document *document, const
 static ke_status check_defaults(const kei_document *document)
 {
     const kei_json *defaults = kei_json_member(document->root, "defaults");
+    if (defaults && defaults->kind == KEI_JSON_OBJECT)
+        return kei_document_fail(document, defaults,
+                                 "\"defaults\" is the edition of the built-in ones; settings go "
+                                 "inside the \"set\" of a rule or a profile");
     double edition = LATEST_DEFAULTS;
     if (defaults &&
         (defaults->kind != KEI_JSON_NUMBER || !kei_parse_number(defaults->text, &edition)))
@@ -105,6 +109,7 @@ static bool share_rule(kei_config *config, kei_arena *arena, kei_root *home, con
                 return false;
             *share = &root->rules[root->rule_count++];
             (*share)->settings = rule->settings;
+            (*share)->match = rule->match;
         }
         if (!append_glob(arena, &(*share)->globs, &(*share)->glob_count, rule->globs[i]))
             return false;
@@ -117,7 +122,7 @@ static ke_status read_rule(kei_config *config, const kei_document *document, kei
 {
     const kei_json *match = kei_json_member(object, "match");
     const kei_json *set = kei_json_member(object, "set");
-    kei_rule rule = { 0 };
+    kei_rule rule = { .match = home == config->roots ? match : NULL };
     ke_status status = kei_document_expect_object(document, object, "match set");
     if (status == KE_OK && (!match || !set))
         status = kei_document_fail(document, object, "a rule needs \"match\" and \"set\"");

@@ -12,6 +12,7 @@ typedef struct kei_rule {
     kei_glob *globs;
     size_t glob_count;
     kei_assignments settings;
+    const kei_json *match; /* in the project's config; NULL for a rule of a pool's own */
 } kei_rule;
 
 /* The source folder, or a pool. Its globs are matched against names without `prefix`. */

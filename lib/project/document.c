@@ -3,6 +3,7 @@
 #include "base/table.h"
 #include "base/text.h"
 #include "project/name.h"
+#include "project/wording.h"
 #include "runtime/error.h"
 
 #include <string.h>
@@ -89,14 +90,28 @@ ke_status kei_document_expect(const kei_document *document, const kei_json *valu
     return kei_document_fail(document, value, "expected %s, not %s", wanted, found);
 }
 
+static bool looks_like_setting(const char *key)
+{
+    for (size_t i = 0; i < KEI_GENERAL_SETTING_COUNT; i++) {
+        if (strcmp(kei_general_settings[i].key, key) == 0)
+            return true;
+    }
+    return strchr(key, '.') != NULL;
+}
+
 static ke_status unknown_key(const kei_document *document, const kei_json *member, const char *keys)
 {
+    if (looks_like_setting(member->key))
+        return kei_document_fail(
+            document, member, "unknown key \"%s\"; a setting goes inside %s", member->key,
+            kei_word_index(keys, "set") >= 0 ? "\"set\": {...}"
+                                             : "the \"set\" of a rule or a profile");
     const char *nearest = kei_nearest_word(document->arena, keys, member->key);
     if (nearest)
         return kei_document_fail(document, member, "unknown key \"%s\"; did you mean \"%s\"?",
                                  member->key, nearest);
-    return kei_document_fail(document, member, "unknown key \"%s\"; expected one of %s",
-                             member->key, keys);
+    return kei_document_fail(document, member, "unknown key \"%s\"; expected %s", member->key,
+                             kei_words_as_choice(document->arena, keys));
 }
 
 /* The first member whose key an earlier one has, or NULL. */

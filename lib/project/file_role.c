@@ -27,20 +27,24 @@ static lower_name lowered(const char *name)
     return lower;
 }
 
-bool kei_is_litter_folder(const char *entry_name)
+static bool is_litter_folder(const char *entry_name)
 {
     return !*entry_name || *entry_name == '.' ||
            kei_word_index(LITTER_FOLDERS, lowered(entry_name).text) >= 0;
 }
 
-bool kei_is_litter(const char *entry_name)
+/* No editor leaves a folder behind, so "old.bak" may be one. */
+bool kei_is_litter(const char *entry_name, bool is_folder)
 {
     const size_t length = strlen(entry_name);
-    if (kei_is_litter_folder(entry_name) || entry_name[length - 1] == '~')
+    if (is_litter_folder(entry_name))
         return true;
+    if (is_folder)
+        return false;
     const lower_name name = lowered(entry_name);
     const char *lower = name.text;
-    const bool emacs = lower[0] == '#' && entry_name[length - 1] == '#';
+    const char last = entry_name[length - 1];
+    const bool emacs = last == '~' || (lower[0] == '#' && last == '#');
     const bool office = lower[0] == '~' && lower[1] == '$';
     const bool jetbrains = length > 12 && strstr(lower, "___jb_") && kei_ends_with(lower, "___");
     return emacs || office || jetbrains || kei_word_index(LITTER_NAMES, lower) >= 0 ||

@@ -17,11 +17,8 @@ typedef enum kei_file_role {
     KEI_ROLE_PROJECT, /* ke-assets.json, assets.ad */
 } kei_file_role;
 
-/* Whether a file is hidden, or an operating system's or an editor's litter. */
-bool kei_is_litter(const char *entry_name);
-
-/* The same for a folder, which no editor leaves behind. */
-bool kei_is_litter_folder(const char *entry_name);
+/* Whether an entry is hidden, or an operating system's or an editor's litter. */
+bool kei_is_litter(const char *entry_name, bool is_folder);
 
 /* `name` is canonical, without any pool. */
 kei_file_role kei_role_of(const char *name);

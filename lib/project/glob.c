@@ -120,6 +120,8 @@ static const char *find_fault(const char *pattern)
             return "it ends with a backslash";
         if (*pattern == '\\' && pattern[1] >= 'a' && pattern[1] <= 'z')
             return "a backslash escapes the next character; separate folders with /";
+        if (*pattern == '{' && pattern[strcspn(pattern, ",}")] == ',' && strchr(pattern, '}'))
+            return "there is no {a,b}; give a list of globs, or write \\{ for the character";
         if (*pattern == '[')
             pattern = match_set(pattern + 1, 0, &unused);
         else

@@ -1,6 +1,7 @@
 #include "project/profile.h"
 
 #include "base/text.h"
+#include "project/wording.h"
 
 #include <string.h>
 
@@ -33,8 +34,8 @@ static ke_status unknown_profile(const kei_config *config, const kei_json *profi
         kei_error_set(document->err, KE_ERR_CONFIG, "unknown profile \"%s\"; did you mean \"%s\"?",
                       name, nearest);
     else
-        kei_error_set(document->err, KE_ERR_CONFIG, "unknown profile \"%s\"; there are %s", name,
-                      known);
+        kei_error_set(document->err, KE_ERR_CONFIG, "unknown profile \"%s\"; choose %s", name,
+                      kei_words_as_choice(document->arena, known));
     if (at)
         kei_document_locate(document, at);
     return KE_ERR_CONFIG;

@@ -5,13 +5,14 @@
 #include "base/system.h"
 #include "base/text.h"
 #include "project/name.h"
+#include "runtime/bytes.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum {
     FILE_LIMIT = 16 << 20,
-    FOLDER_LIMIT = 4 << 20, /* links to links can multiply a small tree without end */
+    FOLDER_LIMIT = 4 << 20,
+    LINKED_FOLDER_LIMIT = 32 << 10, /* links to links can multiply a small tree without end */
 };
 
 typedef struct folder {
@@ -33,6 +34,7 @@ typedef struct folder {
 typedef struct lister {
     const kei_config *config;
     kei_tree_memory memory;
+    atomic_size_t *linked_folders; /* the count of all threads */
     kei_arena arena;
     kei_buffer entries;         /* of the folder in hand: a kind and a zero-ended name each */
     kei_buffer subfolder_names; /* likewise, without kinds */
@@ -47,19 +49,20 @@ typedef struct scan {
     lister *listers;
     kei_buffer folders; /* pointers */
     size_t level_start;
+    atomic_size_t linked_folders;
     atomic_bool cut_short;
 } scan;
 
-static void complain(lister *self, const char *entry, bool is_error, const char *text)
+static void complain(lister *self, const char *entry, ke_severity severity, const char *text)
 {
     kei_path path;
     kei_path shown;
     kei_path_join(&path, self->folder->path, entry);
     kei_root_shown_path(&self->config->roots[self->folder->root], path.text, &shown);
-    const kei_tree_problem problem = {
+    const ke_message problem = {
         .path = kei_arena_string(&self->arena, shown.text),
         .text = kei_arena_string(&self->arena, text),
-        .is_error = is_error,
+        .severity = severity,
     };
     KEI_PUSH(&self->problems, problem);
 }
@@ -70,7 +73,8 @@ static bool lies_in_marked_folder(const kei_root *root, const char *real_path)
     kei_path marker;
     for (kei_path_parent(&above, real_path); strlen(above.text) > strlen(root->real_path);
          kei_path_parent(&above, above.text)) {
-        if (kei_file_stat(kei_path_join(&marker, above.text, KEI_MARKER_FILE), NULL))
+        if (kei_file_stat(kei_path_join(&marker, above.text, KEI_MARKER_FILE), NULL) !=
+            KEI_FILE_MISSING)
             return true;
     }
     return false;
@@ -119,6 +123,8 @@ static void add_subfolder(lister *self, const char *path, const char *name, cons
         .root = self->folder->root,
         .linked = linked || self->folder->linked,
     };
+    if (added->linked)
+        ++*self->linked_folders;
     KEI_PUSH(&self->subfolders, added);
     const char *entry = kei_path_file_name(path);
     kei_buffer_append(&self->subfolder_names, entry, strlen(entry) + 1);
@@ -162,12 +168,11 @@ static bool is_ignored(lister *self, const char *name, bool is_folder)
 /* Vim makes an empty file "4913" to try a folder; any other of that name is a numbered asset. */
 static bool is_litter_file(const char *entry, kei_file_kind kind, const kei_stamp *stamp)
 {
-    return kei_is_litter(entry) ||
+    return kei_is_litter(entry, false) ||
            (kind == KEI_FILE_REGULAR && stamp->size == 0 && strcmp(entry, "4913") == 0);
 }
 
-/* An entry with no canonical name can still be ignored, by a glob that its odd bytes do not decide.
- */
+/* An entry with no canonical name can still be ignored, by a glob that skips its odd bytes. */
 static void reject_name(lister *self, const char *entry, bool is_folder)
 {
     kei_path plain;
@@ -176,49 +181,83 @@ static void reject_name(lister *self, const char *entry, bool is_folder)
         *c = *c & 0x80 || *c == '\\' ? '_' : *c;
     const char *name = kei_name_join(&self->arena, self->folder->name, plain.text);
     if (!name || !is_ignored(self, name, is_folder))
-        complain(self, entry, true, "the name is not valid UTF-8, or not a plain path; rename it");
+        complain(self, entry, KE_SEVERITY_ERROR,
+                 "the name is not valid UTF-8, or not a plain path; rename it");
+}
+
+/* An entry of the folder in hand. */
+typedef struct finding {
+    const char *entry;
+    const char *name;
+    kei_file_kind kind; /* of its target, for a link that may be followed */
+    kei_stamp stamp;
+    bool linked;
+    const char *link_fault;
+    kei_path real; /* of a folder, or of a link's target */
+} finding;
+
+/* Files are opened by their path from the root, and folders by their real one. */
+static bool is_path_too_long(const lister *self, const char *entry)
+{
+    const folder *above = self->folder;
+    const size_t root_length = strlen(self->config->roots[above->root].real_path);
+    const size_t from_root = root_length + (*above->path != '\0') + strlen(above->path);
+    return KEI_MAX(from_root, strlen(above->real_path)) + 1 + strlen(entry) >= KEI_PATH_LIMIT;
+}
+
+static void take_in(lister *self, const finding *found)
+{
+    const char *entry = found->entry;
+    kei_path path;
+    kei_path_join(&path, self->folder->path, entry);
+    if (is_path_too_long(self, entry))
+        complain(self, entry, KE_SEVERITY_ERROR, "its absolute path is longer than 4095 bytes");
+    else if (found->link_fault)
+        complain(self, entry, KE_SEVERITY_WARNING, found->link_fault);
+    else if (found->kind == KEI_FILE_REGULAR)
+        add_file(self, path.text, found->name, &found->stamp);
+    else if (found->kind == KEI_FILE_SPECIAL)
+        complain(self, entry, KE_SEVERITY_WARNING, "skipped a FIFO, socket or device");
+    else if (found->kind != KEI_FILE_FOLDER)
+        complain(self, entry, KE_SEVERITY_ERROR,
+                 "cannot examine it; check the folder's permissions");
+    else if (found->linked || !is_another_root(self, found->real.text))
+        add_subfolder(self, path.text, found->name, found->real.text, found->linked);
+}
+
+static void follow_link(lister *self, finding *found)
+{
+    self->unsettled = true;
+    found->link_fault = link_fault(self, found->entry, &found->real);
+    if (!found->link_fault)
+        found->kind = kei_file_stat(found->real.text, &found->stamp);
 }
 
 static void examine(lister *self, int descriptor, const char *entry, kei_file_kind kind)
 {
-    kei_stamp stamp = { 0 };
-    if (kind != KEI_FILE_FOLDER)
-        kind = kei_file_stat_at(descriptor, entry, &stamp);
-    if (kind != KEI_FILE_FOLDER && is_litter_file(entry, kind, &stamp))
+    finding found; /* not zeroed, since its path is large */
+    found.entry = entry;
+    found.stamp = (kei_stamp){ 0 };
+    found.kind = kind == KEI_FILE_FOLDER ? kind : kei_file_stat_at(descriptor, entry, &found.stamp);
+    found.linked = found.kind == KEI_FILE_LINK;
+    found.link_fault = NULL;
+    if (found.kind != KEI_FILE_FOLDER && is_litter_file(entry, found.kind, &found.stamp))
         return;
-    const char *name = kei_name_join(&self->arena, self->folder->name, entry);
-    if (!name) {
-        reject_name(self, entry, kind == KEI_FILE_FOLDER);
+    found.name = kei_name_join(&self->arena, self->folder->name, entry);
+    if (!found.name) {
+        reject_name(self, entry, found.kind == KEI_FILE_FOLDER);
         return;
     }
 
-    kei_path real;
-    const char *fault = NULL;
-    const bool linked = kind == KEI_FILE_LINK;
-    if (linked && !(fault = link_fault(self, entry, &real)))
-        kind = kei_file_stat(real.text, &stamp);
-    else if (kind == KEI_FILE_FOLDER)
-        kei_path_join(&real, self->folder->real_path, entry);
-    self->unsettled |= linked;
-    if (kind == KEI_FILE_MISSING || is_ignored(self, name, kind == KEI_FILE_FOLDER || fault))
-        return;
-
+    if (found.linked)
+        follow_link(self, &found);
+    else if (found.kind == KEI_FILE_FOLDER)
+        kei_path_join(&found.real, self->folder->real_path, entry);
     /* The config is the user's own choice, and is read wherever a link to it leads. */
-    if (fault && strcmp(name, KEI_CONFIG_FILE) == 0)
-        return;
-
-    kei_path path;
-    kei_path_join(&path, self->folder->path, entry);
-    if (fault)
-        complain(self, entry, false, fault);
-    else if (kind == KEI_FILE_REGULAR)
-        add_file(self, path.text, name, &stamp);
-    else if (kind == KEI_FILE_SPECIAL)
-        complain(self, entry, false, "skipped a FIFO, socket or device");
-    else if (kind != KEI_FILE_FOLDER)
-        complain(self, entry, true, "cannot examine it; check the folder's permissions");
-    else if (linked || !is_another_root(self, real.text))
-        add_subfolder(self, path.text, name, real.text, linked);
+    const bool is_config = found.link_fault && strcmp(found.name, KEI_CONFIG_FILE) == 0;
+    if (found.kind != KEI_FILE_MISSING && !is_config &&
+        !is_ignored(self, found.name, found.kind == KEI_FILE_FOLDER || found.link_fault))
+        take_in(self, &found);
 }
 
 static void on_recalled(void *context, const char *entry, const kei_stamp *stamp)
@@ -240,7 +279,7 @@ static void note_entry(void *context, const char *entry, kei_file_kind kind)
     lister *self = context;
     if (strcmp(entry, KEI_MARKER_FILE) == 0)
         self->folder->marked = true;
-    if (kei_is_litter_folder(entry))
+    if (kei_is_litter(entry, true))
         return;
     kei_buffer_u8(&self->entries, (uint8_t)kind);
     kei_buffer_append(&self->entries, entry, strlen(entry) + 1);
@@ -292,19 +331,21 @@ static void visit_folder(void *context, size_t index, unsigned thread)
         walk->cut_short = true;
         return;
     }
+    if (walk->linked_folders > LINKED_FOLDER_LIMIT)
+        return;
     folder *listed = self->folder = KEI_ITEMS(&walk->folders, folder *)[walk->level_start + index];
     listed->lister = thread;
     listed->first_file = KEI_LENGTH(&self->files, kei_tree_file);
-
     self->subfolder_names.size = 0;
 
     ke_error err;
     const ke_status status = list_folder(self, &err);
     self->unsettled |= status != KE_OK;
     if (status != KE_OK && status != KE_ERR_NOT_FOUND)
-        complain(self, "", true, kei_error_cause(&err, listed->real_path));
+        complain(self, "", KE_SEVERITY_ERROR, kei_error_cause(&err, listed->real_path));
     if (listed->marked && !listed->parent)
-        complain(self, "", true, "this is a cooked folder or a cache, not a source tree");
+        complain(self, "", KE_SEVERITY_ERROR,
+                 "this is a cooked folder or a cache, not a source tree");
     listed->file_count = KEI_LENGTH(&self->files, kei_tree_file) - listed->first_file;
     if (listed->file_count > 0)
         kei_sort(KEI_ITEMS(&self->files, kei_tree_file) + listed->first_file, listed->file_count,
@@ -318,6 +359,18 @@ static bool has_failed(const lister *self)
 {
     return self->arena.failed || self->entries.failed || self->files.failed ||
            self->subfolder_names.failed || self->subfolders.failed || self->problems.failed;
+}
+
+static ke_status check_limits(const scan *walk, size_t file_count, ke_error *err)
+{
+    const char *path = walk->listers->config->roots[0].path;
+    if (walk->linked_folders > LINKED_FOLDER_LIMIT)
+        return kei_fail(err, KE_ERR_LIMIT, "%s: its links lead to more than %d folders", path,
+                        LINKED_FOLDER_LIMIT);
+    if (file_count > FILE_LIMIT || KEI_LENGTH(&walk->folders, folder *) > FOLDER_LIMIT)
+        return kei_fail(err, KE_ERR_LIMIT, "%s: it has more than %d files or %d folders", path,
+                        FILE_LIMIT, FOLDER_LIMIT);
+    return KE_OK;
 }
 
 static ke_status walk_levels(scan *walk, unsigned threads, size_t *file_count, ke_error *err)
@@ -335,9 +388,8 @@ static ke_status walk_levels(scan *walk, unsigned threads, size_t *file_count, k
             if (has_failed(self) || walk->folders.failed)
                 return kei_fail_memory(err);
         }
-        if (*file_count > FILE_LIMIT || KEI_LENGTH(&walk->folders, folder *) > FOLDER_LIMIT)
-            return kei_fail(err, KE_ERR_LIMIT, "the tree has more than %d files or %d folders",
-                            FILE_LIMIT, FOLDER_LIMIT);
+        if (check_limits(walk, *file_count, err) != KE_OK)
+            return KE_ERR_LIMIT;
     }
     return KE_OK;
 }
@@ -378,8 +430,8 @@ static bool gather(kei_tree *tree, scan *walk, size_t file_count)
 
 static void retire(kei_tree *tree, lister *self)
 {
-    for (size_t i = 0; i < KEI_LENGTH(&self->problems, kei_tree_problem); i++)
-        kei_tree_add_problem(tree, KEI_ITEMS(&self->problems, kei_tree_problem)[i]);
+    for (size_t i = 0; i < KEI_LENGTH(&self->problems, ke_message); i++)
+        kei_tree_add_problem(tree, KEI_ITEMS(&self->problems, ke_message)[i]);
     tree->settled &= !self->unsettled;
     kei_arena_adopt(&tree->arena, &self->arena);
     kei_buffer_free(&self->entries);
@@ -398,7 +450,8 @@ ke_status kei_tree_rescan(kei_tree *tree, const kei_config *config, kei_tree_mem
     if (!walk.listers || !roots)
         return kei_fail_memory(err);
     for (unsigned i = 0; i < threads; i++)
-        walk.listers[i] = (lister){ .config = config, .memory = memory };
+        walk.listers[i] =
+            (lister){ .config = config, .memory = memory, .linked_folders = &walk.linked_folders };
     for (size_t i = 0; i < config->root_count; i++) {
         folder *root = &roots[i];
         *root = (folder){

@@ -1,6 +1,7 @@
 #include "project/settings.h"
 
 #include "base/text.h"
+#include "project/wording.h"
 #include "runtime/error.h"
 
 #include <math.h>
@@ -65,10 +66,11 @@ static ke_status parse_choice(const char *key, const char *choices, kei_arena *a
     if (kei_word_index(choices, text) >= 0)
         return keep(kei_arena_string(arena, text), out, err);
     const char *nearest = kei_nearest_word(arena, choices, text);
+    const char *all = kei_words_as_choice(arena, choices);
     if (nearest)
-        return kei_fail(err, KE_ERR_CONFIG, "%s cannot be \"%s\"; did you mean \"%s\"? (one of %s)",
-                        key, text, nearest, choices);
-    return kei_fail(err, KE_ERR_CONFIG, "%s cannot be \"%s\"; it is one of %s", key, text, choices);
+        return kei_fail(err, KE_ERR_CONFIG, "%s cannot be \"%s\"; did you mean \"%s\"? (it is %s)",
+                        key, text, nearest, all);
+    return kei_fail(err, KE_ERR_CONFIG, "%s cannot be \"%s\"; it is %s", key, text, all);
 }
 
 static ke_status parse_number(const ke_setting *setting, kei_arena *arena, const char *text,
@@ -171,6 +173,21 @@ static const ke_setting *setting_at(const kei_registry *registry, size_t index)
     return index < KEI_GENERAL_SETTING_COUNT ? &kei_general_settings[index] : NULL;
 }
 
+/* Appends, in quotes, each key that is `word` after a cooker's name, or else the nearest one. */
+static void suggest_keys(const kei_registry *registry, const char *word, kei_buffer *out)
+{
+    kei_nearest nearest = { .wanted = word };
+    const ke_setting *setting;
+    for (size_t i = 0; *word && (setting = setting_at(registry, i)); i++) {
+        if (strcmp(kei_path_extension(setting->key), word) == 0 &&
+            !strstr(kei_buffer_string(out), setting->key))
+            kei_buffer_format(out, "%s\"%s\"", out->size > 0 ? " or " : "", setting->key);
+        kei_nearest_offer(&nearest, setting->key);
+    }
+    if (out->size == 0 && nearest.best)
+        kei_buffer_format(out, "\"%s\"", nearest.best);
+}
+
 static const ke_setting *find_setting(const kei_registry *registry, const char *key, ke_error *err)
 {
     const ke_setting *setting;
@@ -178,18 +195,15 @@ static const ke_setting *find_setting(const kei_registry *registry, const char *
         if (strcmp(setting->key, key) == 0)
             return setting;
     }
-    kei_nearest nearest = { .wanted = key };
-    for (size_t i = 0; (setting = setting_at(registry, i)); i++) {
-        if (strcmp(kei_path_extension(setting->key), key) == 0)
-            nearest = (kei_nearest){ .wanted = key, .best = setting->key };
-        kei_nearest_offer(&nearest, setting->key);
-    }
-    if (nearest.best)
-        kei_error_set(err, KE_ERR_CONFIG, "unknown setting \"%s\"; did you mean \"%s\"?", key,
-                      nearest.best);
+    kei_buffer meant = { 0 };
+    suggest_keys(registry, key, &meant);
+    if (meant.size > 0)
+        kei_error_set(err, KE_ERR_CONFIG, "unknown setting \"%s\"; did you mean %s?", key,
+                      kei_buffer_string(&meant));
     else
         kei_error_set(err, KE_ERR_CONFIG,
                       "unknown setting \"%s\"; 'ke-assets --help-settings' lists them", key);
+    kei_buffer_free(&meant);
     return NULL;
 }
 

@@ -2,6 +2,8 @@
 #ifndef KE_PROJECT_TREE_H
 #define KE_PROJECT_TREE_H
 
+#include <ke/cook.h>
+
 #include "base/file.h"
 #include "base/table.h"
 #include "project/config.h"
@@ -29,12 +31,6 @@ typedef struct kei_tree_folder {
     bool marked; /* a cooked folder or a cache, which was not entered */
 } kei_tree_folder;
 
-typedef struct kei_tree_problem {
-    const char *path; /* as the user knows it */
-    const char *text;
-    bool is_error; /* else a warning */
-} kei_tree_problem;
-
 typedef struct kei_tree {
     const kei_config *config;
     kei_arena arena;
@@ -42,7 +38,7 @@ typedef struct kei_tree {
     size_t file_count;
     kei_tree_folder *folders;
     size_t folder_count;
-    kei_tree_problem *problems; /* sorted by path */
+    ke_message *problems; /* errors and warnings, sorted by path */
     size_t problem_count;
     kei_table by_id;
     uint64_t names_key; /* the same for the same set of names */
@@ -89,8 +85,9 @@ const char *kei_tree_shown_path(const kei_tree *tree, const kei_tree_file *file,
  */
 const char *kei_tree_name_at(const kei_tree *tree, kei_arena *arena, const char *real_path);
 
-/* For the scan: finds clashes and builds the index, once `files` is complete. */
+/* For the scan. Once `files` is complete, this builds the index and finds the problems that only
+ * the whole tree shows. False where memory ran out. */
 bool kei_tree_index(kei_tree *tree);
-bool kei_tree_add_problem(kei_tree *tree, kei_tree_problem problem);
+void kei_tree_add_problem(kei_tree *tree, ke_message problem);
 
 #endif

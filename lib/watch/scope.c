@@ -46,7 +46,7 @@ bool kei_scope_holds(const kei_scope *scope, const char *folder, const char *pat
         return true;
     const kei_root *root = kei_config_root_of(scope->config, path);
     const char *entry = kei_path_file_name(path);
-    if (!root || (is_folder ? kei_is_litter_folder(entry) : kei_is_litter(entry)) ||
+    if (!root || kei_is_litter(entry, is_folder) ||
         kei_table_get(&scope->passed_over, kei_path_key(path)) != KEI_ABSENT)
         return false;
     return is_named(scope, folder) || !is_ignored(root, path, is_folder);

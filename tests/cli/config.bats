@@ -133,3 +133,28 @@ refused() {
     cook
     same "$(text 'm/hero.job#image')" plain:x
 }
+
+@test "a setting out of place, braces in a glob and a zero in a string are explained" {
+    refused '{"rules": [{"match": "*", "critical": true}]}' \
+        '1:27: error: unknown key "critical"; a setting goes inside "set": {...}'
+    refused '{"texture.mips": false}' \
+        '1:2: error: unknown key "texture.mips"; a setting goes inside the "set" of a rule'
+    refused '{"profiles": {"web": {"set": {"max_size": 1}}}}' \
+        '1:31: error: unknown setting "max_size"; did you mean "texture.max_size" or "atlas.max_size"?'
+    refused '{"rules": [{"for": 1}]}' '1:13: error: unknown key "for"; expected match or set'
+    refused '{"ignore": "*.{png,jpg}"}' '1:2: error: bad glob "*.{png,jpg}": there is no {a,b}'
+    refused '{"locales": ["de", "de\u0000-AT"]}' '1:20: error: a string here cannot hold \u0000'
+}
+
+@test "a rule that matches nothing, and a misnamed config, are pointed out in each cook" {
+    put src/emoji/a.dat 1
+    put src/ke_assets.json '{}'
+    put src/ke-assets.json '{"rules": [
+{"match": ["none", "emoji/**"], "set": {}}, {"match": "*#mesh/*", "set": {}},
+{"match": "src/emoji/**", "set": {}}]}'
+    cook
+    run -0 cook
+    same "$(grep -c 'matches no source' <<<"$output")" 1
+    contains "$output" 'src/ke-assets.json:3:11: warning: this rule matches no source'
+    contains "$output" 'src/ke_assets.json: warning: this is shipped as an asset'
+}

@@ -140,3 +140,21 @@ UUID=0f8fad5b-d9cb-469f-a165-70867728950e
     cook
     same "$(jq -c '[.assets[].locale]' out/manifest.json)" '[null,"de",null,"pt-BR"]'
 }
+
+@test "a declared file whose name is a locale's is found by its variant" {
+    put src/ke-assets.json '{"locales": ["en", "de"]}'
+    put src/de.de.dat german
+    put src/assets.ad 'flag: de.dat'
+    cook
+    same "$(names)" 'de.de.dat raw:flag.de'
+}
+
+@test "a setting of the whole project is refused in a sidecar and in assets.ad" {
+    put src/a.dat 1
+    put src/b.dat 2
+    put src/a.dat.kemeta '{"set": {"bundle.level": "best"}}'
+    put src/assets.ad 'b: b.dat, bundle.level=best'
+    run -1 cook
+    contains "$output" 'src/a.dat.kemeta:1:10: error: bundle.level belongs in a profile'
+    contains "$output" 'src/assets.ad:1: error: bundle.level belongs in a profile'
+}

@@ -195,7 +195,7 @@ target() {
     import
     same "$(changes)" added:real/b.dat
     cook
-    truncate -s 30 cache/.imports/*[0-9a-f]
+    truncate -s 30 cache/.imports/*/record
     import --check
 }
 
@@ -342,4 +342,17 @@ target() {
 
 @test "through random moves, copies, edits and deletions, each file keeps its own UUID" {
     "$PYTHON" -S "$REPO/tests/tools/random_moves.py" src 1 40
+}
+
+@test "a locale variant that its plain file has left behind is pointed out" {
+    put src/ke-assets.json '{"locales": ["en", "de", "fr"]}'
+    put src/title.dat plain
+    put src/title.de.dat german
+    put src/title.fr.dat french
+    import
+    mv src/title.dat src/logo.dat
+    mv src/title.fr.dat src/logo.fr.dat
+    import
+    same "$(jq -r '.messages[] | "\(.path): \(.message)"' result.json)" \
+        'src/title.de.dat: this is still a variant of title.dat, which has moved to src/logo.dat; move it too'
 }

@@ -176,3 +176,13 @@ refused() {
     import --from pack
     same "$(sources)" 'art/c.dat art/new.tmp/b.dat old.bak/a.dat'
 }
+
+@test "a message about a pool that is an archive names the archive" {
+    put src/ke-assets.json '{"pools": {"engine": "../engine.zip"}}'
+    archive engine.zip 'Data/bad.json=[1'
+    run -1 cook
+    contains "$output" 'src/../engine.zip/Data/bad.json:1:3: error: '
+    archive engine.zip 'ke-assets.json={"rulez": []}'
+    run -2 cook
+    contains "$output" 'src/../engine.zip/ke-assets.json:1:2: error: unknown key'
+}

@@ -123,7 +123,7 @@ written_slowly() {
     tar cf pack.tar -C packed z.txt
     put src/a.json '[ 1 ]'
     start_watch
-    put src/ke-assets.json '{"pools": {"engine": "../engine", "pack": "../pack.tar"}}'
+    put src/ke-assets.json '{"pools": {"engine": "../engine", "pack": "..\\pack.tar"}}'
     eventually holds pack:z.txt 1
     put engine/e.txt 2
     eventually holds engine:e.txt 2

@@ -27,6 +27,10 @@ class Client:
         size, kind = struct.unpack("<II", header)
         return kind, self.stream.read(size)
 
+    def leave(self):
+        self.socket.shutdown(socket.SHUT_WR)
+        assert self.stream.read() == b""
+
     def greet(self, role, version=1, token=TOKEN):
         return self.ask(HELLO, b"KELK" + struct.pack("<II", version, role) + token + b"\0")[0]
 
@@ -69,6 +73,17 @@ def send_noise():
         game.socket.close()
 
 
+def check_limit():
+    games = [Client() for _ in range(64)]
+    assert all(game.greet(1) == WELCOME for game in games)
+    kind, cause = Client().ask(HELLO, b"KELK" + struct.pack("<II", 1, 0) + TOKEN + b"\0")
+    assert kind == REFUSED and b"limit of 64 connections" in cause
+    assert games[0].read(0, 6) == (DATA, b"cooked")
+    for game in games:
+        game.leave()
+
+
+check_limit()
 check_greetings()
 check_news()
 send_noise()

@@ -56,6 +56,7 @@ static ke_status unpack_whole(const char *pools, const char *archive, const note
     const kei_unpack_request request = {
         .pack = archive,
         .folder = path_of(&draft, pools, expected->hash, ".draft"),
+        .remedy = "unpack it, and make that folder the pool",
     };
     kei_unpacked unpacked = { 0 };
     ke_status status = kei_folder_remove_tree(draft.text, err);

@@ -17,7 +17,7 @@ static void note_entry(void *context, const char *name, kei_file_kind kind)
 {
     listing *self = context;
     self->marked |= strcmp(name, KEI_MARKER_FILE) == 0;
-    if (kind == KEI_FILE_FOLDER ? kei_is_litter_folder(name) : kei_is_litter(name)) {
+    if (kei_is_litter(name, kind == KEI_FILE_FOLDER)) {
         self->sink->out->left_out++;
         return;
     }
@@ -68,7 +68,7 @@ ke_status kei_read_folder(kei_sink *sink)
         const char *name = KEI_ITEMS(&pending, const char *)[i];
         kei_stamp stamp;
         const kei_file_kind kind = kei_file_stat_at(top.descriptor, name, &stamp);
-        status = kei_sink_add(sink, name, kind, stamp.size);
+        status = kei_sink_add(sink, name, kind, kind == KEI_FILE_FOLDER ? 0 : stamp.size);
         if (status == KE_OK && kind == KEI_FILE_FOLDER)
             status = list(sink, name, &pending);
         else if (status == KE_OK && sink->file.path)

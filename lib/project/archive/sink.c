@@ -12,10 +12,19 @@
 enum {
     ENTRY_LIMIT = 1 << 20,
     DEPTH_LIMIT = 100,
+    PATH_LIMIT = 1024, /* which leaves room for the folder that it is unpacked into */
+    PART_LIMIT = 255,
 };
 
 #define refuse(sink, name, why) \
     kei_fail((sink)->err, KE_ERR_ASSET, "the entry \"%.700s\" %s", (name), (why))
+
+static ke_status refuse_past(const kei_sink *sink, const char *name, const char *what, int limit,
+                             const char *unit)
+{
+    return kei_fail(sink->err, KE_ERR_LIMIT, "the entry \"%.700s\" has %s more than %d %s", name,
+                    what, limit, unit);
+}
 
 static bool is_absolute(const char *name)
 {
@@ -31,8 +40,8 @@ static ke_status clean(kei_sink *sink, const char *name, kei_path *out, bool *is
         return refuse(sink, name, "has a name that is not UTF-8");
     if (is_absolute(name))
         return refuse(sink, name, "has an absolute path");
-    if (size >= sizeof out->text)
-        return refuse(sink, name, "has too long a path");
+    if (size > PATH_LIMIT)
+        return refuse_past(sink, name, "a path of", PATH_LIMIT, "bytes");
 
     char *end = out->text;
     *end = '\0';
@@ -46,8 +55,10 @@ static ke_status clean(kei_sink *sink, const char *name, kei_path *out, bool *is
             if (strcmp(part, "..") == 0)
                 return refuse(sink, name, "has \"..\" in it");
             if (++depth > DEPTH_LIMIT)
-                return refuse(sink, name, "lies too deep");
-            *is_litter |= rest[length] ? kei_is_litter_folder(part) : kei_is_litter(part);
+                return refuse_past(sink, name, "a path of", DEPTH_LIMIT, "parts");
+            if (length > PART_LIMIT)
+                return refuse_past(sink, name, "a name of", PART_LIMIT, "bytes");
+            *is_litter |= kei_is_litter(part, rest[length] != '\0');
         }
         rest += length + (rest[length] != '\0');
     }
@@ -59,9 +70,8 @@ static ke_status check_room(const kei_sink *sink, uint64_t size)
     if (size <= sink->limit - sink->size)
         return KE_OK;
     return kei_fail(sink->err, KE_ERR_LIMIT,
-                    "it expands past the limit of %" PRIu64 " bytes; if you trust it, bring it in "
-                    "with `import --from` and a larger --max-size",
-                    sink->limit);
+                    "it expands past the limit of %" PRIu64 " bytes; if you trust it, %s",
+                    sink->limit, sink->request->remedy);
 }
 
 static ke_status list_path(kei_sink *sink, const char *path)
@@ -101,22 +111,22 @@ ke_status kei_sink_add(kei_sink *sink, const char *name, kei_file_kind kind, uin
     kei_path path;
     bool is_litter = false;
     ke_status status = clean(sink, name, &path, &is_litter);
-    if (status != KE_OK || kind == KEI_FILE_FOLDER)
+    if (status == KE_OK)
+        status = check_room(sink, size);
+    if (status != KE_OK)
         return status;
-    if (kind != KEI_FILE_REGULAR)
+    if (kind != KEI_FILE_REGULAR && kind != KEI_FILE_FOLDER)
         return refuse(sink, name, kind == KEI_FILE_LINK ? "is a link" : "is not a plain file");
-    if (!path.text[0])
+    if (kind == KEI_FILE_REGULAR && !path.text[0])
         return refuse(sink, name, "has no name");
 
-    /* An archive's litter is not written, but may have to be decompressed to get past it. */
-    status = check_room(sink, size);
-    if (status == KE_OK && is_litter) {
+    /* What is not written may still have to be decompressed to get past it. */
+    if (kind == KEI_FILE_FOLDER || is_litter) {
         sink->size += size;
-        sink->out->left_out++;
+        sink->out->left_out += kind == KEI_FILE_REGULAR;
         return KE_OK;
     }
-    if (status == KE_OK)
-        status = list_path(sink, path.text);
+    status = list_path(sink, path.text);
     return status == KE_OK ? create_file(sink, path.text) : status;
 }
 

@@ -12,6 +12,7 @@ typedef struct kei_unpack_request {
     const char *folder;   /* empty or missing; the caller removes it after a failure */
     const char *encoding; /* of names that are not marked as UTF-8; NULL is UTF-8, else CP437 */
     uint64_t limit;       /* on all files' bytes; 0 is 100 times the archive's, at least 256 MiB */
+    const char *remedy;   /* what to tell a user whose pack is past it */
 } kei_unpack_request;
 
 typedef struct kei_unpacked {

@@ -40,6 +40,7 @@ static void write_first_config(kei_importer *self)
         return;
     const ke_bytes text = { (const uint8_t *)first_config, sizeof first_config - 1 };
     ke_error err;
+    kei_import_sweep_beside(self, path);
     if (self->request->dry_run || kei_file_save(path, text, &err) == KE_OK)
         kei_import_tell(self, KEI_CHANGE_CONFIG, path, NULL);
     else
@@ -78,8 +79,9 @@ static kei_sighting sighting_of(const kei_import_source *source)
 /* What is known of a sidecar with no settled source is kept for the run that settles it. */
 static void save_record(kei_importer *self)
 {
-    if (self->request->dry_run)
+    if (!self->record.lock.path)
         return;
+    kei_import_sweep_beside(self, self->record.path.text);
     kei_buffer sightings = { 0 };
     for (size_t i = 0; i < self->source_count; i++) {
         if (self->sources[i].pinned && kei_import_may_write(self->sources[i].file)) {
@@ -158,13 +160,11 @@ static void release(kei_importer *self)
 ke_status kei_import(const kei_import_request *request, size_t *sources, ke_error *err)
 {
     void (*const steps[])(kei_importer *) = {
-        write_first_config,
-        kei_import_survey,
-        kei_import_find_moves,
-        kei_import_assign_uuids,
-        kei_import_write_sidecars,
-        kei_import_fix_references,
-        save_record,
+        write_first_config,          kei_import_survey,
+        kei_import_find_moves,       kei_import_assign_uuids,
+        kei_import_move_sidecars,    kei_import_write_uuids,
+        kei_import_settle_leftovers, kei_import_fix_references,
+        kei_import_write_names,      save_record,
     };
     kei_importer self = { .request = request, .messages = request->messages };
     ke_status status = prepare(&self, err);

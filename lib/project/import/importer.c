@@ -23,6 +23,12 @@ kei_import_source *kei_import_find(const kei_importer *self, const char *name)
     return index == KEI_ABSENT ? NULL : &self->sources[index];
 }
 
+const char *kei_import_former_name(const kei_import_source *source)
+{
+    const char *name = source->sidecar && !source->original ? source->sidecar->content.name : NULL;
+    return name && source->file->root == 0 && strcmp(name, source->file->name) != 0 ? name : NULL;
+}
+
 const kei_cooker *kei_import_cooker_of(const kei_importer *self, const kei_import_source *source)
 {
     const kei_subject subject = {
@@ -79,11 +85,12 @@ static void remove_if_draft(void *folder, const char *name, kei_file_kind kind)
         kei_file_remove(kei_path_join(&path, folder, name), NULL);
 }
 
-void kei_import_sweep_beside(kei_importer *self, const kei_tree_file *file)
+void kei_import_sweep_beside(kei_importer *self, const char *path)
 {
     kei_path folder;
-    kei_path_parent(&folder, kei_tree_real_path(&self->tree, file, &folder));
-    if (kei_table_add(&self->swept, kei_name_id(folder.text), 0) == KEI_ABSENT)
+    kei_path_parent(&folder, path);
+    if (!self->request->dry_run &&
+        kei_table_add(&self->swept, kei_name_id(folder.text), 0) == KEI_ABSENT)
         kei_folder_list(folder.text, remove_if_draft, folder.text, NULL);
 }
 
@@ -99,8 +106,9 @@ void kei_import_hash(const kei_importer *self, kei_import_source *source, const 
         source->stamp.changed = 0; /* so that the next run reads it again */
     kei_path path;
     kei_file file;
-    if (kei_file_open(&file, kei_tree_real_path(&self->tree, source->file, &path), NULL, NULL) ||
-        kei_file_hash(&file, stamp->size, NULL, &source->hash, NULL))
+    if (kei_file_open(&file, kei_tree_real_path(&self->tree, source->file, &path), NULL, NULL) !=
+            KE_OK ||
+        kei_file_hash(&file, stamp->size, NULL, &source->hash, NULL) != KE_OK)
         source->stamp = (kei_stamp){ 0 };
     kei_file_close(&file, NULL);
 }

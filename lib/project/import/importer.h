@@ -7,6 +7,8 @@
 #include "project/sidecar.h"
 #include "project/tree.h"
 
+#define KEI_CHANGED_MEANWHILE "it changed meanwhile; run the import again"
+
 typedef struct kei_import_source kei_import_source;
 
 /* Why a thread could not do its part, to be told later and in order. */
@@ -34,8 +36,10 @@ struct kei_import_source {
     ke_hash hash;
     kei_stamp stamp; /* for which `hash` holds; zero where there is none */
     kei_import_fault fault;
-    bool pinned; /* `uuid` is, or will be, in its sidecar */
-    bool held;   /* a fault has been told, and it is left as it is */
+    const char *draft; /* the path of its sidecar's next version, until that is published */
+    bool due;          /* its sidecar is written in the step in hand */
+    bool pinned;       /* `uuid` is, or will be, in its sidecar */
+    bool held;         /* a fault has been told, and it is left as it is */
 };
 
 typedef struct kei_importer {
@@ -50,9 +54,10 @@ typedef struct kei_importer {
     size_t source_count;
     kei_import_sidecar *sidecars;
     size_t sidecar_count;
-    kei_table by_id;  /* places in `sources` */
-    kei_buffer moves; /* kei_import_sidecar *, in an order in which each finds its place free */
-    kei_table swept;  /* the folders that have been rid of drafts */
+    kei_table by_id;      /* places in `sources` */
+    kei_buffer moves;     /* kei_import_sidecar *, in an order in which each finds its place free */
+    kei_table swept;      /* the folders that have been rid of drafts */
+    bool references_wait; /* some are left for the next run to fix */
     bool out_of_memory;
 } kei_importer;
 
@@ -70,10 +75,17 @@ void kei_import_find_moves(kei_importer *self);
 void kei_import_assign_uuids(kei_importer *self);
 
 /* sidecars.c: makes the sidecars on disk say so. */
-void kei_import_write_sidecars(kei_importer *self);
+void kei_import_move_sidecars(kei_importer *self);
+void kei_import_write_uuids(kei_importer *self);
+
+/* leftovers.c: prunes, or warns of, what moves and deletions have left behind. */
+void kei_import_settle_leftovers(kei_importer *self);
 
 /* references.c */
 void kei_import_fix_references(kei_importer *self);
+
+/* sidecars.c. It comes last, since the old name in a sidecar is what references follow. */
+void kei_import_write_names(kei_importer *self);
 
 /* importer.c: helpers ------------------------------------------------------------------------- */
 
@@ -82,6 +94,9 @@ void kei_import_tell(const kei_importer *self, kei_change_kind kind, const char 
 
 /* The source with this canonical name, or NULL. */
 kei_import_source *kei_import_find(const kei_importer *self, const char *name);
+
+/* The name that a source had before this import, where that is another; or NULL. */
+const char *kei_import_former_name(const kei_import_source *source);
 
 /* As the rules and the sidecar decide; NULL where no cooker claims it. */
 const kei_cooker *kei_import_cooker_of(const kei_importer *self, const kei_import_source *source);
@@ -100,7 +115,7 @@ kei_import_fault kei_import_fault_of(kei_arena *arena, const char *path, const k
 void kei_import_tell_fault(const kei_importer *self, const char *path, kei_import_fault fault);
 
 /* Removes the drafts that a killed run left beside a file that is about to be replaced. */
-void kei_import_sweep_beside(kei_importer *self, const kei_tree_file *file);
+void kei_import_sweep_beside(kei_importer *self, const char *path);
 
 /* Reads a source for its hash, unless the record has it. One that cannot be read has none. */
 void kei_import_hash(const kei_importer *self, kei_import_source *source, const kei_stamp *stamp);

@@ -9,6 +9,7 @@
 typedef struct step {
     const char *from;
     const char *to;
+    const char *replaced; /* another name of the file that was at `to`; or NULL */
 } step;
 
 typedef struct merger {
@@ -25,9 +26,7 @@ static void note_entry(void *context, const char *name, kei_file_kind kind)
     merger *self = context;
     kei_path path;
     const char *kept = kei_arena_string(&self->arena, kei_path_join(&path, self->folder, name));
-    const bool is_litter =
-        kind == KEI_FILE_FOLDER ? kei_is_litter_folder(name) : kei_is_litter(name);
-    if (kept && !is_litter)
+    if (kept && !kei_is_litter(name, kind == KEI_FILE_FOLDER))
         KEI_PUSH(&self->pending, kept);
 }
 
@@ -40,9 +39,13 @@ static ke_status list(merger *self, const char *folder)
     return self->arena.failed || self->pending.failed ? kei_fail_memory(self->err) : status;
 }
 
-static ke_status move(merger *self, const char *from, const char *to)
+static ke_status move(merger *self, const char *from, const char *to, const char *replaced)
 {
-    const step taken = { kei_arena_string(&self->arena, from), kei_arena_string(&self->arena, to) };
+    const step taken = {
+        .from = kei_arena_string(&self->arena, from),
+        .to = kei_arena_string(&self->arena, to),
+        .replaced = replaced ? kei_arena_string(&self->arena, replaced) : NULL,
+    };
     if (self->arena.failed || !kei_buffer_reserve(&self->done, sizeof taken))
         return kei_fail_memory(self->err);
     const ke_status status = kei_file_rename(from, to, self->err);
@@ -51,14 +54,30 @@ static ke_status move(merger *self, const char *from, const char *to)
     return status;
 }
 
-static ke_status set_aside(merger *self, const char *path)
+static bool undo(const step *taken)
+{
+    if (!taken->replaced)
+        return kei_file_rename(taken->to, taken->from, NULL) == KE_OK;
+    return kei_file_link(taken->to, taken->from, NULL) == KE_OK &&
+           kei_file_rename(taken->replaced, taken->to, NULL) == KE_OK;
+}
+
+/* The old file is kept under a second name, so that `to` is never missing. Without hard links it
+ * has to make way first. */
+static ke_status replace(merger *self, const char *from, const char *to)
 {
     kei_path aside;
-    const kei_hash_text name = kei_hash_to_text(kei_hash_of(path, strlen(path)));
-    const ke_status status = kei_folder_make(self->merge->replaced, self->err);
-    if (status != KE_OK)
-        return status;
-    return move(self, path, kei_path_join(&aside, self->merge->replaced, name.text));
+    const kei_hash_text name = kei_hash_to_text(kei_hash_of(to, strlen(to)));
+    kei_path_join(&aside, self->merge->replaced, name.text);
+    ke_status status = kei_folder_make(self->merge->replaced, self->err);
+    if (status == KE_OK)
+        status = kei_file_remove(aside.text, self->err);
+    if (status == KE_OK)
+        status = kei_file_link(to, aside.text, self->err);
+    if (status != KE_ERR_UNSUPPORTED)
+        return status == KE_OK ? move(self, from, to, aside.text) : status;
+    status = move(self, to, aside.text, NULL);
+    return status == KE_OK ? move(self, from, to, NULL) : status;
 }
 
 /* A folder that is new moves in one step. */
@@ -71,13 +90,11 @@ static ke_status merge_entry(merger *self, const char *path)
     const kei_file_kind there = kei_file_stat_link(kei_path_join(&to, self->merge->to, path), NULL);
     if (kind == KEI_FILE_FOLDER && there == KEI_FILE_FOLDER)
         return list(self, path);
-
-    ke_status status = KE_OK;
     if (kind == KEI_FILE_REGULAR && there == KEI_FILE_REGULAR && self->merge->replaced)
-        status = set_aside(self, to.text);
-    else if (there != KEI_FILE_MISSING)
-        status = kei_fail(self->err, KE_ERR_BUSY, "%.700s: it is in the pack's way", to.text);
-    return status == KE_OK ? move(self, from.text, to.text) : status;
+        return replace(self, from.text, to.text);
+    if (there != KEI_FILE_MISSING)
+        return kei_fail(self->err, KE_ERR_BUSY, "%.700s: it is in the pack's way", to.text);
+    return move(self, from.text, to.text, NULL);
 }
 
 ke_status kei_merge_folders(const kei_merge *merge, bool *stuck, ke_error *err)
@@ -88,10 +105,8 @@ ke_status kei_merge_folders(const kei_merge *merge, bool *stuck, ke_error *err)
         status = merge_entry(&self, KEI_ITEMS(&self.pending, const char *)[i]);
 
     *stuck = false;
-    for (size_t i = KEI_LENGTH(&self.done, step); status != KE_OK && !*stuck && i-- > 0;) {
-        const step *taken = &KEI_ITEMS(&self.done, step)[i];
-        *stuck = kei_file_rename(taken->to, taken->from, NULL) != KE_OK;
-    }
+    for (size_t i = KEI_LENGTH(&self.done, step); status != KE_OK && !*stuck && i-- > 0;)
+        *stuck = !undo(&KEI_ITEMS(&self.done, step)[i]);
     kei_buffer_free(&self.pending);
     kei_buffer_free(&self.done);
     kei_arena_free(&self.arena);

@@ -7,8 +7,7 @@
 #include "project/name.h"
 
 typedef enum clue {
-    SAME_FILE, /* by its inode; the only clue that takes a sidecar from a file that it lies beside
-                */
+    SAME_FILE, /* by its inode; no other takes a sidecar from a file that it lies beside */
     SAME_CONTENT_AND_NAME,
     SAME_CONTENT,
     SAME_NAME,
@@ -106,7 +105,6 @@ static void forget_keys(lineup *line)
 {
     kei_table_free(&line->first);
     kei_table_free(&line->second);
-    line->first = line->second = (kei_table){ 0 };
 }
 
 static void index_by(search *self, lineup *line, clue by)
@@ -159,9 +157,12 @@ static void match_by(search *self, clue by)
             continue;
         kei_import_source *source = one->source;
         const suspect *owner = only_one_with(&self->sidecars, one->keys[by]);
-        while (owner && is_free(owner, by) &&
-               (source = reunite(self->importer, owner->sidecar, source)))
+        while (owner && is_free(owner, by)) {
+            source = reunite(self->importer, owner->sidecar, source);
+            if (!source)
+                break;
             owner = only_one_with(&self->sidecars, file_key(&source->stamp, source->hash));
+        }
     }
 }
 

@@ -103,7 +103,7 @@ static ke_status read_into(staging *self, ke_error *err)
             return kei_fail_memory(err);
         if (length == 0 || strcmp(part, ".") == 0)
             continue;
-        if (kei_is_litter_folder(part) || kei_utf8_valid_length(part, length) != length)
+        if (kei_is_litter(part, true) || kei_utf8_valid_length(part, length) != length)
             return kei_fail(err, KE_ERR_ARGUMENT,
                             "--into \"%s\" is hidden, or outside the source tree", given);
         kei_path_join(&self->into, self->into.text, part);
@@ -129,7 +129,8 @@ static void check_folders_above(staging *self, const char *path)
             kei_file_stat_link(kei_path_join(&real, self->root->real_path, folder.text), NULL);
         if (kind != KEI_FILE_FOLDER && kind != KEI_FILE_MISSING)
             refuse(self, folder.text, "the pack needs a plain folder here; choose another --into");
-        else if (kei_file_stat(kei_path_join(&real, real.text, KEI_MARKER_FILE), NULL))
+        else if (kei_file_stat(kei_path_join(&real, real.text, KEI_MARKER_FILE), NULL) !=
+                 KEI_FILE_MISSING)
             refuse(self, folder.text, "this is a cooked folder or a cache; choose another --into");
     }
 }
@@ -195,6 +196,7 @@ static ke_status stage_files(staging *self, ke_error *err)
         .folder = kei_path_join(&folder, self->files.text, self->into.text),
         .encoding = pack->encoding,
         .limit = pack->limit,
+        .remedy = "give a larger --max-size",
     };
     kei_unpacked unpacked;
     ke_status status = kei_unpack(&request, &unpacked, err);
@@ -208,6 +210,17 @@ static ke_status stage_files(staging *self, ke_error *err)
                 unpacked.left_out == 1 ? "file" : "files");
     kei_unpacked_free(&unpacked);
     return status;
+}
+
+static void clear_stage(const staging *self, bool keep)
+{
+    kei_messages *messages = self->importer->messages;
+    ke_error err;
+    if (keep)
+        kei_say_warning(messages, self->importer->request->pack.path,
+                        "only part of this pack is in; the next import brings in the rest");
+    else if (kei_folder_remove_tree(self->stage.text, &err) != KE_OK)
+        kei_say_warning(messages, NULL, "%s", err.message);
 }
 
 ke_status kei_import_pack(kei_importer *self, ke_error *err)
@@ -231,8 +244,7 @@ ke_status kei_import_pack(kei_importer *self, ke_error *err)
         kei_root_shown_path(pack.root, KEI_ITEMS(&pack.wanted, const char *)[i], &shown);
         kei_import_tell(self, KEI_CHANGE_UNPACKED, shown.text, NULL);
     }
-    if (!keep_stage)
-        kei_folder_remove_tree(pack.stage.text, NULL);
+    clear_stage(&pack, keep_stage);
     kei_buffer_free(&pack.wanted);
     kei_table_free(&pack.folders);
     return status;

@@ -6,8 +6,6 @@
 #include "project/name.h"
 #include "runtime/error.h"
 
-#include <stdio.h>
-
 /* Hidden, because it may be made before the cache has its marker. */
 #define RECORDS_FOLDER ".imports"
 #define LAYOUT "sightings 1"
@@ -53,11 +51,10 @@ ke_status kei_import_record_open(kei_import_record *record, kei_arena *arena, co
     if (!cache)
         return kei_fail(err, KE_ERR_NOT_FOUND, "there is no home folder; set KE_ASSETS_CACHE");
     const kei_hash_text key = kei_hash_to_text(kei_hash_of(root, strlen(root)));
-    char name[64];
-    snprintf(name, sizeof name, RECORDS_FOLDER "/%s", key.text);
-    kei_path_join(&record->path, cache, name);
-    snprintf(name, sizeof name, RECORDS_FOLDER "/%s.lock", key.text);
-    kei_path_join(&record->lock_path, cache, name);
+    kei_path folder;
+    kei_path_join(&folder, kei_path_join(&folder, cache, RECORDS_FOLDER), key.text);
+    kei_path_join(&record->path, folder.text, "record");
+    kei_path_join(&record->lock_path, folder.text, "lock");
 
     const ke_status status = to_write ? lock(record, err) : KE_OK;
     load(record, arena);
@@ -79,8 +76,6 @@ const kei_sighting *kei_import_record_at(const kei_import_record *record, ke_id 
 ke_status kei_import_record_save(const kei_import_record *record, const kei_buffer *sightings,
                                  ke_error *err)
 {
-    if (!record->lock.path)
-        return KE_OK;
     const ke_hash checksum = checksum_of(sightings->data, sightings->size);
     kei_buffer file = { 0 };
     KEI_PUSH(&file, checksum);
@@ -99,8 +94,12 @@ void kei_import_record_close(kei_import_record *record)
     kei_table_free(&record->by_name);
 }
 
+bool kei_stamp_is_of_same_file(const kei_stamp *then, const kei_stamp *now)
+{
+    return then->inode == now->inode && then->modified == now->modified && then->size == now->size;
+}
+
 bool kei_sighting_is_of(const kei_sighting *seen, const kei_stamp *stamp)
 {
-    return seen && seen->stamp.inode != 0 && seen->stamp.inode == stamp->inode &&
-           seen->stamp.modified == stamp->modified && seen->stamp.size == stamp->size;
+    return seen && seen->stamp.inode != 0 && kei_stamp_is_of_same_file(&seen->stamp, stamp);
 }

@@ -1,6 +1,6 @@
 /* What the last import on this machine saw of each UUID. It is only evidence: without it, or with
  * a damaged one, import has less to go on. It is a checksum and then the sightings, as they lie in
- * memory, in a file that is named after the tree's real path. */
+ * memory, in a folder that is named after the tree's real path. */
 #ifndef KE_PROJECT_IMPORT_RECORD_H
 #define KE_PROJECT_IMPORT_RECORD_H
 
@@ -34,13 +34,16 @@ ke_status kei_import_record_open(kei_import_record *record, kei_arena *arena, co
 const kei_sighting *kei_import_record_of(const kei_import_record *record, ke_uuid uuid);
 const kei_sighting *kei_import_record_at(const kei_import_record *record, ke_id name);
 
+/* Only while it holds `lock`. */
 ke_status kei_import_record_save(const kei_import_record *record, const kei_buffer *sightings,
                                  ke_error *err);
 
 void kei_import_record_close(kei_import_record *record);
 
-/* Whether this is the very file that was seen: `mv` keeps all that is compared, and a copy or a
- * checkout does not. `seen` may be NULL. */
+/* `mv` keeps all that is compared, and an edit, a copy or a checkout does not. */
+bool kei_stamp_is_of_same_file(const kei_stamp *then, const kei_stamp *now);
+
+/* Whether this is the very file that was seen. `seen` may be NULL. */
 bool kei_sighting_is_of(const kei_sighting *seen, const kei_stamp *stamp);
 
 #endif

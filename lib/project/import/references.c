@@ -24,6 +24,7 @@ typedef struct fixer {
     kei_splicer splicer;
     kei_text_cursor cursor;
     kei_buffer scratch;
+    bool must_wait; /* so that the file is fixed all at once */
 } fixer;
 
 static const char *string_of(fixer *self, kei_arena *arena, const kei_json_token *token)
@@ -82,6 +83,7 @@ static void fix_reference(fixer *self, const object *reference)
         err.column = self->cursor.column;
         kei_say_failure(self->importer->messages, self->path.text, &err);
     }
+    self->must_wait |= correction.must_wait;
     if (correction.former_target)
         warn_of_former_target(self, reference, path, correction.former_target);
     if (correction.path)
@@ -142,12 +144,12 @@ static ke_status save(fixer *self, ke_error *err)
     kei_importer *importer = self->importer;
     kei_buffer edited = { 0 };
     kei_splicer_write(&self->splicer, &edited);
-    kei_import_sweep_beside(importer, self->source->file);
+    kei_import_sweep_beside(importer, self->path.text);
     ke_status status = KE_OK;
     if (edited.failed || self->scratch.failed)
         status = kei_fail_memory(err);
     else if (!kei_file_holds(self->path.text, self->splicer.file))
-        status = kei_fail(err, KE_ERR_BUSY, "it changed meanwhile; run the import again");
+        status = kei_fail(err, KE_ERR_BUSY, KEI_CHANGED_MEANWHILE);
     else
         status = kei_file_save_durably(self->path.text, kei_buffer_bytes(&edited), err);
     kei_buffer_free(&edited);
@@ -175,7 +177,8 @@ static ke_status fix_file(fixer *self, ke_error *err)
     self->cursor.text = splicer->text;
     if (status == KE_OK && may_hold_references(splicer->text))
         status = find_edits(self, err);
-    if (status != KE_OK || (splicer->edits.size == 0 && !splicer->edits.failed))
+    self->importer->references_wait |= self->must_wait;
+    if (status != KE_OK || self->must_wait || (splicer->edits.size == 0 && !splicer->edits.failed))
         return status;
     if (!self->importer->request->dry_run)
         status = save(self, err);
@@ -197,7 +200,7 @@ static bool is_fixable(const kei_importer *self, const kei_import_source *source
 
 void kei_import_fix_references(kei_importer *self)
 {
-    if (!self->request->fix_references)
+    if (!self->request->fix_references || self->references_wait)
         return;
     kei_targets targets;
     self->out_of_memory |= !kei_targets_index(&targets, self);
@@ -207,8 +210,10 @@ void kei_import_fix_references(kei_importer *self)
         fixer file = { .importer = self, .targets = &targets, .source = &self->sources[i] };
         kei_tree_shown_path(&self->tree, file.source->file, &file.path);
         ke_error err;
-        if (fix_file(&file, &err) != KE_OK)
+        if (fix_file(&file, &err) != KE_OK) {
             kei_say_failure(self->messages, file.path.text, &err);
+            self->references_wait = true;
+        }
         kei_buffer_free(&file.scratch);
         kei_splicer_free(&file.splicer);
         kei_arena_free(&file.arena);

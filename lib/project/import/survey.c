@@ -85,14 +85,8 @@ static bool needs_hashes(const kei_importer *self)
 
 void kei_import_survey(kei_importer *self)
 {
-    for (size_t i = 0; i < self->tree.problem_count; i++) {
-        const kei_tree_problem *problem = &self->tree.problems[i];
-        const ke_message about = {
-            .severity = problem->is_error ? KE_SEVERITY_ERROR : KE_SEVERITY_WARNING,
-            .path = problem->path,
-        };
-        kei_say(self->messages, about, "%s", problem->text);
-    }
+    for (size_t i = 0; i < self->tree.problem_count; i++)
+        kei_say(self->messages, self->tree.problems[i], "%s", self->tree.problems[i].text);
     list_files(self);
     kei_import_each(self, self->sidecar_count, read_sidecar);
     for (size_t i = 0; i < self->sidecar_count; i++)

@@ -12,13 +12,6 @@ typedef struct target {
 
 /* The index ----------------------------------------------------------------------------------- */
 
-/* The name that a source had before this import, where that is another; or NULL. */
-static const char *former_name_of(const kei_import_source *source)
-{
-    const char *name = source->sidecar && !source->original ? source->sidecar->content.name : NULL;
-    return name && source->file->root == 0 && strcmp(name, source->file->name) != 0 ? name : NULL;
-}
-
 /* As in a cook, a source also answers to the UUID that follows from its name. */
 static void index_source(kei_targets *targets, const kei_import_source *source, uint32_t index)
 {
@@ -29,7 +22,7 @@ static void index_source(kei_targets *targets, const kei_import_source *source, 
         kei_table_add(&targets->by_uuid, kei_uuid_key(sidecar->content.uuid), index);
     kei_table_add(&targets->by_uuid, kei_uuid_key(kei_uuid_of_name(source->file->name)), index);
 
-    const char *former = former_name_of(source);
+    const char *former = kei_import_former_name(source);
     if (former) {
         kei_table_add(&targets->by_uuid, kei_uuid_key(kei_uuid_of_name(former)), index);
         kei_table_set(&targets->by_former_name, kei_name_id(former), index);
@@ -118,7 +111,7 @@ static target find_moved(const kei_targets *targets, kei_arena *arena,
                          const kei_import_source *from, const char *path)
 {
     const kei_importer *importer = targets->importer;
-    const char *const places[] = { former_name_of(from), from->file->name };
+    const char *const places[] = { kei_import_former_name(from), from->file->name };
     target found = { 0 };
     for (size_t i = 0; i < 2 && !found.source; i++) {
         const char *name = places[i] ? locate(&importer->config, arena, places[i], path) : NULL;
@@ -193,6 +186,7 @@ ke_status kei_targets_correct(const kei_targets *targets, kei_arena *arena,
         const kei_import_source *former = find_moved(targets, arena, from, path).source;
         out->former_target = former && former != named.source ? former->file->path : NULL;
     }
+    out->must_wait = meant.source->fault.cause != NULL;
     if (meant.source != named.source)
         out->path = spell(arena, from, path, meant);
     if (meant.source->pinned && memcmp(&written, &meant.source->uuid, sizeof written) != 0)

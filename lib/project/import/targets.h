@@ -20,6 +20,7 @@ typedef struct kei_correction {
     const char *uuid;
     /* The other file that a relative path led to before the file that it is in moved; or NULL. */
     const char *former_target;
+    bool must_wait; /* its target's sidecar could not be written in this run */
 } kei_correction;
 
 /* For a reference in the source `from`, whose `uuid` may be NULL. Fails where it means nothing. */
