@@ -16,7 +16,7 @@ static void put(kei_buffer *answer, const char *text)
 static kei_tree_file *source_file(const kei_build *build, const char *name)
 {
     kei_tree_file *file = kei_tree_find(&build->tree, name);
-    return file && file->role <= KEI_ROLE_WORKING ? file : NULL;
+    return file && kei_role_is_source(file->role) ? file : NULL;
 }
 
 static ke_status answer_file(kei_build *build, const char *name, kei_buffer *answer,
@@ -52,7 +52,7 @@ static void answer_list(const kei_build *build, kei_question_kind kind, const ch
     for (size_t i = 0; valid && i < build->tree.file_count; i++) {
         const kei_tree_file *file = &build->tree.files[i];
         const char *in_root = file->name + strlen(build->config->roots[file->root].prefix);
-        if (file->role <= KEI_ROLE_WORKING &&
+        if (kei_role_is_source(file->role) &&
             (kind == KEI_ASK_GLOB ? kei_glob_matches(&glob, file->name)
                                   : strcmp(kei_path_file_name(in_root), text) == 0))
             KEI_PUSH(&names, file->name);
@@ -73,7 +73,7 @@ static const char *nearest_name(const kei_tree *tree, const char *wanted)
     const char *best = NULL;
     size_t best_distance = SIZE_MAX;
     for (const kei_tree_file *file = tree->files; file < tree->files + tree->file_count; file++) {
-        if (file->role > KEI_ROLE_WORKING)
+        if (!kei_role_is_source(file->role))
             continue;
         kei_nearest one = { .wanted = wanted, .best = best, .distance = best_distance + 1 };
         if (strcmp(kei_path_file_name(file->name), kei_path_file_name(wanted)) == 0)

@@ -154,7 +154,7 @@ static void start_tasks(void *context, size_t share, unsigned thread)
         return;
     for (size_t i = share * FILES_IN_A_SHARE; i < end; i++) {
         kei_tree_file *file = &build->tree.files[i];
-        if (file->role > KEI_ROLE_WORKING)
+        if (!kei_role_is_source(file->role))
             continue;
         kei_task *task = &build->file_tasks[i];
         *task = (kei_task){ .name = file->name, .file = file };
