@@ -12,8 +12,8 @@ ke_status kei_json_file_open(kei_json_file *file)
         bytes = ke_job_source(job);
     else if (!ke_job_read(job, file->name, &bytes))
         return kei_json_file_error(file, 0, "the file cannot be read");
-    if (kei_is_lfs_pointer(bytes)) {
-        file->failed = true; /* the job has said so */
+    if (file->name && kei_is_lfs_pointer(bytes)) {
+        file->failed = true; /* ke_job_read has said so */
         return KE_ERR_ASSET;
     }
     ke_error err;

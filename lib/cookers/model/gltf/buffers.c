@@ -113,7 +113,7 @@ static ke_bytes read_file(kei_gltf *gltf, const kei_json *uri)
     else if (!ke_job_read(gltf->model->job, name, &bytes))
         kei_gltf_error(gltf, uri, "the buffer \"%s\" is missing", uri->text);
     else if (kei_is_lfs_pointer(bytes))
-        gltf->model->failed = true; /* the job has said so */
+        gltf->model->failed = true; /* ke_job_read has said so */
     kei_model_earn(gltf->model, bytes.size);
     return bytes;
 }
