@@ -48,6 +48,8 @@ static ke_status fail_expecting(const kei_json_reader *reader, const char *wante
         kei_error_set(err, KE_ERR_CORRUPT, "a merge conflict is not resolved");
     } else if (left >= 2 && memcmp(here, "/*", 2) == 0) {
         kei_error_set(err, KE_ERR_CORRUPT, "this comment has no end");
+    } else if (*here == '\'') {
+        kei_error_set(err, KE_ERR_CORRUPT, "expected %s, not a single quote", wanted);
     } else if (*here > ' ' && *here < 0x7f) {
         kei_error_set(err, KE_ERR_CORRUPT, "expected %s, not '%c'", wanted, *here);
     } else {

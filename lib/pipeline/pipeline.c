@@ -44,8 +44,8 @@ ke_status kei_pipeline_reload(kei_pipeline *pipeline, ke_error *err)
         config ? kei_config_load(config, &arena, &request, err) : kei_fail_memory(err);
     if (status == KE_OK && kei_is_marked(config->roots[0].real_path))
         status = kei_fail(err, KE_ERR_CONFIG,
-                          "%s: this is a cooked folder or a cache, not a source tree; if it is "
-                          "one, delete its " KEI_MARKER_FILE,
+                          "%s: this is a cooked folder or a cache, not a source tree; if it does "
+                          "hold your sources, delete its " KEI_MARKER_FILE,
                           request.source);
     if (status != KE_OK) {
         kei_arena_free(&arena);
