@@ -40,6 +40,10 @@ static ke_status read_rule(const kei_document *config, const kei_json *member,
                                  "a bundle's name becomes a file's, so it takes up to %d "
                                  "lower-case letters, digits, '-' and '_'",
                                  NAME_LIMIT);
+    if (member->kind != KEI_JSON_OBJECT)
+        return kei_document_fail(config, member,
+                                 "\"%s\" must be an object, such as {\"roots\": [\"ui/**\"]}",
+                                 member->key);
     rule->name = member->key;
     ke_status status = kei_document_expect_object(config, member, "roots budget split_locales");
     if (status != KE_OK)

@@ -217,36 +217,35 @@ static bool read_part(const task *self, const ke_bundle *holder, const kei_part 
 static void check_bytes(const task *self, kei_query *query, uint32_t row, ke_hash expected)
 {
     const keb_entry *record = kei_query_record(query, KEB_ENTRIES, row);
+    /* The record's own, since a bundle that is not mapped hides that an entry is in place. */
+    const uint32_t flags = kei_load_u32(record->flags);
     kei_hasher hasher;
     kei_hasher_start(&hasher);
     bool is_whole = true;
     uint32_t part_count = 0;
+    uint64_t origin = 0;
     for (uint64_t at = 0; at < self->entry.size; part_count++) {
         const kei_part part = kei_query_part(query, record, at);
-        if (!kei_query_expect(query, part.start == at)) {
-            note_index_fault(self);
-            return;
-        }
+        if (at == 0)
+            origin = kei_part_origin(&part);
+        kei_query_expect(query,
+                         !(flags & KE_ENTRY_IN_PLACE) || kei_part_is_in_place(&part, origin));
+        if (!kei_query_expect(query, part.start == at))
+            break;
         is_whole &= read_part(self, query->bundle, &part);
         if (is_whole)
             kei_hasher_add(&hasher, self->buffer, part.size);
         at += part.size;
     }
     /* A span that no part starts in could still be met by a read from the middle of one. */
-    if (!(kei_load_u32(record->flags) & KEB_ENTRY_SLICE) &&
-        part_count != kei_load_u32(record->extra)) {
+    kei_query_expect(query, flags & KEB_ENTRY_SLICE || part_count == kei_load_u32(record->extra));
+    if (query->status != KE_OK) {
         note_index_fault(self);
-        return;
-    }
-    if (!is_whole)
-        return;
-    ke_error err;
-    kei_error_set(&err, KE_ERR_CORRUPT, "its bytes do not match its hash");
-    if (!kei_hash_equal(kei_hasher_result(&hasher), expected))
+    } else if (is_whole && !kei_hash_equal(kei_hasher_result(&hasher), expected)) {
+        ke_error err;
+        kei_error_set(&err, KE_ERR_CORRUPT, "its bytes do not match its hash");
         note(self, KEI_NO_OFFSET, &err);
-    else if (self->entry.flags & KE_ENTRY_IN_PLACE &&
-             ke_bundle_view(self->auditor->bundle, &self->entry, &(ke_bytes){ 0 }, NULL) != KE_OK)
-        note_index_fault(self);
+    }
 }
 
 static void check_entry(task *self, size_t index)

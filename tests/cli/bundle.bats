@@ -166,6 +166,7 @@ assert len(archive.namelist()) == 5'
     done <<'EOF'
 []|object
 {"../up": {}}|becomes a file's
+{"a": ["x"]}|such as {"roots"
 {"a": {"root": []}}|roots
 {"a": {"budget": "large"}}|must be a size
 {"a": {"split_locales": 1}}|true or false

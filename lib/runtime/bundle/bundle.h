@@ -68,7 +68,8 @@ static inline uint64_t kei_bit_set_size(uint64_t bits)
 
 static inline bool kei_bundle_can_view(const ke_bundle *bundle)
 {
-    return bundle->memory && (uintptr_t)bundle->memory % KEB_ALIGNMENT == 0;
+    return bundle->kind != KE_BUNDLE_KIND_FOLDER && bundle->memory &&
+           (uintptr_t)bundle->memory % KEB_ALIGNMENT == 0;
 }
 
 /* Copies unchecked bytes out of the file. */

@@ -29,6 +29,19 @@ typedef struct kei_part {
 /* The part that holds the entry's byte at `offset`, which must be below its size. */
 kei_part kei_query_part(kei_query *query, const keb_entry *entry, uint64_t offset);
 
+/* Where a stored part's entry would start in the file, if it lay there in one piece. */
+static inline uint64_t kei_part_origin(const kei_part *part)
+{
+    return part->chunk.offset + part->chunk_start - part->start;
+}
+
+/* What every part of an entry that is in place must meet. `origin` is that of its first. */
+static inline bool kei_part_is_in_place(const kei_part *part, uint64_t origin)
+{
+    return part->chunk.codec == KEB_CODEC_STORED && kei_part_origin(part) == origin &&
+           origin % KEB_ALIGNMENT == 0;
+}
+
 /* Checks a chunk's stored bytes, wherever they are now. */
 ke_status kei_chunk_check(const kei_chunk *chunk, const uint8_t *stored, ke_error *err);
 

@@ -121,10 +121,8 @@ ke_status ke_bundle_view(const ke_bundle *bundle, const ke_entry *entry, ke_byte
     for (uint64_t done = 0; query.status == KE_OK && done < entry->size;) {
         const kei_part part = kei_query_part(&query, record, done);
         if (done == 0)
-            start = part.chunk.offset + part.chunk_start;
-        if (!kei_query_expect(&query, part.chunk.codec == KEB_CODEC_STORED && part.start == done &&
-                                          part.chunk.offset + part.chunk_start == start + done &&
-                                          start % KEB_ALIGNMENT == 0))
+            start = kei_part_origin(&part);
+        if (!kei_query_expect(&query, part.start == done && kei_part_is_in_place(&part, start)))
             break;
         query.status = kei_chunk_check(&part.chunk, memory + part.chunk.offset, err);
         if (query.status != KE_OK)
