@@ -11,3 +11,20 @@ FUZZ_SECONDS ?= 300
 export KE_FUZZ_TARGETS = $(FUZZ_TARGETS)
 
 $(BUILD)/tests/fuzz/json: OWN_LIBS += -ljansson
+
+# See tests/support/small_tree.h.
+$(BUILD)/tests/fuzz/state $(BUILD)/tests/fuzz/cache_entry: \
+    OWN_LIBS += -Wl,--wrap=kei_folder_sync_all,--wrap=kei_folder_sync_names
+
+# $(call needs,TARGET,FEATURES) leaves a target out where one of its features is missing.
+needs = $(if $(filter-out $(FEATURES),$(2)),tests/fuzz/$(1).c)
+
+LEFT_OUT += $(call needs,png,KE_HAVE_ISAL)
+LEFT_OUT += $(call needs,images,KE_HAVE_JPEG KE_HAVE_WEBP)
+LEFT_OUT += $(call needs,sound_source,KE_HAVE_AUDIO)
+LEFT_OUT += $(call needs,gltf,KE_HAVE_MESHOPTIMIZER)
+LEFT_OUT += $(call needs,mesh_text,KE_HAVE_ASSIMP)
+LEFT_OUT += $(call needs,view_model,KE_HAVE_MESHOPTIMIZER)
+ifneq ($(filter lib/runtime/assets/source_zip.c,$(LEFT_OUT)),)
+LEFT_OUT += tests/fuzz/zip.c
+endif
