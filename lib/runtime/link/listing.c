@@ -1,6 +1,7 @@
 #include "runtime/link/listing.h"
 
 #include "formats/bundle.h"
+#include "runtime/locale_chain.h"
 #include "runtime/memory.h"
 
 #include <xxhash.h>
@@ -195,38 +196,22 @@ void kei_listing_remove_unconfirmed(kei_listing *listing)
 
 /* Locales ------------------------------------------------------------------------------------- */
 
-/* Adds a tag if it is one of the project's and new to the chain, and then gives its override. */
-static const char *extend_chain(const kei_listing *listing, ke_locale_chain *chain, const char *tag,
-                                size_t length)
+static kei_locale find_listed_locale(void *pairs, uint64_t key)
 {
-    kei_reader in = kei_reader_from(listing->locales);
-    kei_link_read_text(&in);
+    kei_reader in = *(const kei_reader *)pairs;
     while (in.left > 0) {
-        const char *spelling = kei_link_read_text(&in);
-        const char *override = kei_link_read_text(&in);
-        bool wanted = keb_locale_key(spelling, strlen(spelling)) == keb_locale_key(tag, length);
-        for (size_t i = 0; i < chain->count; i++)
-            wanted &= chain->tags[i] != spelling;
-        if (wanted) {
-            chain->tags[chain->count++] = spelling;
-            return override;
-        }
+        const char *tag = kei_link_read_text(&in);
+        const char *fallback = kei_link_read_text(&in);
+        if (keb_locale_key(tag, strlen(tag)) == key)
+            return (kei_locale){ tag, fallback };
     }
-    return "";
+    return (kei_locale){ 0 };
 }
 
 void kei_listing_locale_chain(const kei_listing *listing, const char *locale, ke_locale_chain *out)
 {
-    const size_t room = KE_LOCALE_CHAIN_LIMIT - 1; /* the last place is the default's */
-    *out = (ke_locale_chain){ 0 };
-    for (size_t length = locale ? strlen(locale) : 0; length > 0; length--) {
-        const bool ends_subtag = strchr("-_", locale[length]) != NULL;
-        const char *next =
-            ends_subtag && out->count < room ? extend_chain(listing, out, locale, length) : "";
-        while (*next && out->count < room)
-            next = extend_chain(listing, out, next, strlen(next));
-    }
     kei_reader in = kei_reader_from(listing->locales);
-    const char *last_resort = kei_link_read_text(&in);
-    extend_chain(listing, out, last_resort, strlen(last_resort));
+    const char *default_tag = kei_link_read_text(&in);
+    const kei_locale_list list = { find_listed_locale, &in, default_tag };
+    kei_locale_chain(&list, locale, out);
 }
