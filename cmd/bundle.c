@@ -168,17 +168,25 @@ static void put_json(kei_buffer *out, const bundling *self)
     kei_buffer_u8(out, '}');
 }
 
+static void put_contents_text(kei_buffer *out, const kei_plan *plan,
+                              const kei_planned_bundle *bundle)
+{
+    kei_buffer_format(out, ", %zu asset%s", bundle->row_count, cli_plural(bundle->row_count));
+    for (size_t i = 0; i < bundle->need_count; i++)
+        kei_buffer_format(out, "%s %s", i == 0 ? ", needs" : " and",
+                          plan->bundles[bundle->needs[i]].name);
+}
+
 static void put_text(kei_buffer *out, const bundling *self)
 {
     for (size_t i = 0; i < self->result.file_count; i++) {
         const kei_packed_file *file = &self->result.files[i];
-        const size_t count = file->bundle->row_count;
         kei_path path;
         kei_path_join(&path, kei_pipeline_output(self->cooking.pipeline), file->name);
         kei_buffer_printable(out, path.text);
         kei_buffer_format(out, ": %s", cli_size(file->size).text);
         if (!file->is_patch)
-            kei_buffer_format(out, ", %zu asset%s", count, cli_plural(count));
+            put_contents_text(out, &self->plan, file->bundle);
         kei_buffer_text(out, file->written ? "\n" : " (unchanged)\n");
     }
 }
@@ -219,8 +227,9 @@ static int run(const cli_arguments *arguments)
 
 static const char details[] =
     "It cooks as `ke-assets cook` does, and packs all assets into OUT/assets.keb, unless\n"
-    "\"bundles\" in SRC/ke-assets.json names others. Ship only the .keb files, and keep each\n"
-    "release's OUT for patches.\n"
+    "\"bundles\" in SRC/ke-assets.json names others. An asset that several of those reach\n"
+    "goes once into shared.keb, which a game mounts with them. Ship only the .keb files, and\n"
+    "keep each release's OUT for patches.\n"
     "\n"
     "  $ ke-assets bundle art\n"
     "  $ ke-assets bundle art -o 1.1 --set bundle.level=best --strip-names --patch-from 1.0\n";

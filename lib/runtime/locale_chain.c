@@ -25,7 +25,7 @@ static bool chain_has(const ke_locale_chain *chain, const char *tag)
 static const char *extend_chain(const kei_locale_list *list, ke_locale_chain *chain,
                                 const char *tag, size_t length)
 {
-    const kei_locale locale = list->find(list->user, keb_locale_key(tag, length));
+    const kei_known_locale locale = list->find(list->user, keb_locale_key(tag, length));
     if (!locale.tag || chain_has(chain, locale.tag))
         return NULL;
     chain->tags[chain->count++] = locale.tag;

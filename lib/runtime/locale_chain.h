@@ -4,13 +4,13 @@
 
 #include <ke/bundle.h>
 
-typedef struct kei_locale {
+typedef struct kei_known_locale {
     const char *tag;      /* as the project spells it, always at one address; NULL for no locale */
     const char *fallback; /* what the project wants tried next; NULL or empty for nothing */
-} kei_locale;
+} kei_known_locale;
 
 typedef struct kei_locale_list {
-    kei_locale (*find)(void *user, uint64_t key); /* by keb_locale_key */
+    kei_known_locale (*find)(void *user, uint64_t key); /* by keb_locale_key */
     void *user;
     const char *default_tag;
 } kei_locale_list;

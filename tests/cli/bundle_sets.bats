@@ -37,6 +37,17 @@ make_levels() {
     run -1 bundle --warnings-as-errors
 }
 
+@test "the tool and the game both say that a bundle needs the shared one" {
+    make_levels
+    run -0 ke-assets bundle src -o out
+    contains "$(grep forest.keb <<<"$output")" '2 assets, needs shared'
+    [[ $(grep boot.keb <<<"$output") == *'1 asset' ]]
+    run load_assets out/forest.keb -- levels/forest.json
+    contains "$output" 'shared.keb is needed too, and is not mounted'
+    run load_assets out/forest.keb out/shared.keb -- levels/none.json
+    [[ ${lines[0]} == *'looked in out/shared.keb, out/forest.keb' ]]
+}
+
 @test "an edit rewrites only the bundles that it touches, and a mix of builds is noticed" {
     make_levels
     bundle

@@ -1,6 +1,5 @@
 /* The stack of mounts, and looking an asset up in it. */
 #include "runtime/assets/manager.h"
-#include "runtime/bundle/bundle.h"
 
 #include <stdio.h>
 
@@ -201,20 +200,6 @@ static ke_status find_in_locale(ke_assets *assets, ke_id id, const char *locale,
         return status;
     }
     return KE_ERR_NOT_FOUND;
-}
-
-void kei_mounts_explain_absence(const ke_assets *assets, ke_type type, ke_error *err)
-{
-    const bool has_name = kei_built_in_view_size(type) > 0 && type != KE_TYPE_RAW;
-    kei_error_set(err, KE_ERR_NOT_FOUND, "no mount has %s%s%s", has_name ? "this " : "it",
-                  has_name ? kei_type_name(type) : "", assets->mounts ? "" : "; there are none");
-    const char *lead_in = "; looked in";
-    for (const kei_mount *mount = assets->mounts; mount; mount = mount->below) {
-        if (!mount->bundle || mount->patched)
-            continue;
-        kei_error_set(err, err->status, "%s%s %s", err->message, lead_in, mount->bundle->path);
-        lead_in = ",";
-    }
 }
 
 /* The locale counts before the order of the mounts, since each locale may be its own bundle. */

@@ -4,7 +4,7 @@
 
 #include <inttypes.h>
 
-static kei_locale find_locale_record(void *user, uint64_t key)
+static kei_known_locale find_locale_record(void *user, uint64_t key)
 {
     kei_query *query = user;
     const uint64_t count = kei_record_count(query->bundle, KEB_LOCALES);
@@ -14,9 +14,9 @@ static kei_locale find_locale_record(void *user, uint64_t key)
             continue;
         const char *tag = kei_query_text(query, kei_load_u32(record->tag));
         const char *fallback = kei_query_text(query, kei_load_u32(record->fallback));
-        return (kei_locale){ tag, fallback };
+        return (kei_known_locale){ tag, fallback };
     }
-    return (kei_locale){ 0 };
+    return (kei_known_locale){ 0 };
 }
 
 ke_status ke_bundle_locale_chain(const ke_bundle *bundle, const char *locale, ke_locale_chain *out,

@@ -196,16 +196,16 @@ void kei_listing_remove_unconfirmed(kei_listing *listing)
 
 /* Locales ------------------------------------------------------------------------------------- */
 
-static kei_locale find_listed_locale(void *pairs, uint64_t key)
+static kei_known_locale find_listed_locale(void *pairs, uint64_t key)
 {
     kei_reader in = *(const kei_reader *)pairs;
     while (in.left > 0) {
         const char *tag = kei_link_read_text(&in);
         const char *fallback = kei_link_read_text(&in);
         if (keb_locale_key(tag, strlen(tag)) == key)
-            return (kei_locale){ tag, fallback };
+            return (kei_known_locale){ tag, fallback };
     }
-    return (kei_locale){ 0 };
+    return (kei_known_locale){ 0 };
 }
 
 void kei_listing_locale_chain(const kei_listing *listing, const char *locale, ke_locale_chain *out)
