@@ -1,6 +1,7 @@
 #include "cooking.h"
 
 #include "base/text.h"
+#include "pack/earlier.h"
 #include "pack/pack.h"
 #include "project/rules.h"
 #include "report/json_fields.h"
@@ -70,6 +71,16 @@ static int read_config(bundling *self)
     return CLI_SUCCESS;
 }
 
+static int check_earlier_build(const bundling *self)
+{
+    const char *folder = self->options.patch_from;
+    const char *output = kei_pipeline_output(self->cooking.pipeline);
+    ke_error err;
+    if (folder && kei_earlier_check(folder, output, &err) != KE_OK)
+        return cli_fail(self->cooking.arguments, &err);
+    return CLI_SUCCESS;
+}
+
 /* Messages ------------------------------------------------------------------------------------ */
 
 /* Takes the text, and leaves its buffer empty. */
@@ -102,6 +113,37 @@ static void warn_of_plan(bundling *self)
     say(self, KE_SEVERITY_WARNING, config, &text);
 }
 
+static void warn_of_earlier_build(bundling *self, const char *profile)
+{
+    kei_buffer text = { 0 };
+    if (!self->options.patch_from || !kei_earlier_differs(&self->options, profile, &text))
+        return;
+    kei_buffer_text(&text, ", so the patches change more than your edits did");
+    say(self, KE_SEVERITY_WARNING, self->options.patch_from, &text);
+}
+
+static void note_each(bundling *self, const char *folder, const char *const *names, size_t count,
+                      const char *remark)
+{
+    for (size_t i = 0; i < count; i++) {
+        kei_buffer text = { 0 };
+        kei_buffer_format(&text, "%s %s", names[i], remark);
+        say(self, KE_SEVERITY_NOTE, folder, &text);
+    }
+}
+
+static void note_results(bundling *self)
+{
+    const kei_pack_result *result = &self->result;
+    const char *earlier = self->options.patch_from;
+    note_each(self, earlier, result->unpatched, result->unpatched_count,
+              "is new, so it has no patch; ship it whole");
+    note_each(self, earlier, result->dropped, result->dropped_count,
+              "is gone, which no patch can say; have the update delete it");
+    note_each(self, kei_pipeline_output(self->cooking.pipeline), result->removed,
+              result->removed_count, "was removed, since this run does not make it");
+}
+
 /* After the cook ------------------------------------------------------------------------------ */
 
 static int pack(bundling *self)
@@ -115,6 +157,7 @@ static int pack(bundling *self)
     if (kei_plan_bundles(&self->plan, arena, cooked, &self->rules, &err) != KE_OK)
         return cli_cooking_fail(&self->cooking, &err);
     warn_of_plan(self);
+    warn_of_earlier_build(self, cooked->profile);
     const int status = cli_cooking_check_warnings(&self->cooking);
     if (status != CLI_SUCCESS)
         return status;
@@ -123,18 +166,7 @@ static int pack(bundling *self)
         self->result = (kei_pack_result){ 0 };
         return cli_cooking_fail(&self->cooking, &err);
     }
-    for (size_t i = 0; i < self->result.unpatched_count; i++) {
-        kei_buffer text = { 0 };
-        kei_buffer_format(&text, "%s is new, so it has no patch; ship it whole",
-                          self->result.unpatched[i]);
-        say(self, KE_SEVERITY_NOTE, self->options.patch_from, &text);
-    }
-    for (size_t i = 0; i < self->result.dropped_count; i++) {
-        kei_buffer text = { 0 };
-        kei_buffer_format(&text, "%s is gone, which no patch can say; have the update delete it",
-                          self->result.dropped[i]);
-        say(self, KE_SEVERITY_NOTE, self->options.patch_from, &text);
-    }
+    note_results(self);
     return CLI_SUCCESS;
 }
 
@@ -187,6 +219,8 @@ static void put_text(kei_buffer *out, const bundling *self)
         kei_buffer_format(out, ": %s", cli_size(file->size).text);
         if (!file->is_patch)
             put_contents_text(out, &self->plan, file->bundle);
+        if (file->is_empty_patch)
+            kei_buffer_text(out, ", changes nothing");
         kei_buffer_text(out, file->written ? "\n" : " (unchanged)\n");
     }
 }
@@ -212,6 +246,8 @@ static int run(const cli_arguments *arguments)
         status = cli_cooking_open(&self.cooking);
     if (status == CLI_SUCCESS)
         status = read_config(&self);
+    if (status == CLI_SUCCESS)
+        status = check_earlier_build(&self);
     if (status == CLI_SUCCESS)
         status = cli_cooking_run(&self.cooking);
 

@@ -129,6 +129,7 @@ static ke_status draft_patch(run *self, const kei_index *index, const output *fr
     if (status != KE_OK)
         return status;
     patch->file->is_patch = true;
+    patch->file->is_empty_patch = kei_hash_equal(old->build, fresh->line.build);
     if (!patch->file->written)
         return KE_OK;
 
@@ -263,6 +264,25 @@ static ke_status replace_files(run *self, const kei_ledger *ledger, const char *
     return status;
 }
 
+static ke_status remove_unwanted(const run *self, const kei_ledger *wanted)
+{
+    kei_pack_result *result = self->result;
+    const size_t count = kei_ledger_count(&self->earlier);
+    result->removed = KEI_NEW(self->arena, const char *, count);
+    ke_status status = result->removed ? KE_OK : kei_fail_memory(self->err);
+    for (size_t i = 0; i < count && status == KE_OK; i++) {
+        const char *name = kei_ledger_at(&self->earlier, i)->name;
+        kei_path path;
+        kei_path_join(&path, self->cooked->folder, name);
+        if (kei_ledger_find(wanted, name) ||
+            kei_file_stat_link(path.text, NULL) == KEI_FILE_MISSING)
+            continue;
+        status = kei_file_remove(path.text, self->err);
+        result->removed[result->removed_count++] = name;
+    }
+    return status;
+}
+
 static ke_status publish(run *self, const char *ledger_path)
 {
     kei_ledger ledger = { 0 };
@@ -272,12 +292,8 @@ static ke_status publish(run *self, const char *ledger_path)
                            ? kei_fail_memory(self->err)
                            : replace_files(self, &ledger, ledger_path);
 
-    for (size_t i = 0; i < kei_ledger_count(&self->earlier) && status == KE_OK; i++) {
-        const char *name = kei_ledger_at(&self->earlier, i)->name;
-        kei_path path;
-        if (!kei_ledger_find(&ledger, name))
-            status = kei_file_remove(kei_path_join(&path, self->cooked->folder, name), self->err);
-    }
+    if (status == KE_OK)
+        status = remove_unwanted(self, &ledger);
     for (size_t i = 0; i < kei_ledger_count(&ledger) && status == KE_OK; i++)
         kei_ledger_stamp(kei_ledger_at(&ledger, i), self->outputs[i].path);
     if (status == KE_OK)
@@ -290,19 +306,7 @@ ke_status kei_pack_check_options(const kei_pack_options *options, ke_error *err)
 {
     if (options->zip && (options->patch_from || options->strip_names))
         return kei_fail(err, KE_ERR_ARGUMENT, "a ZIP can have neither a patch nor stripped names");
-    if (options->zip)
-        return kei_zip_key(&(ke_hash){ 0 }, err);
-    if (!options->patch_from)
-        return KE_OK;
-    kei_arena scratch = { 0 };
-    kei_folder_contents old;
-    const ke_status status = kei_folder_survey(&scratch, options->patch_from, &old, NULL);
-    kei_arena_free(&scratch);
-    if (status != KE_OK || old.bundle_count == 0)
-        return kei_fail(err, KE_ERR_ARGUMENT,
-                        "%s: not a folder with bundles to patch from; give an earlier build's",
-                        options->patch_from);
-    return KE_OK;
+    return options->zip ? kei_zip_key(&(ke_hash){ 0 }, err) : KE_OK;
 }
 
 static ke_status make_and_publish(run *self)

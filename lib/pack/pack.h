@@ -21,7 +21,8 @@ typedef struct kei_packed_file {
     const kei_planned_bundle *bundle;
     uint64_t size;
     bool is_patch;
-    bool written; /* else it was left as it was */
+    bool is_empty_patch; /* its bundle is as in the earlier build */
+    bool written;        /* else it was left as it was */
 } kei_packed_file;
 
 typedef struct kei_pack_result {
@@ -31,6 +32,8 @@ typedef struct kei_pack_result {
     size_t unpatched_count;
     const char **dropped; /* the old folder's bundles that this build does not have */
     size_t dropped_count;
+    const char **removed; /* what an earlier run wrote to this folder, and this one would not */
+    size_t removed_count;
     uint64_t compressed_chunks;
     uint64_t cached_chunks;
 } kei_pack_result;

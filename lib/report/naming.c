@@ -28,7 +28,7 @@ void kei_name_guess_offer(kei_name_guess *guess, const char *name)
     kei_nearest_offer(&guess->nearest, name);
     const size_t length = strlen(name);
     const size_t wanted = strlen(guess->nearest.wanted);
-    if (!guess->same_file && length > wanted && name[length - wanted - 1] == '/' &&
+    if (!guess->same_file && length > wanted && strchr("/:", name[length - wanted - 1]) &&
         strcasecmp(name + length - wanted, guess->nearest.wanted) == 0)
         guess->same_file = name;
 }

@@ -12,7 +12,7 @@ uint32_t kei_named_index(const kei_table *by_id, const char *text);
 /* What a name that no asset has may have meant. Set `nearest.wanted`, and offer it every name. */
 typedef struct kei_name_guess {
     kei_nearest nearest;
-    const char *same_file; /* the first that only has more folders in front */
+    const char *same_file; /* the first that only has more folders, a pool or a type in front */
 } kei_name_guess;
 
 void kei_name_guess_offer(kei_name_guess *guess, const char *name);

@@ -64,7 +64,7 @@ static kei_shelved *base_for(const kei_shelf *shelf, const kei_shelved *patch)
             continue;
         if (kei_hash_equal(other->info.build, patch->info.base_build))
             return other;
-        if (!likeliest || strcmp(other->info.name, patch->info.name) == 0)
+        if (!likeliest || (!other->base && strcmp(other->info.name, patch->info.name) == 0))
             likeliest = other;
     }
     return likeliest;
@@ -99,6 +99,22 @@ void kei_shelf_mount_patches(kei_shelf *shelf)
             if (kei_is_lone_patch(patch) && has_base(shelf, patch))
                 mounted |= kei_shelf_mount(shelf, patch, NULL) == KE_OK;
         }
+    }
+}
+
+void kei_shelf_mount_from(kei_shelf *shelf, kei_shelved *patch, const char *folder)
+{
+    const char *file = kei_arena_format(&shelf->arena, "%s" KEB_SUFFIX, patch->info.name);
+    kei_path path;
+    if (!file || strchr(file, '/') ||
+        kei_shelf_add(shelf, kei_path_join(&path, folder, file), NULL) != KE_OK)
+        return;
+    kei_shelved *base = shelf->bundles[shelf->count - 1];
+    base->neighbour = true;
+    base->covered = open_over(patch, base, NULL) == KE_OK;
+    if (!base->covered) {
+        ke_bundle_close(base->bundle);
+        shelf->count--;
     }
 }
 

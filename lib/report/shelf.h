@@ -33,6 +33,10 @@ ke_status kei_shelf_mount(kei_shelf *shelf, kei_shelved *patch, ke_error *err);
 /* Mounts each patch whose base is there. They may be in any order, and one over another. */
 void kei_shelf_mount_patches(kei_shelf *shelf);
 
+/* Mounts a patch over the bundle of its name in `folder`, if it was made from that. The base joins
+ * the shelf as a neighbour. */
+void kei_shelf_mount_from(kei_shelf *shelf, kei_shelved *patch, const char *folder);
+
 /* The bundle that is `user`'s `index`th need: one on the shelf, or else the one in its folder,
  * which joins the shelf as a neighbour. Another build of it is KE_ERR_MISMATCH. */
 ke_status kei_shelf_need(kei_shelf *shelf, const kei_shelved *user, size_t index,

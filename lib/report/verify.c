@@ -81,7 +81,6 @@ static void explain_lone_patch(kei_findings *findings, kei_shelf *shelf, kei_she
 static void verify_set(kei_verifier *verifier, kei_shelf *shelf, bool expects_bases)
 {
     kei_variants variants = { 0 };
-    kei_shelf_mount_patches(shelf);
     for (size_t i = 0; i < shelf->count && !shelf->bundles[i]->neighbour; i++) {
         kei_shelved *shelved = shelf->bundles[i];
         const size_t errors_before = verifier->findings.errors;
@@ -94,7 +93,25 @@ static void verify_set(kei_verifier *verifier, kei_shelf *shelf, bool expects_ba
     kei_check_set(&verifier->findings, shelf);
 }
 
-static void verify_folder(kei_verifier *verifier, const char *folder)
+/* The patches in one release's folder are for a release that was given before it. */
+static void mount_over_earlier(kei_findings *findings, kei_shelf *shelf, const char *const *earlier,
+                               size_t earlier_count)
+{
+    const size_t own_count = shelf->count;
+    for (size_t i = 0; i < own_count && earlier_count > 0; i++) {
+        kei_shelved *patch = shelf->bundles[i];
+        for (size_t k = 0; k < earlier_count && kei_is_lone_patch(patch); k++)
+            kei_shelf_mount_from(shelf, patch, earlier[k]);
+        if (kei_is_lone_patch(patch))
+            kei_findings_warning(
+                findings, patch->path, NULL,
+                "only the patch's own bytes are checked; no folder before this one "
+                "has the bundle that it is for");
+    }
+}
+
+static void verify_folder(kei_verifier *verifier, const char *folder, const char *const *earlier,
+                          size_t earlier_count)
 {
     kei_shelf shelf = { 0 };
     kei_folder_contents contents;
@@ -104,6 +121,8 @@ static void verify_folder(kei_verifier *verifier, const char *folder)
             shelve(verifier, &shelf, contents.bundles[i]);
         if (contents.cooked)
             verify_cooked(verifier, folder, &shelf);
+        kei_shelf_mount_patches(&shelf);
+        mount_over_earlier(&verifier->findings, &shelf, earlier, earlier_count);
         verify_set(verifier, &shelf, false);
     } else {
         kei_findings_failure(&verifier->findings, folder, NULL, &err);
@@ -118,10 +137,11 @@ void kei_verify(kei_verifier *verifier, const char *const *paths, size_t count)
         kei_path folder;
         const char *path = kei_build_path(&folder, paths[i]);
         if (kei_file_stat(path, NULL) == KEI_FILE_FOLDER)
-            verify_folder(verifier, path);
+            verify_folder(verifier, path, paths, i);
         else
             shelve(verifier, &files, path);
     }
+    kei_shelf_mount_patches(&files);
     verify_set(verifier, &files, true);
     kei_shelf_free(&files);
 }

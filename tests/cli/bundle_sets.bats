@@ -150,8 +150,32 @@ make_levels() {
 
     bundle --patch-from old
     same "$(written)" ""
-    bundle
+    run -0 bundle
     same "$(shipped)" assets.keb
+    contains "$output" "out: note: assets.patch.keb was removed, since this run does not make it"
+}
+
+@test "a release is not replaced by the build that patches it" {
+    put src/a.txt old
+    bundle
+    cp -r out kept
+    put src/a.txt new
+    ln -s out latest
+    run -2 bundle --patch-from latest
+    contains "$output" "latest: error: this build would replace the one that it patches"
+    diff -r out kept
+}
+
+@test "a patch says when it changes nothing, or more than was edited" {
+    put src/a.txt same
+    ke-assets bundle src -o old --strip-names
+    run -0 ke-assets bundle src -o out --patch-from old --strip-names --warnings-as-errors
+    contains "$(grep assets.patch.keb <<<"$output")" "changes nothing"
+    run -1 bundle --patch-from old --warnings-as-errors
+    contains "$output" "old: warning: it was made with --strip-names, and this build is not"
+    run -0 ke-assets bundle src -o out --patch-from old --strip-names --profile web
+    contains "$output" "old: warning: it has the profile desktop, and this build web"
+    [[ $output != *"changes nothing"* ]]
 }
 
 @test "every bundle of a set gets its patch, and a new or a dropped bundle is named" {

@@ -169,3 +169,11 @@ ask() {
     run -1 ke-assets stats out --diff absent
     run -1 sh -c 'ke-assets stats out >/dev/full'
 }
+
+@test "a declared name without its type gets a guess" {
+    put src/a.json '{}'
+    put src/assets.ad 'loot: a.json'
+    cook
+    run ! ke-assets stats out --why loot
+    contains "$output" 'did you mean "data:loot"?'
+}

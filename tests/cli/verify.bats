@@ -248,6 +248,22 @@ PYTHON
     contains "$output" "old/a.keb: error: needs shared.keb, but patches/shared.patch.keb is from"
 }
 
+@test "a folder's patches are mounted over the folder before it" {
+    two_levels older
+    ke-assets bundle src -o 0.9
+    two_levels old
+    ke-assets bundle src -o 1.0 --patch-from 0.9
+    two_levels new
+    ke-assets bundle src -o 1.1 --patch-from 1.0
+    run -0 ke-assets verify 1.0 1.1
+    contains "$output" "1.1/a.patch.keb over 1.0/a.keb: ok"
+    [[ $output != *warning* ]]
+    run -0 ke-assets verify 0.9 1.1
+    contains "$output" "1.1/a.patch.keb: warning: only the patch's own bytes are checked"
+    run -1 ke-assets verify 1.0/a*.keb 1.1/a.patch.keb
+    contains "$output" "1.0/a.patch.keb: error: this patch was made from another build than 1.0/a.keb"
+}
+
 @test "a patch is checked as mounted, and refused over another build" {
     two_files
     bundle
