@@ -29,7 +29,8 @@ const cli_option cli_cooking_options[] = {
     { "emit-split", NULL, "write them in a file for each type", 0 },
     { "scan-code", "DIR", "check each KE_ID and KE_STATIC_ID in DIR; may be repeated", 0 },
     { "depfile", "FILE", "write what the cook depends on, for Make, Ninja or CMake", 0 },
-    { "depfile-target", "NAME", "the target of that rule (default OUT/manifest.json)", 0 },
+    { "depfile-target", "NAME", "its target: a stamp that you touch (default OUT/manifest.json)",
+      0 },
     { 0 },
 };
 

@@ -176,6 +176,9 @@ static void put_text_summary(kei_buffer *out, const cli_cooking *cooking)
     kei_buffer_format(
         out, "%" PRIu64 " cooked, %" PRIu64 " cached, %" PRIu64 " unchanged, %" PRIu64 " failed",
         summary->cooked, summary->cached, summary->unchanged, summary->failed);
+    /* These bypass the cache, and would else look like its misses. */
+    if (summary->copied > 0 && summary->cached > 0)
+        kei_buffer_format(out, " (%" PRIu64 " of the cooked only copied)", summary->copied);
     if (summary->skipped > 0)
         kei_buffer_format(out, ", %" PRIu64 " skipped%s", summary->skipped,
                           cooking->options.listener.skipped ? "" : " (see --list-skipped)");

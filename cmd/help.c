@@ -18,13 +18,15 @@ static void put_program_help(kei_buffer *out)
                          "To start: ke-assets bundle FOLDER\n\n");
     for (const cli_command *const *command = cli_commands; *command; command++)
         kei_buffer_format(out, "  %-8s %s\n", (*command)->name, (*command)->summary);
-    kei_buffer_text(out,
-                    "\n  COMMAND --help    that command's options, and examples\n"
-                    "  --help-settings   every setting; or those of one cooker, given its name\n"
-                    "  --help-schema     the JSON Schema of ke-assets.json\n"
-                    "  --version         the version, and all that shapes cooked bytes\n\n"
-                    "Rules, profiles and bundles go in FOLDER/ke-assets.json, which is optional;\n"
-                    "`import` writes one with examples. The manual starts at `man ke-assets`.\n");
+    kei_buffer_text(
+        out, "\n  COMMAND --help    that command's options, and examples\n"
+             "  --help-settings   every setting; or those of one cooker, given its name\n"
+             "  --help-schema     the JSON Schema of ke-assets.json\n"
+             "  --version         the version, and all that shapes cooked bytes\n\n"
+             "Rules, profiles and bundles go in FOLDER/ke-assets.json, which is optional;\n"
+             "`import` writes one with examples. FOLDER/assets.ad may give short names, one\n"
+             "a line: `title: Inter.ttf, font.size=24` declares font:title.\n"
+             "The manual starts at `man ke-assets`.\n");
 }
 
 static void put_command_help(const cli_command *command, kei_buffer *out)
@@ -127,7 +129,10 @@ static int show_settings(const cli_arguments *arguments, const char *cooker)
     if (registry.count == 0)
         return cli_unknown_cooker(arguments, cooker);
     kei_buffer text = { 0 };
-    kei_reference_of_settings(&registry, &text);
+    if (cooker)
+        kei_reference_of_cookers(&registry, &text);
+    else
+        kei_reference_of_settings(&registry, &text);
     return print(&text);
 }
 

@@ -118,6 +118,11 @@ static int import(printer *self, const kei_import_request *request)
     if (cli_has(arguments, "check") && self->total > 0)
         kei_say_error(request->messages, request->source,
                       "this tree is not up to date; run the same command without --check");
+    if (request->fix_references &&
+        self->counts[KEI_CHANGE_MOVED] + self->counts[KEI_CHANGE_RENAMED] > 0)
+        cli_note(arguments, request->source,
+                 "only \"$asset\" references follow a move; paths in models, levels, shaders, "
+                 "atlases and assets.ad stay, so cook to see any that broke");
     int status = request->messages->errors > 0 ? CLI_FAILURE : CLI_SUCCESS;
     if (result != KE_OK)
         status = cli_fail(arguments, &err);

@@ -113,6 +113,36 @@ static kei_task *task_with_uuid(kei_build *build, const char *text)
     return index == KEI_ABSENT ? NULL : KEI_TASKS(build)[index];
 }
 
+static const char *without_type(const char *name)
+{
+    const char *colon = strchr(name, ':');
+    return colon ? colon + 1 : name;
+}
+
+/* Types are left out of the comparison, since the usual slip is to forget or mistake one. */
+static const char *nearest_declared(const kei_declarations *declarations, const char *wanted)
+{
+    kei_nearest nearest = { .wanted = without_type(wanted) };
+    const char *best = "";
+    for (size_t i = 0; i < declarations->count; i++) {
+        const char *name = declarations->items[i].plain_name;
+        kei_nearest_offer(&nearest, without_type(name));
+        if (nearest.best == without_type(name))
+            best = name;
+    }
+    return best;
+}
+
+static void answer_miss(const kei_build *build, const char *name, const kei_task *unshipped,
+                        kei_buffer *answer)
+{
+    const kei_task *master = unshipped ? unshipped->master : NULL;
+    put(answer, "");
+    put(answer, master ? master->name : "");
+    put(answer, master ? master->cooker->desc.name : "");
+    put(answer, nearest_declared(&build->declarations, name));
+}
+
 static void answer_reference(kei_build *build, ke_bytes text, kei_buffer *answer)
 {
     const char *name = kei_next_string(&text);
@@ -124,9 +154,12 @@ static void answer_reference(kei_build *build, ke_bytes text, kei_buffer *answer
     if (stand_in && stand_in->shipped) {
         put(answer, name);
         put(answer, stand_in->cooker->desc.name);
-    }
-    if (!task || !task->shipped)
         return;
+    }
+    if (!task || !task->shipped) {
+        answer_miss(build, name, task, answer);
+        return;
+    }
 
     const char *label =
         by_name ? name + strlen(kei_task_base_name(by_name)) : kei_name_label_part(name);

@@ -72,15 +72,15 @@ typedef struct kei_task {
     const kei_cooker *cooker;
     kei_task_extras *extras; /* or NULL */
     kei_step *steps[KEI_PHASE_COUNT];
-    const char *reason; /* for running it */
-    uint8_t outcome;    /* kei_outcome */
+    const char *reason;            /* for running it */
+    const struct kei_task *master; /* the first source that it only serves, or NULL */
+    uint8_t outcome;               /* kei_outcome */
     bool is_variant;
     bool shipped;
     bool typed; /* a setting chose its cooker */
     bool used;
     bool in_declaration;
     bool misdescribed; /* its sidecar is at fault, which counts even if it would not be shipped */
-    bool absorbed;
     bool critical;
     bool stale;
     bool put_off; /* "failed" only because a file is still being written */
@@ -140,6 +140,7 @@ typedef struct kei_build {
     kei_table further_tasks; /* id -> place in `tasks`, of variants and declared assets */
     kei_table uuids;         /* -> place in `tasks`; built on first use */
     kei_mutex uuids_lock;
+    kei_declarations declarations;
     kei_buffer readers; /* pointers to the tasks that a change to another file can reach */
     kei_queue queue;
 
@@ -199,6 +200,9 @@ void kei_build_run_tasks(kei_build *build, kei_task **tasks, size_t count);
 
 /* Says what the sources' analyses mean for each other. */
 void kei_build_apply_uses(kei_build *build);
+
+/* slips.c: warns of what the tree says in vain. It needs the finished tasks. */
+void kei_build_find_slips(kei_build *build);
 
 void kei_build_preview(kei_build *build, const char *const *real_paths, size_t count);
 

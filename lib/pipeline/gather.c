@@ -192,12 +192,12 @@ static void tell_warnings(kei_build *build)
 static void count_unshipped(kei_build *build, const kei_task *task)
 {
     const kei_listener *listener = &build->pipeline->options.listener;
-    build->summary.absorbed += task->absorbed;
-    build->summary.skipped += !task->absorbed;
+    build->summary.absorbed += task->master != NULL;
+    build->summary.skipped += !task->master;
     kei_path path;
     if (listener->skipped)
         listener->skipped(listener->user, kei_tree_shown_path(&build->tree, task->file, &path),
-                          task->absorbed
+                          task->master
                               ? "it only serves another file"
                               : "a working file or another engine's sidecar, with no rule");
 }
@@ -276,6 +276,7 @@ static void sum_up(gathering *self)
         if (KEI_TASKS(build)[i]->shipped)
             review_task(build, KEI_TASKS(build)[i]);
     }
+    kei_build_find_slips(build);
     tell_warnings(build);
     count_sources(build);
     list_marked_folders(build);

@@ -9,6 +9,15 @@
 /* The arena behind ke_job_alloc. It never gives NULL: running out ends the job. */
 kei_arena *kei_job_arena(ke_job *job);
 
+/* What is known of a reference that ke_job_resolve refuses. Each is "" where there is none. */
+typedef struct kei_miss {
+    const char *master; /* the source that its file only serves */
+    const char *master_cooker;
+    const char *declared; /* the name from assets.ad that is most like it */
+} kei_miss;
+
+kei_miss kei_job_explain_miss(ke_job *job, const ke_reference *reference);
+
 /* Where a source file lies, for a cooker that hands it to another program. `name` NULL is the
  * source. NULL where there is no such file. The path must not reach a product. */
 const char *kei_job_disk_path(ke_job *job, const char *name);

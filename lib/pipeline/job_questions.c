@@ -153,6 +153,16 @@ ke_texts ke_job_find_files(ke_job *job, const char *file_name)
     return ask_strings(job, KEI_ASK_FIND_FILES, kei_name_fold(&job->arena, file_name));
 }
 
+static ke_bytes ask_reference(ke_job *job, const ke_reference *reference)
+{
+    const char *name = reference->name ? reference->name : "";
+    const char *uuid = reference->uuid ? reference->uuid : "";
+    const char *use = kei_job_label(job, reference->use);
+    const char *text = kei_arena_format(&job->arena, "%s%c%s%c%s", name, 0, uuid, 0, use);
+    const size_t size = strlen(name) + strlen(uuid) + strlen(use) + 3;
+    return ask_with(job, KEI_ASK_RESOLVE, (ke_bytes){ (const uint8_t *)text, size });
+}
+
 bool ke_job_resolve(ke_job *job, const ke_reference *reference, ke_target *out)
 {
     *out = (ke_target){ 0 };
@@ -160,18 +170,25 @@ bool ke_job_resolve(ke_job *job, const ke_reference *reference, ke_target *out)
         ke_job_error(job, NULL, "the %s cooker resolves a reference in analyse", job->cooker->name);
         return false;
     }
-    const char *name = reference->name ? reference->name : "";
-    const char *uuid = reference->uuid ? reference->uuid : "";
-    const char *use = kei_job_label(job, reference->use);
-    const char *text = kei_arena_format(&job->arena, "%s%c%s%c%s", name, 0, uuid, 0, use);
-    const size_t size = strlen(name) + strlen(uuid) + strlen(use) + 3;
-    ke_bytes answer = ask_with(job, KEI_ASK_RESOLVE, (ke_bytes){ (const uint8_t *)text, size });
-    if (!answer.data)
+    ke_bytes answer = ask_reference(job, reference);
+    const char *name = kei_next_string(&answer);
+    if (!*name)
         return false;
-    out->name = kei_next_string(&answer);
+    out->name = name;
     out->cooker = kei_next_string(&answer);
     out->id = kei_name_id(out->name);
     return true;
+}
+
+kei_miss kei_job_explain_miss(ke_job *job, const ke_reference *reference)
+{
+    ke_bytes answer = ask_reference(job, reference);
+    kei_next_string(&answer);
+    kei_miss miss;
+    miss.master = kei_next_string(&answer);
+    miss.master_cooker = kei_next_string(&answer);
+    miss.declared = kei_next_string(&answer);
+    return miss;
 }
 
 const char *ke_job_nearest(ke_job *job, const char *name)

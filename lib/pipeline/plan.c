@@ -267,10 +267,9 @@ static void plan_declared(kei_build *build)
     const kei_declarations_reader reader = {
         &build->tree, &build->arena, cooker_of_file, subject_of_file, on_faulty_line, &self,
     };
-    kei_declarations declarations;
-    kei_declarations_parse(&reader, text, &declarations);
-    for (size_t i = 0; i < declarations.count; i++)
-        add_declared(build, &declarations.items[i]);
+    kei_declarations_parse(&reader, text, &build->declarations);
+    for (size_t i = 0; i < build->declarations.count; i++)
+        add_declared(build, &build->declarations.items[i]);
 }
 
 /* Analysis ------------------------------------------------------------------------------------ */

@@ -126,25 +126,27 @@ static void grant_uses(kei_build *build)
 /* Files that only serve others ---------------------------------------------------------------- */
 
 static void for_each_servant(const kei_build *build, const kei_task *master,
-                             void (*visit)(const kei_build *, kei_task *))
+                             void (*visit)(const kei_build *, const kei_task *, kei_task *))
 {
     const kei_record *analysis = analysis_of(master);
     for (size_t i = 0; i < analysis->use_count; i++) {
         kei_task *servant = analysis->uses[i].label ? NULL : target_of(build, &analysis->uses[i]);
         if (servant && servant != master && !servant->typed && !servant->used &&
             !servant->misdescribed && !servant->file->clashes)
-            visit(build, servant);
+            visit(build, master, servant);
     }
 }
 
-static void mark_absorbed(const kei_build *build, kei_task *servant)
+static void mark_absorbed(const kei_build *build, const kei_task *master, kei_task *servant)
 {
     (void)build;
-    servant->absorbed = true;
+    if (!servant->master)
+        servant->master = master;
 }
 
-static void stop_shipping(const kei_build *build, kei_task *servant)
+static void stop_shipping(const kei_build *build, const kei_task *master, kei_task *servant)
 {
+    (void)master;
     if (!servant->shipped)
         return;
     servant->shipped = false;
@@ -159,7 +161,7 @@ static void absorb(const kei_build *build)
     for (size_t i = 0; i < KEI_TASK_COUNT(build); i++)
         for_each_servant(build, tasks[i], mark_absorbed);
     for (size_t i = 0; i < KEI_TASK_COUNT(build); i++) {
-        if (!tasks[i]->absorbed)
+        if (!tasks[i]->master)
             for_each_servant(build, tasks[i], stop_shipping);
     }
 }

@@ -123,6 +123,11 @@ static ke_status read_rule(kei_config *config, const kei_document *document, kei
     const kei_json *match = kei_json_member(object, "match");
     const kei_json *set = kei_json_member(object, "set");
     kei_rule rule = { .match = home == config->roots ? match : NULL };
+    const kei_json *profile = kei_json_member(object, "profile");
+    if (profile)
+        return kei_document_fail(document, profile,
+                                 "a rule holds in every profile, and wins over it; to overrule it "
+                                 "for one build, use --set");
     ke_status status = kei_document_expect_object(document, object, "match set");
     if (status == KE_OK && (!match || !set))
         status = kei_document_fail(document, object, "a rule needs \"match\" and \"set\"");

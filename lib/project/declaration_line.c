@@ -7,6 +7,7 @@
 #include <string.h>
 
 #define SPACES " \t"
+#define FORM "\"name: file, key=value\""
 
 enum {
     NAME_LIMIT = 255
@@ -51,7 +52,12 @@ static ke_status parse_value(kei_arena *arena, char *text, kei_line_value *out, 
 {
     char *assigned = cut_at(text, "=");
     out->is_setting = assigned != NULL;
-    const ke_status status = unquote(trimmed(assigned ? assigned : text), &out->text, err);
+    if (assigned && strpbrk(trimmed(text), SPACES))
+        return kei_fail(err, KE_ERR_CONFIG, "a comma is missing in \"%.700s\"; a line is " FORM,
+                        trimmed(text));
+    char *value = trimmed(assigned ? assigned : text);
+    out->is_quoted = *value == '"';
+    const ke_status status = unquote(value, &out->text, err);
     if (status != KE_OK)
         return status;
     if (assigned)
@@ -85,7 +91,7 @@ ke_status kei_declaration_line_parse(kei_arena *arena, char *text, kei_declarati
         return KE_OK;
     char *rest = cut_at(text, ":");
     if (!rest)
-        return kei_fail(err, KE_ERR_CONFIG, "expected \"name: file\"");
+        return kei_fail(err, KE_ERR_CONFIG, "expected \"name: file\" or " FORM);
 
     ke_status status = parse_name(arena, trimmed(text), &out->name, err);
     while (status == KE_OK && rest && *trimmed(rest)) {

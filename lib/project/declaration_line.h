@@ -9,6 +9,7 @@
 typedef struct kei_line_value {
     const char *text; /* without its quotes */
     bool is_setting;  /* KEY=VALUE */
+    bool is_quoted;
 } kei_line_value;
 
 typedef struct kei_declaration_line {

@@ -69,8 +69,9 @@ static ke_status no_such_file(parser *p, const char *text, const char *name, boo
     kei_nearest nearest = { .wanted = name };
     for (size_t i = 0; p->faults < FAULTS_TOLD && i < tree->file_count; i++) {
         const kei_tree_file *file = &tree->files[i];
+        const char *in_root = file->path + strlen(tree->config->roots[file->root].prefix);
         if (kei_role_is_source(file->role))
-            kei_nearest_offer(&nearest, bare ? last_part(tree, file) : file->name);
+            kei_nearest_offer(&nearest, bare ? kei_path_file_name(in_root) : file->path);
     }
     if (nearest.best)
         return fail(p, "there is no file \"%s\"; did you mean \"%s\"?", text, nearest.best);
@@ -230,6 +231,30 @@ static const ke_cooker *final_cooker(const parser *p, const kei_declaration *dec
     return &(next ? next : kei_registry_find(config->registry, "raw"))->desc;
 }
 
+/* The value that names the line's file, or NULL. */
+static const kei_line_value *source_of(const kei_declaration_line *parsed)
+{
+    for (size_t i = 0; i < parsed->value_count; i++) {
+        if (!parsed->values[i].is_setting && strcmp(parsed->values[i].text, "-") != 0)
+            return &parsed->values[i];
+    }
+    return NULL;
+}
+
+/* What follows an unquoted list is more likely its next item than an argument. */
+static ke_status check_list_end(parser *p, const kei_declaration_line *parsed, size_t index,
+                                const char *key)
+{
+    const kei_line_value *item = &parsed->values[index];
+    const kei_line_value *next = item + 1;
+    if (item->is_quoted || index + 1 == parsed->value_count || next->is_setting ||
+        (next == source_of(parsed) && names_a_file(next)) ||
+        kei_setting_find(p->reader->tree->config->registry, key, &p->err)->kind != KE_SETTING_LIST)
+        return KE_OK;
+    return fail(p, "a comma ends a value, so quote a list: %s=\"%s,%s\"", key,
+                item->text + strlen(key) + 1, next->text);
+}
+
 static ke_status assign_pairs(parser *p, const kei_declaration_line *parsed, kei_assignments *out)
 {
     const kei_registry *registry = p->reader->tree->config->registry;
@@ -240,18 +265,10 @@ static ke_status assign_pairs(parser *p, const kei_declaration_line *parsed, kei
         status = kei_assign_pair(registry, p->reader->arena, parsed->values[i].text, out, &p->err);
         if (status == KE_OK)
             status = kei_setting_check_for_asset(out->items[out->count - 1].key, &p->err);
+        if (status == KE_OK)
+            status = check_list_end(p, parsed, i, out->items[out->count - 1].key);
     }
     return status;
-}
-
-/* The value that names the line's file, or NULL. */
-static const kei_line_value *source_of(const kei_declaration_line *parsed)
-{
-    for (size_t i = 0; i < parsed->value_count; i++) {
-        if (!parsed->values[i].is_setting && strcmp(parsed->values[i].text, "-") != 0)
-            return &parsed->values[i];
-    }
-    return NULL;
 }
 
 static const kei_cooker *choose_cooker(const parser *p, const kei_declaration *declaration)

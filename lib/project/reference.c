@@ -57,18 +57,11 @@ static void put_table(kei_buffer *out, const ke_setting *table, size_t count)
     }
 }
 
-void kei_reference_of_settings(const kei_registry *registry, kei_buffer *out)
+void kei_reference_of_cookers(const kei_registry *registry, kei_buffer *out)
 {
-    kei_buffer_text(out, "# Settings\n\n"
-                         "This is the output of `ke-assets --help-settings`. Give a setting in a "
-                         "profile, a rule, a\n"
-                         "sidecar or a line of `assets.ad`, or with `--set KEY=VALUE`. On the "
-                         "command line, a list is\n"
-                         "separated by commas, or is a JSON array.\n\n## Every asset\n");
-    put_table(out, kei_general_settings, KEI_GENERAL_SETTING_COUNT);
     for (size_t i = 0; i < registry->count; i++) {
         const ke_cooker *cooker = &registry->cookers[i].desc;
-        kei_buffer_format(out, "\n## %s\n\n", cooker->name);
+        kei_buffer_format(out, "%s## %s\n\n", i > 0 ? "\n" : "", cooker->name);
         if (cooker->extensions && *cooker->extensions) {
             kei_buffer_text(out, "Cooks ");
             put_words(out, cooker->extensions, "`.", "`");
@@ -82,6 +75,21 @@ void kei_reference_of_settings(const kei_registry *registry, kei_buffer *out)
         else
             put_table(out, cooker->settings, cooker->setting_count);
     }
+}
+
+void kei_reference_of_settings(const kei_registry *registry, kei_buffer *out)
+{
+    kei_buffer_text(out, "# Settings\n\n"
+                         "This is the output of `ke-assets --help-settings`. Give a setting in any "
+                         "of these, of which the\n"
+                         "later wins: a profile, the rules in order, a sidecar, a line of "
+                         "`assets.ad`\n"
+                         "(`name: file, key=value`), and `--set KEY=VALUE`. On the command line, "
+                         "a list is separated by\n"
+                         "commas, or is a JSON array.\n\n## Every asset\n");
+    put_table(out, kei_general_settings, KEI_GENERAL_SETTING_COUNT);
+    kei_buffer_text(out, "\n");
+    kei_reference_of_cookers(registry, out);
 }
 
 /* The schema ---------------------------------------------------------------------------------- */

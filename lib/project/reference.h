@@ -7,6 +7,9 @@
 /* Markdown that also reads well on a terminal. */
 void kei_reference_of_settings(const kei_registry *registry, kei_buffer *out);
 
+/* Its sections for the cookers, alone. */
+void kei_reference_of_cookers(const kei_registry *registry, kei_buffer *out);
+
 void kei_reference_schema(const kei_registry *registry, kei_buffer *out);
 
 #endif

@@ -20,7 +20,7 @@ static void apply(const sheet *to, const kei_assignments *assignments)
 
 /* The last glob that matches the source or the product decides, so that a source which a rule
  * leaves out keeps its further products out too. */
-static bool matches(const kei_rule *rule, const kei_subject *subject)
+bool kei_rule_matches(const kei_rule *rule, const kei_subject *subject)
 {
     const size_t prefix = strlen(subject->root->prefix);
     const bool has_product =
@@ -49,7 +49,7 @@ void kei_rules_apply(const kei_config *config, const kei_subject *subject, const
     apply(&to, &config->profile_settings);
     apply(&to, subject->given);
     for (size_t i = 0; i < subject->root->rule_count; i++) {
-        if (matches(&subject->root->rules[i], subject))
+        if (kei_rule_matches(&subject->root->rules[i], subject))
             apply(&to, &subject->root->rules[i].settings);
     }
     apply(&to, subject->sidecar);

@@ -16,6 +16,8 @@ typedef struct kei_subject {
     const kei_assignments *fixed; /* by a child's parent: these win even over --set */
 } kei_subject;
 
+bool kei_rule_matches(const kei_rule *rule, const kei_subject *subject);
+
 /* Fills `values` in the order of the cooker's table, or of kei_general_settings for NULL. */
 void kei_rules_apply(const kei_config *config, const kei_subject *subject, const kei_cooker *cooker,
                      const char **values);

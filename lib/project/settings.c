@@ -188,7 +188,7 @@ static void suggest_keys(const kei_registry *registry, const char *word, kei_buf
         kei_buffer_format(out, "\"%s\"", nearest.best);
 }
 
-static const ke_setting *find_setting(const kei_registry *registry, const char *key, ke_error *err)
+const ke_setting *kei_setting_find(const kei_registry *registry, const char *key, ke_error *err)
 {
     const ke_setting *setting;
     for (size_t i = 0; (setting = setting_at(registry, i)); i++) {
@@ -229,7 +229,7 @@ ke_status kei_assignments_add(kei_arena *arena, kei_assignment added, kei_assign
 ke_status kei_assign(const kei_registry *registry, kei_arena *arena, const char *key,
                      const char *value, kei_assignments *list, ke_error *err)
 {
-    const ke_setting *setting = find_setting(registry, key, err);
+    const ke_setting *setting = kei_setting_find(registry, key, err);
     if (!setting)
         return KE_ERR_CONFIG;
     kei_assignment added = { .key = setting->key };
@@ -268,7 +268,7 @@ ke_status kei_assign_member(const kei_registry *registry, kei_arena *arena, cons
     if (member->kind == KEI_JSON_OBJECT && member->first)
         return kei_fail(err, KE_ERR_CONFIG, "settings are not nested; write \"%s.%s\"", member->key,
                         member->first->key);
-    const ke_setting *setting = find_setting(registry, member->key, err);
+    const ke_setting *setting = kei_setting_find(registry, member->key, err);
     if (!setting)
         return KE_ERR_CONFIG;
     if (member->kind == KEI_JSON_ARRAY && setting->kind == KE_SETTING_LIST) {

@@ -32,6 +32,9 @@ typedef struct kei_assignments {
     size_t count;
 } kei_assignments;
 
+/* NULL for an unknown key; `err` then suggests the nearest. */
+const ke_setting *kei_setting_find(const kei_registry *registry, const char *key, ke_error *err);
+
 /* Appends one that is known to be right. */
 ke_status kei_assignments_add(kei_arena *arena, kei_assignment added, kei_assignments *list,
                               ke_error *err);

@@ -82,7 +82,19 @@ PY
     put src/menu.json "{\"\$asset\": \"ui/button.png\"}"
     fails
     same "$(needs set.tsj)" ui/tiles.png:preload
+    says '"ui/button.png" is a sprite of ui/ui.keatlas'
     says 'atlas.keep_sprites'
+}
+
+@test "settings for sprites, which only their atlas can take, are pointed out" {
+    pixel src/ui/a.png
+    put src/one.keatlas '{"sprites": "ui"}'
+    put src/ke-assets.json '{"rules": [{"match": "ui/*", "set": {"texture.premultiply": true}},
+        {"match": "ui/*", "set": {"texture.usage": "sprite"}},
+        {"match": "one.keatlas", "set": {"texture.format": "rgba8"}}]}'
+    run -0 cook
+    contains "$output" 'texture.premultiply has no effect, since ui/a.png only serves one.keatlas'
+    same "${#lines[@]}" 1
 }
 
 @test "mistakes name the entry or the sprite" {

@@ -158,3 +158,26 @@ refused() {
     contains "$output" 'src/ke-assets.json:3:11: warning: this rule matches no source'
     contains "$output" 'src/ke_assets.json: warning: this is shipped as an asset'
 }
+
+@test "settings that reach no cooker are pointed out, the same in each cook" {
+    put src/text/a.dat 1
+    put src/b.dat 2
+    put src/b.dat.kemeta '{"set": {"job.count": 2}}'
+    put src/assets.ad 'a: a.dat, job.count=2'
+    job src/c.job 'say c'
+    put src/ke-assets.json '{"rules": [{"match": "**", "set": {"job.count": 3}},
+{"match": "text/*", "set": {"critical": true, "command.run": "cat"}}]}'
+    run -0 cook
+    contains "$output" 'json:2:11: warning: command.run has no effect, since it is for type=command'
+    contains "$output" 'src/b.dat.kemeta: warning: job.count has no effect'
+    contains "$output" 'src/assets.ad:1: warning: job.count has no effect'
+    same "${#lines[@]}" 3
+    same "$(cook 2>&1)" "$output"
+    put src/new.dat 3
+    same "$(cook 2>&1)" "$output"
+}
+
+@test "a rule for one profile is refused with the way to get that" {
+    refused '{"rules": [{"profile": "web", "match": "*", "set": {}}]}' \
+        '1:13: error: a rule holds in every profile'
+}

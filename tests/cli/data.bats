@@ -84,9 +84,32 @@ PY
     put src/b.json '{"next": {"$asset": "a.json"}, "self": {"$asset": "./b.json"}}'
     cook
     put src/c.json "{\"\$asset\": \"b.json\", \"uuid\": \"$(asset a.json .uuid)\"}"
-    cook
+    run -0 cook
+    contains "$output" 'c.json:1:12: warning: the path is "b.json", but the "uuid" wins and means a.json'
     same "$(needs c.json)" a.json:preload
     same "$(json c.json '."$asset"')" a.json
+    rm src/b.json
+    put src/a.json '{}'
+    cook --warnings-as-errors
+}
+
+@test "a key that is nearly ours is pointed out, and other dollar keys are not" {
+    put src/a.json '[{"$Asset": "a"}, {"$assets": []}, {"$set": 1, "$assert": 1, "$Remove": 1}]'
+    put src/b.keprefab '{"root": {"children": [{"id": 1, "$Remove": true}]}}'
+    run -0 cook
+    contains "$output" 'a.json:1:3: warning: "$Asset" is shipped as plain data; did you mean "$asset"?'
+    contains "$output" '"$assets" is shipped'
+    contains "$output" 'b.keprefab:1:34: warning: "$Remove" is shipped'
+    same "${#lines[@]}" 3
+}
+
+@test "a declared name is suggested, with or without its type" {
+    put src/a.txt a
+    put src/assets.ad 'title: a.txt'
+    put src/d.json '[{"$asset": "title"}, {"$asset": "font:titel"}]'
+    fails
+    says 'there is no asset "title"; did you mean "raw:title"?'
+    says 'there is no asset "font:titel"; did you mean "raw:title"?'
 }
 
 @test "every broken reference is an error with its line and the nearest name" {

@@ -75,7 +75,8 @@ UUID=0f8fad5b-d9cb-469f-a165-70867728950e
     put src/two/twice.dat 2
     put src/theme.dat 3
     printf '%s\n' 'good: theme.dat' 'no colon' 'a: twice.dat' 'b: thme.dat' 'good: theme.dat' \
-        'c: theme.dat, 24' 'd: theme.dat, critcal=true' 'e: ../x.dat' 'f: -' >src/assets.ad
+        'c: theme.dat, 24' 'd: theme.dat, critcal=true' 'e: ../x.dat' 'f: -' \
+        'g: theme.dat critical=true' 'h: theme.dat, data.reference_keys=a,b' >src/assets.ad
     run -1 cook
     contains "$output" 'assets.ad:2: error: expected "name: file"'
     contains "$output" 'assets.ad:3: error: "twice.dat" could be ./one/twice.dat or ./two/twice.dat'
@@ -85,7 +86,29 @@ UUID=0f8fad5b-d9cb-469f-a165-70867728950e
     contains "$output" 'assets.ad:7: error: unknown setting "critcal"'
     contains "$output" 'assets.ad:8: error: "../x.dat" is outside'
     contains "$output" 'assets.ad:9: error: "f" names no file'
+    contains "$output" 'assets.ad:10: error: a comma is missing in "theme.dat critical"'
+    contains "$output" 'assets.ad:11: error: a comma ends a value, so quote a list: data.reference_keys="a,b"'
     contains "$(names)" raw:good
+}
+
+@test "an assets.ad or a config below the root is pointed out, unless it has a type" {
+    put src/game/assets.ad 'a: b'
+    put src/mod/ke-assets.json '{}'
+    run -0 cook
+    contains "$output" 'src/game/assets.ad: warning: this is read only at the top'
+    contains "$output" 'src/mod/ke-assets.json: warning: this is read only at the top'
+    put src/ke-assets.json '{"rules": [{"match": ["game/*", "mod/*"], "set": {"type": "raw"}}]}'
+    cook --warnings-as-errors
+}
+
+@test "variants with nothing to fall back on get one warning" {
+    put src/ke-assets.json '{"locales": ["en", "de", "fr"]}'
+    for name in only.de only.fr plain plain.de usual.en usual.de; do
+        put "src/$name.dat" "$name"
+    done
+    run -0 cook
+    contains "$output" 'src/only.de.dat: warning: only.dat will not load in every locale'
+    same "${#lines[@]}" 1
 }
 
 @test "a declared name follows the locale, even where there is no plain file" {

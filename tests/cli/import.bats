@@ -253,7 +253,36 @@ target() {
     mv src/c src/d
     run -0 import --fix-refs
     contains "$output" 'warning: before this file moved, "./skin.dat" led to a/skin.dat'
-    same "${#lines[@]}" 1
+    contains "$output" 'atlases and assets.ad stay'
+    same "${#lines[@]}" 2
+}
+
+@test "--fix-refs leaves a path that was changed by hand to another file" {
+    put src/jump.dat 1
+    put src/coin.dat 2
+    refer level.json jump.dat
+    import --fix-refs
+    sed -i s/jump/coin/ src/level.json
+    run -0 import --fix-refs
+    contains "$output" 'warning: the path is "coin.dat", but the "uuid" wins and means jump.dat'
+    same "$(changes)" ''
+}
+
+@test "a file that takes the place of a renamed one is pointed out, and can take its UUID" {
+    put src/cloud.dat old
+    refer level.json cloud.dat
+    import --fix-refs
+    mv src/cloud.dat src/old.dat
+    put src/cloud.dat new
+    run -0 import --fix-refs
+    contains "$output" 'src/cloud.dat: warning: this counts as a new file'
+    contains "$output" 'note: "cloud.dat" is now another file; this follows its "uuid" to "old.dat"'
+    mv src/cloud.dat.kemeta spare
+    mv src/old.dat.kemeta src/cloud.dat.kemeta
+    mv spare src/old.dat.kemeta
+    import --fix-refs
+    cook --warnings-as-errors
+    same "$(target level.json)" cloud.dat
 }
 
 @test "a reference to a deleted file fails clearly, even with a stranger at its path" {
@@ -268,6 +297,7 @@ target() {
     contains "$output" 'delete this "uuid"'
     run -1 cook
     contains "$output" 'src/level.json:1:'
+    contains "$output" 'to mean "a.dat", delete the "uuid"'
 }
 
 @test "references follow across git branches, and a rename merges with a new setting" {

@@ -1,6 +1,7 @@
 # The manual and the completions, against the program that they describe.
 
 load common
+load data
 
 commands() {
     ke-assets --help | sed -nE 's/^  ([a-z]+) .*/\1/p'
@@ -60,7 +61,7 @@ completions() {
 
 @test "the example in the config's page makes its bundles and its header" {
     sed -n '/^{/,/^}/p' "$REPO/man/ke-assets.json.5" >src/ke-assets.json
-    put src/ui/hint.txt hint
+    pixel src/ui/hint.png
     put src/story.txt story
     ke-assets bundle src -o out --profile deck --warnings-as-errors
     ls out/boot.keb out/game.keb code/assets.h

@@ -73,7 +73,7 @@ refuses() {
 @test "help is found in any order, settings by cooker, and the version as JSON" {
     diff <(ke-assets cook --help) <(ke-assets --help cook)
     diff <(ke-assets cook --help) <(ke-assets help cook)
-    same "$(ke-assets --help-settings data | grep '^## ' | xargs)" '## Every asset ## data'
+    same "$(ke-assets --help-settings data | grep '^## ' | xargs)" '## data'
     refuses '--help-settings dat' 'data, '
     diff <(ke-assets --version | head -n 2) <(ke-assets --version --json |
         jq -r '"ke-assets \(.version)", "fingerprint \(.fingerprint)"')
@@ -147,4 +147,11 @@ refuses() {
     put src/a.txt a
     ke-assets bundle src -o old
     same "$(ke-assets bundle src -o new --patch-from old --json | jq -c '[.bundles[].assets]')" '[1,null]'
+}
+
+@test "the summary tells copies from misses of the cache" {
+    put src/a.json '{}'
+    put src/b.dat b
+    cook
+    contains "$(ke-assets cook src -o other)" '(1 of the cooked only copied)'
 }

@@ -118,7 +118,7 @@ static ke_status cook_scene(ke_job *job)
 }
 
 #define SHARED_FIELDS                                                                    \
-    .struct_size = sizeof(ke_cooker), .version = 2, .flags = KE_COOKER_CHEAP,            \
+    .struct_size = sizeof(ke_cooker), .version = 3, .flags = KE_COOKER_CHEAP,            \
     .settings = settings, .setting_count = KEI_COUNT(settings), .check = kei_data_check, \
     .decode = kei_data_decode
 

@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "base/table.h"
 #include "project/name.h"
+#include "project/wording.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -34,15 +35,30 @@ kei_link *kei_links_at(const kei_links *links, uint32_t offset)
     return bsearch(&offset, links->items, links->count, sizeof *links->items, compare_offset);
 }
 
+/* A UUID is enough, where the path beside it is empty or leads nowhere. */
+static ke_reference reference_of(const kei_link *link)
+{
+    return (ke_reference){ .name = link->name, .uuid = link->uuid, .use = link->use };
+}
+
+/* Whether the path, without the UUID, means an asset or a file. */
+static bool path_leads_somewhere(ke_job *job, const kei_link *link)
+{
+    ke_target target;
+    return link->name && (ke_job_resolve(job, &(ke_reference){ .name = link->name }, &target) ||
+                          ke_job_exists(job, link->name));
+}
+
 bool kei_link_find(ke_job *job, const kei_link *link, ke_target *target)
 {
-    /* A UUID is enough, where the path beside it is empty or leads nowhere. */
-    const ke_reference reference = {
-        .name = link->name ? link->name : "",
-        .uuid = link->uuid,
-        .use = link->use,
-    };
-    return (link->name || link->uuid) && ke_job_resolve(job, &reference, target);
+    const ke_reference reference = reference_of(link);
+    if ((!link->name && !link->uuid) || !ke_job_resolve(job, &reference, target))
+        return false;
+    /* A link in a base or a nested prefab has its warning from that file's own cook. */
+    if (link->uuid && link->name && !link->place.file && strcmp(link->name, target->name) != 0 &&
+        path_leads_somewhere(job, link))
+        ke_job_warning(job, &link->place, KEI_RIVAL_ADVICE, link->name, target->name);
+    return true;
 }
 
 /* The usual slips are a path meant from the file's folder, a moved file and a typing error. */
@@ -60,20 +76,40 @@ static const char *likeliest_target(ke_job *job, const kei_link *link)
     return namesakes.count > 0 ? namesakes.items[0] : nearest;
 }
 
+static const char *describe_servant(kei_arena *arena, const char *name, const kei_miss *miss)
+{
+    if (strcmp(miss->master_cooker, "atlas") == 0)
+        return kei_arena_format(arena,
+                                "\"%s\" is a sprite of %s, and no asset; refer to the atlas and "
+                                "give the sprite's name as a plain string, or set "
+                                "atlas.keep_sprites",
+                                name, miss->master);
+    return kei_arena_format(arena, "\"%s\" only serves %s; to ship it, give it a `type` in a rule",
+                            name, miss->master);
+}
+
 const char *kei_link_fault(ke_job *job, const kei_link *link)
 {
     kei_arena *arena = kei_job_arena(job);
+    const ke_reference reference = reference_of(link);
+    const kei_miss miss = kei_job_explain_miss(job, &reference);
+    if (*miss.master)
+        return describe_servant(arena, link->name ? link->name : link->uuid, &miss);
     if (!link->name && link->uuid)
         return kei_arena_format(arena, "no asset has the UUID %s", link->uuid);
     if (!link->name)
         return kei_arena_format(arena, "\"%s\" is not a path within the source tree", link->text);
-    if (ke_job_exists(job, link->name))
+    if (link->uuid && path_leads_somewhere(job, link))
         return kei_arena_format(arena,
-                                "\"%s\" is not shipped by itself; give it a `type` in a rule, or "
-                                "set atlas.keep_sprites if it is in an atlas",
+                                "no asset has the UUID %s; to mean \"%s\", delete the \"uuid\"",
+                                link->uuid, link->name);
+    if (ke_job_exists(job, link->name))
+        return kei_arena_format(arena, "\"%s\" is not shipped; give it a `type` in a rule",
                                 link->name);
+    const char *file = likeliest_target(job, link);
+    const bool declared = *miss.declared && (!file || kei_ends_with(miss.declared, link->name));
     return kei_arena_format(arena, "there is no asset \"%s\"%s", link->name,
-                            kei_suggestion(job, likeliest_target(job, link)));
+                            kei_suggestion(job, declared ? miss.declared : file));
 }
 
 /* The runtime knows no Unicode, and not that an image with several uses has a `#label` for this

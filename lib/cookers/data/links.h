@@ -43,7 +43,8 @@ void kei_links_add(ke_job *job, kei_links *links, const kei_link *link);
 /* The link for the value at `offset`, or NULL. */
 kei_link *kei_links_at(const kei_links *links, uint32_t offset);
 
-/* Looks for the target, and says nothing where there is none. */
+/* Looks for the target, and says nothing where there is none. Warns where the path and the UUID
+ * mean two things. */
 bool kei_link_find(ke_job *job, const kei_link *link, ke_target *target);
 
 /* Why kei_link_find fails, and what may have been meant. */

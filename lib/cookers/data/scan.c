@@ -7,8 +7,8 @@
 #include "runtime/bytes.h"
 
 enum {
-    FEW_KEYS = 16, /* are compared in pairs; more are sorted */
-    REPEAT_REPORT_LIMIT = 10,
+    FEW_KEYS = 16,     /* are compared in pairs; more are sorted */
+    REPORT_LIMIT = 10, /* of each kind of fault in keys */
 };
 
 /* An item of `data.reference_keys`: "key", or "key=before*after". */
@@ -43,6 +43,7 @@ typedef struct scanner {
     kei_buffer scratch;
     bool path_follows;
     unsigned repeats;
+    unsigned misspellings;
     level *top;
     level levels[KEI_JSON_DEPTH_LIMIT + 1];
 } scanner;
@@ -177,6 +178,25 @@ static void read_rules(scanner *s)
 
 /* Keys ---------------------------------------------------------------------------------------- */
 
+/* A key within one edit of ours would pass for plain data. A base tells of its own. */
+static void check_spelling(scanner *s, ke_bytes text, size_t offset)
+{
+    char key[16] = { 0 };
+    if (s->file->name || text.size >= sizeof key)
+        return;
+    memcpy(key, text.data, text.size);
+    kei_nearest nearest = { .wanted = key };
+    kei_nearest_offer(&nearest, "$asset");
+    if (s->unique_keys)
+        kei_nearest_offer(&nearest, "$remove");
+    if (!nearest.best || nearest.distance > 1 || strcmp(key, nearest.best) == 0 ||
+        strcmp(key, "$assert") == 0 || s->misspellings++ >= REPORT_LIMIT)
+        return;
+    const ke_place place = kei_json_file_place(s->file, offset);
+    ke_job_warning(s->file->job, &place, "\"%s\" is shipped as plain data%s", key,
+                   kei_suggestion(s->file->job, nearest.best));
+}
+
 static void see_key(scanner *s, const kei_json_token *token)
 {
     const ke_bytes text = kei_json_token_text(s->file->text, token, &s->scratch);
@@ -184,6 +204,8 @@ static void see_key(scanner *s, const kei_json_token *token)
                            (uint32_t)token->size };
     KEI_PUSH(&s->keys, key);
     s->path_follows = text.size == 6 && memcmp(text.data, "$asset", 6) == 0;
+    if (!s->path_follows && text.size > 0 && text.data[0] == '$')
+        check_spelling(s, text, token->offset);
     s->top->rule = NULL;
     for (size_t i = 0; i < s->rule_count; i++) {
         if (s->rules[i].hash == key.hash)
@@ -195,7 +217,7 @@ static void report_repeat(scanner *s, const seen_key *key)
 {
     kei_json_file *file = s->file;
     const char *text = (const char *)file->text.data + key->offset;
-    if (s->repeats++ >= REPEAT_REPORT_LIMIT)
+    if (s->repeats++ >= REPORT_LIMIT)
         return;
     if (s->unique_keys) {
         kei_json_file_error(file, key->offset, "the key %.*s is repeated", (int)key->size, text);

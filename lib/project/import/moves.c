@@ -228,6 +228,23 @@ static void warn_of_lookalikes(search *self)
     }
 }
 
+/* Renaming a file before saving its next version looks just like a move and a new file. */
+static void warn_of_successors(const kei_importer *self)
+{
+    for (size_t i = 0; i < KEI_LENGTH(&self->moves, kei_import_sidecar *); i++) {
+        const kei_import_sidecar *sidecar = KEI_ITEMS(&self->moves, kei_import_sidecar *)[i];
+        kei_path paths[2];
+        const kei_import_source *successor =
+            kei_import_find(self, kei_sidecar_source(sidecar->file->name, paths));
+        if (successor && !successor->sidecar)
+            kei_say_warning(self->messages,
+                            kei_tree_shown_path(&self->tree, successor->file, paths),
+                            "this counts as a new file, and its UUID and references go to %s; if "
+                            "it is that file's next version, swap their sidecars",
+                            kei_tree_shown_path(&self->tree, sidecar->source->file, &paths[1]));
+    }
+}
+
 void kei_import_find_moves(kei_importer *self)
 {
     search all = { .importer = self };
@@ -239,6 +256,7 @@ void kei_import_find_moves(kei_importer *self)
     match_by(&all, SAME_NAME);
     dispute_by(&all, SAME_NAME);
     warn_of_lookalikes(&all);
+    warn_of_successors(self);
 
     self->out_of_memory |=
         all.sidecars.suspects.failed || all.sources.suspects.failed || self->moves.failed;

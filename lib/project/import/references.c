@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "project/splice.h"
+#include "project/wording.h"
 
 #include <string.h>
 
@@ -54,16 +55,27 @@ static void insert_uuid(fixer *self, const object *reference, const char *uuid)
                    : NULL);
 }
 
-static void warn_of_former_target(fixer *self, const object *reference, const char *path,
-                                  const char *former)
+static void tell_doubts(fixer *self, const object *reference, const char *path,
+                        const kei_correction *correction)
 {
+    if (!correction->former_target && !correction->rival)
+        return;
+    kei_messages *messages = self->importer->messages;
     kei_text_seek(&self->cursor, reference->path.offset);
-    const ke_message at = { KE_SEVERITY_WARNING, self->path.text, self->cursor.line,
-                            self->cursor.column, NULL };
-    kei_say(self->importer->messages, at,
-            "before this file moved, \"%s\" led to %s; it now means another file, so if that is "
-            "wrong, correct the path and delete the \"uuid\"",
-            path, former);
+    ke_message at = { KE_SEVERITY_WARNING, self->path.text, self->cursor.line, self->cursor.column,
+                      NULL };
+    if (correction->former_target) {
+        kei_say(messages, at,
+                "before this file moved, \"%s\" led to %s; it now means another file, so if that "
+                "is wrong, correct the path and delete the \"uuid\"",
+                path, correction->former_target);
+    } else if (correction->path) {
+        at.severity = KE_SEVERITY_NOTE;
+        kei_say(messages, at, "\"%s\" is now another file; this follows its \"uuid\" to \"%s\"",
+                path, correction->path);
+    } else {
+        kei_say(messages, at, KEI_RIVAL_ADVICE, path, correction->rival);
+    }
 }
 
 static void fix_reference(fixer *self, const object *reference)
@@ -84,8 +96,7 @@ static void fix_reference(fixer *self, const object *reference)
         kei_say_failure(self->importer->messages, self->path.text, &err);
     }
     self->must_wait |= correction.must_wait;
-    if (correction.former_target)
-        warn_of_former_target(self, reference, path, correction.former_target);
+    tell_doubts(self, reference, path, &correction);
     if (correction.path)
         replace(self, &reference->path, correction.path);
     if (correction.uuid && uuid)

@@ -122,6 +122,21 @@ static target find_moved(const kei_targets *targets, kei_arena *arena,
     return found;
 }
 
+/* Whether `path` led to `source` before that, or the file with the path, last moved. */
+static bool once_led_to(const kei_targets *targets, kei_arena *arena, const kei_import_source *from,
+                        const char *path, const kei_import_source *source)
+{
+    const kei_importer *importer = targets->importer;
+    const char *const places[] = { kei_import_former_name(from), from->file->name };
+    for (size_t i = 0; i < KEI_COUNT(places); i++) {
+        const char *name = places[i] ? locate(&importer->config, arena, places[i], path) : NULL;
+        if (find_by_name(targets, &importer->by_id, arena, name).source == source ||
+            find_by_name(targets, &targets->by_former_name, arena, name).source == source)
+            return true;
+    }
+    return false;
+}
+
 /* Spelling ------------------------------------------------------------------------------------ */
 
 static const char *relative_path(kei_arena *arena, const char *from, const char *to)
@@ -187,6 +202,11 @@ ke_status kei_targets_correct(const kei_targets *targets, kei_arena *arena,
         out->former_target = former && former != named.source ? former->file->path : NULL;
     }
     out->must_wait = meant.source->fault.cause != NULL;
+    if (meant.source != named.source &&
+        (named.source || (name && has_locale_variant(importer, arena, name))))
+        out->rival = meant.source->file->path;
+    if (out->rival && !once_led_to(targets, arena, from, path, meant.source))
+        return arena->failed ? kei_fail_memory(err) : KE_OK;
     if (meant.source != named.source)
         out->path = spell(arena, from, path, meant);
     if (meant.source->pinned && memcmp(&written, &meant.source->uuid, sizeof written) != 0)

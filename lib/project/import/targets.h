@@ -20,6 +20,9 @@ typedef struct kei_correction {
     const char *uuid;
     /* The other file that a relative path led to before the file that it is in moved; or NULL. */
     const char *former_target;
+    /* The UUID's file, where the path means another; or NULL. `path` is then set only if a move
+     * explains that, since else someone has changed the path and forgotten the UUID. */
+    const char *rival;
     bool must_wait; /* its target's sidecar could not be written in this run */
 } kei_correction;
 
