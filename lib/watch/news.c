@@ -14,6 +14,18 @@ void kei_news_free(kei_news *news)
 {
     kei_buffer_free(&news->message);
     kei_buffer_free(&news->fresh);
+    kei_buffer_free(&news->inherited);
+}
+
+void kei_news_inherit(kei_news *news, const char *folder)
+{
+    ke_bundle *earlier = ke_bundle_open(folder, NULL, NULL);
+    for (size_t i = 0; earlier && i < ke_bundle_count(earlier); i++) {
+        ke_entry entry;
+        if (ke_bundle_entry(earlier, i, &entry, NULL) == KE_OK)
+            KEI_PUSH(&news->inherited, entry.id);
+    }
+    ke_bundle_close(earlier);
 }
 
 /* Messages. These run between kei_server_begin and kei_server_commit. ------------------------- */
@@ -208,6 +220,18 @@ static void take_back_unsaid(kei_news *news, kel_kind kind, kei_buffer *names)
     }
 }
 
+static void take_back_inherited(kei_news *news)
+{
+    for (size_t i = 0; i < KEI_LENGTH(&news->inherited, ke_id); i++) {
+        const ke_id id = KEI_ITEMS(&news->inherited, ke_id)[i];
+        if (known(news, id))
+            continue;
+        kei_buffer_u64(begin(news, KEL_REMOVED), id);
+        finish(news, id);
+    }
+    kei_buffer_free(&news->inherited);
+}
+
 void kei_news_publish(kei_news *news, const kei_cooked *cooked)
 {
     kei_buffer names = { 0 };
@@ -218,6 +242,7 @@ void kei_news_publish(kei_news *news, const kei_cooked *cooked)
     for (size_t i = 0; i < cooked->asset_count; i++)
         put_asset(news, &cooked->assets[i]);
     take_back_unsaid(news, KEL_ASSET, &names);
+    take_back_inherited(news);
     news->server->state = KEL_STATE_CRITICAL_READY | KEL_STATE_COMPLETE;
     commit(news);
     for (kei_reader in = kei_reader_from(kei_buffer_bytes(&names)); in.left > 0;)

@@ -15,10 +15,15 @@ typedef struct kei_news {
     void (*removed)(void *user, const char *name);
     void *user;
     kei_buffer message;
-    kei_buffer fresh; /* the assets of this batch that have new bytes */
+    kei_buffer fresh;     /* the assets of this batch that have new bytes */
+    kei_buffer inherited; /* the ids of the build that the watch found, until it has its own */
 } kei_news;
 
 void kei_news_free(kei_news *news);
+
+/* Notes what a cooked folder holds before the first cook. A game may have mounted that build, so
+ * it is told of what has gone since. */
+void kei_news_inherit(kei_news *news, const char *folder);
 
 /* What is not said again between this and kei_news_publish is then taken back. */
 void kei_news_begin_round(kei_news *news);

@@ -148,6 +148,7 @@ static ke_status start_server(kei_watch *watch, ke_error *err)
     else if (!watch->server.local.open)
         tell(watch, KE_SEVERITY_WARNING, watch->server.local_fault.message,
              "games can connect only with --listen");
+    kei_news_inherit(&watch->relay.news, folder);
     kei_news_locales(&watch->relay.news, &kei_pipeline_config(watch->pipeline)->locales);
     return KE_OK;
 }

@@ -123,6 +123,23 @@ slow_sources() {
     saw 1 "^reloaded .* $(asset title.pt-br.txt '.hash[9:]')"
 }
 
+@test "what is deleted is gone from the game's mount of the cooked folder too, watched or not" {
+    put src/ke-assets.json '{"locales": ["en", "pt"]}'
+    for name in gone early early.pt late late.pt; do
+        put "src/$name.txt" "$name"
+    done
+    cook
+    start_game --mount out --locale pt out gone.txt early.txt late.txt
+    eventually saw 3 ^ready
+    rm src/gone.txt src/early.pt.txt
+    start_watch
+    eventually saw 1 '^removed gone.txt'
+    eventually saw 1 "^reloaded .* $(asset early.txt '.hash[9:]')"
+    rm src/late.pt.txt
+    eventually saw 1 "^reloaded .* $(asset late.txt '.hash[9:]')"
+    same "$(seen failed)" ''
+}
+
 @test "critical assets come first, and the game is told while the rest cooks" {
     slow_sources 2
     put src/boot.json '{"logo": {"$asset": "logo.txt"}}'

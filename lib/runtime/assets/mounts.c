@@ -182,6 +182,19 @@ static ke_status learn_chain(ke_assets *assets, ke_error *err)
 
 /* Looking up ---------------------------------------------------------------------------------- */
 
+/* The live link knows of a removed variant only by the variant's own id. */
+static bool was_removed_above(const ke_assets *assets, const kei_mount *holder, ke_id own_id)
+{
+    kei_found found;
+    ke_error ignored;
+    for (const kei_mount *mount = assets->mounts; mount != holder; mount = mount->below) {
+        if (mount->flags & KEI_MOUNT_ON_TOP &&
+            mount->source->find(mount->self, own_id, NULL, &found, &ignored) == KEI_REMOVED)
+            return true;
+    }
+    return false;
+}
+
 static ke_status find_in_locale(ke_assets *assets, ke_id id, const char *locale, kei_found *found,
                                 kei_mount **answering, ke_error *err)
 {
@@ -193,6 +206,8 @@ static ke_status find_in_locale(ke_assets *assets, ke_id id, const char *locale,
         if (status == KE_ERR_NOT_FOUND)
             continue;
         if (status == KEI_REMOVED)
+            break;
+        if (status == KE_OK && locale && was_removed_above(assets, mount, found->item.entry.id))
             break;
         if (status == KE_OK && mount->clash)
             status = ke_bundle_check_pair(mount->bundle, mount->clash, err);

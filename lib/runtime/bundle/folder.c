@@ -100,7 +100,8 @@ ke_status kei_folder_entry_read(kei_query *query, uint32_t row, uint64_t offset,
 
     /* The asset exists, though its file does not. */
     if (status == KE_ERR_NOT_FOUND || status == KE_ERR_TYPE)
-        status = kei_fail(err, KE_ERR_CORRUPT, "the cooked file is missing");
+        status = kei_fail(err, KE_ERR_CORRUPT,
+                          "the cooked file is missing; after a cook, open the folder again");
     if (status != KE_OK)
         kei_error_prefix(err, "%s", path);
     return status;
