@@ -153,6 +153,17 @@ static int read_pack(const cli_arguments *arguments, kei_pack_request *pack)
     return cli_read_size(arguments, "max-size", &pack->limit);
 }
 
+/* --into starts at the root, and so `import art --into art/packs` is likely a slip. */
+static void check_destination(const cli_arguments *arguments, const kei_import_request *request)
+{
+    const char *into = request->pack.into;
+    kei_path twice;
+    if (into && *into != '/' && kei_path_is_within(into, request->source) &&
+        kei_file_stat(kei_path_join(&twice, request->source, request->source), NULL) ==
+            KEI_FILE_MISSING)
+        cli_note(arguments, into, "--into starts at the source folder, so need not repeat it");
+}
+
 static int read_options(const cli_arguments *arguments, kei_import_request *request)
 {
     int status = cli_read_source(arguments, "a pack follows --from", &request->source);
@@ -186,7 +197,10 @@ static int run(const cli_arguments *arguments)
         .user = &self,
     };
     const int status = read_options(arguments, &request);
-    return status == CLI_SUCCESS ? import(&self, &request) : status;
+    if (status != CLI_SUCCESS)
+        return status;
+    check_destination(arguments, &request);
+    return import(&self, &request);
 }
 
 static const char details[] =

@@ -1,6 +1,7 @@
 #include "cli.h"
 #include "stats_text.h"
 
+#include "base/file.h"
 #include "base/text.h"
 #include "report/json_fields.h"
 #include "report/page.h"
@@ -8,6 +9,8 @@
 
 #include <stdlib.h>
 #include <string.h>
+
+#define DOCTYPE "<!doctype html>"
 
 enum {
     DEFAULT_TOP = 10,
@@ -102,6 +105,10 @@ static ke_status answer_summary(request *r, bool is_the_answer, ke_error *err)
     const char *page = cli_value(r->arguments, "html");
     if (!page && !is_the_answer)
         return KE_OK;
+    char start[sizeof DOCTYPE];
+    if (page && kei_file_peek(page, start, sizeof start) && strcmp(start, DOCTYPE) != 0)
+        return kei_fail(err, KE_ERR_CONFIG,
+                        "%s: this is not a report; remove it, or name another file", page);
     kei_summary summary;
     ke_status status = kei_summarise(&r->inventory, r->depth, &summary, err);
     if (status == KE_OK && page)

@@ -283,6 +283,19 @@ void kei_file_unmap(ke_bytes *mapping)
     *mapping = (ke_bytes){ 0 };
 }
 
+bool kei_file_peek(const char *path, char *start, size_t size)
+{
+    memset(start, 0, size);
+    kei_stamp stamp;
+    if (kei_file_stat(path, &stamp) != KEI_FILE_REGULAR || stamp.size == 0)
+        return false;
+    kei_file file;
+    if (kei_file_open(&file, path, NULL, NULL) == KE_OK)
+        kei_file_read_at(&file, 0, start, KEI_MIN(stamp.size, size - 1), NULL);
+    kei_file_close(&file, NULL);
+    return true;
+}
+
 bool kei_file_holds(const char *path, ke_bytes bytes)
 {
     kei_file file;

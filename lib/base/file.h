@@ -100,6 +100,10 @@ void kei_file_unmap(ke_bytes *mapping);
 /* Whether the file exists and holds exactly these bytes. */
 bool kei_file_holds(const char *path, ke_bytes bytes);
 
+/* The first bytes of a file, as a string in `start`. False unless it is a regular file with some,
+ * and so one that a save would destroy. */
+bool kei_file_peek(const char *path, char *start, size_t size);
+
 /* Replaces a file in one step, and leaves it alone where it already holds `bytes`. No sync. */
 ke_status kei_file_save(const char *path, ke_bytes bytes, ke_error *err);
 

@@ -120,8 +120,22 @@ void kei_depfile_write(const kei_depfile *depfile, kei_messages *messages)
     kei_buffer_free(&self.words);
 }
 
+/* The first line of ours is a target, a colon and a backslash. */
+static bool is_foreign(const char *path)
+{
+    char start[2 * KEI_PATH_LIMIT];
+    if (!kei_file_peek(path, start, sizeof start))
+        return false;
+    start[strcspn(start, "\r\n")] = '\0';
+    return !kei_ends_with(start, ": \\");
+}
+
 ke_status kei_depfile_void(const char *path, const char *target, ke_error *err)
 {
+    if (is_foreign(path))
+        return kei_fail(err, KE_ERR_CONFIG,
+                        "%s: ke-assets did not write this file; remove it, or name another depfile",
+                        path);
     kei_buffer words = { 0 };
     kei_buffer_append(&words, ALWAYS, sizeof ALWAYS);
     const ke_status status = save(&(kei_depfile){ .path = path, .target = target }, &words, err);

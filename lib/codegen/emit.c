@@ -33,12 +33,8 @@ typedef struct emitter {
 /* An editor may have added a byte-order mark. */
 static bool has_banner(const char *path, const char *banner)
 {
-    char start[sizeof PART_BANNER + 3] = { 0 };
-    kei_file file;
-    kei_stamp stamp;
-    if (kei_file_open(&file, path, &stamp, NULL) == KE_OK)
-        kei_file_read_at(&file, 0, start, KEI_MIN(stamp.size, sizeof start - 1), NULL);
-    kei_file_close(&file, NULL);
+    char start[sizeof PART_BANNER + 3];
+    kei_file_peek(path, start, sizeof start);
     return kei_starts_with(start + (kei_starts_with(start, "\xef\xbb\xbf") ? 3 : 0), banner);
 }
 

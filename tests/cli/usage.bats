@@ -155,3 +155,24 @@ refuses() {
     cook
     contains "$(ke-assets cook src -o other)" '(1 of the cooked only copied)'
 }
+
+@test "--depfile and --html replace their own files and no others" {
+    put src/a.dat a
+    put main.c precious
+    run -2 cook --depfile main.c
+    contains "$output" 'main.c: error: ke-assets did not write this file'
+    for _ in first second; do
+        cook --depfile a.d
+        ke-assets stats out --html a.html
+    done
+    refuses 'stats out --html main.c' 'this is not a report'
+    same "$(cat main.c)" precious
+}
+
+@test "an --into that repeats the source folder is pointed out" {
+    put pack/a.dat a
+    run -0 ke-assets import src --from pack --into src/p --dry-run
+    contains "$output" 'src/p: note: --into starts at the source folder'
+    run -0 ke-assets import src --from pack --into p --dry-run
+    [[ $output != *note:* ]]
+}
