@@ -15,8 +15,8 @@ MINTED = re.compile(r"(?!0{8})[0-9a-f]{8}-[0-9a-f-]{27}")
 
 
 def read(folder):
-    """A folder's text is None."""
-    return {path: path.read_text("latin-1") if path.is_file() else None
+    """Byte for byte, line ends too, as the cache is binary. A folder's text is None."""
+    return {path: path.read_bytes().decode("latin-1") if path.is_file() else None
             for path in sorted(Path(folder).rglob("*"))}
 
 
@@ -27,7 +27,7 @@ def restore(folder, files):
         if text is None:
             path.mkdir()
         else:
-            path.write_text(text, "latin-1")
+            path.write_bytes(text.encode("latin-1"))
 
 
 def masked(files):
