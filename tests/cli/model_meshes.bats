@@ -113,6 +113,20 @@ g.save("src/a.glb")'
     same "$(asset a.glb#mesh/bumpy .info.vertices) $(asset a.glb#mesh/plain .info.vertices)" '6 4'
 }
 
+@test "the length of a normal does not split a tangent" {
+    files '
+corners = [(0, 0, 0), (1, 0, 0), (0, 1, 0), (0, 0, 0), (0, 1, 0), (-1, 1, 0)]
+uvs = [(0, 1), (1, 1), (0, 0), (0, 1), (0, 0), (-1, 1)]
+for name, length in (("unit", 1), ("short", 0.99997), ("long", 41)):
+    g = Gltf()
+    g.mesh("bent", POSITION=corners, TEXCOORD_0=uvs, NORMAL=[(0, 0, 1)] * 3 + [(0, 0, length)] * 3)
+    g.save(f"src/{name}.glb")'
+    cook --set model.tangents=always
+    for name in unit short long; do
+        same "$(asset "$name.glb#mesh/bent" .info.vertices)" 4
+    done
+}
+
 @test "keys are dropped within the stated error" {
     files '
 times = [i / 300 for i in range(301)]

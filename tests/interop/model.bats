@@ -39,7 +39,7 @@ count_models() {
     cook_models "$KE_CORPUS/game" --set model.tangents=always
     compare "$KE_CORPUS/game"
     same "$(jq .models totals.json)" "$(count_models "$KE_CORPUS/game")"
-    jq -e '.tangents > 0 and .otherTangents <= .tangents / 10000' totals.json
+    jq -e '.tangents > 0 and .otherTangents == 0' totals.json
 }
 
 @test "the web profile's coarser numbers stay within their stated errors" {

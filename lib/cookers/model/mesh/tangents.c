@@ -18,7 +18,7 @@ typedef struct face {
 typedef struct solver {
     const kei_source_primitive *primitive;
     const float *positions;
-    const float *normals;
+    const float *normals; /* of unit length */
     const float *uvs;
     const uint32_t *points;
     face *faces;
@@ -137,7 +137,7 @@ static kei_vec3 flatten(kei_vec3 v, kei_vec3 normal)
 static void store(solver *s, size_t corner, kei_vec3 tangent, bool preserving)
 {
     if (kei_vec3_is_zero(tangent)) {
-        const kei_vec3 normal = kei_vec3_unit(vector_at(s, s->normals, corner));
+        const kei_vec3 normal = vector_at(s, s->normals, corner);
         tangent =
             flatten(fabsf(normal.x) < 0.9f ? (kei_vec3){ 1, 0, 0 } : (kei_vec3){ 0, 1, 0 }, normal);
     }
@@ -148,7 +148,7 @@ static void store(solver *s, size_t corner, kei_vec3 tangent, bool preserving)
 static void solve_fan(solver *s, uint32_t first)
 {
     const size_t count = gather_fan(s, first);
-    const kei_vec3 normal = kei_vec3_unit(vector_at(s, s->normals, first));
+    const kei_vec3 normal = vector_at(s, s->normals, first);
     kei_vec3 sum = { 0 };
     for (size_t i = 0; i < count; i++) {
         const size_t corner = s->fan[i];
@@ -183,16 +183,30 @@ static void fill_gaps(solver *s, const kei_corner_lists *lists, uint32_t point)
     }
 }
 
+/* Normals that differ only in length must come out equal. Dividing makes them so along an axis,
+ * where multiplying by the reciprocal may miss 1 by a bit. */
+static kei_column unit_normals(kei_arena *scratch, const kei_source_primitive *primitive)
+{
+    const float *given = kei_primitive_stream(primitive, KE_VERTEX_NORMAL, 0, KE_NO_INDEX)->values;
+    float *units = KEI_NEW(scratch, float, 3 * (size_t)primitive->vertex_count);
+    for (size_t at = 0; at < 3 * (size_t)primitive->vertex_count; at += 3) {
+        const float length = kei_vec3_length(kei_vec3_at(given + at));
+        for (size_t axis = 0; length > 0 && axis < 3; axis++)
+            units[at + axis] = given[at + axis] / length;
+    }
+    return (kei_column){ .data = units, .stride = sizeof(float[3]), .floats = true };
+}
+
 void kei_piece_make_tangents(kei_piece *piece, uint32_t uv_set)
 {
     const kei_source_primitive *primitive = &piece->source;
     const uint32_t corners = primitive->index_count;
+    kei_arena scratch = kei_arena_like(&piece->arena);
     const kei_column keys[] = {
         kei_column_of(&primitive->streams[0]),
-        kei_column_of(kei_primitive_stream(primitive, KE_VERTEX_NORMAL, 0, KE_NO_INDEX)),
+        unit_normals(&scratch, primitive),
         kei_column_of(kei_primitive_stream(primitive, KE_VERTEX_UV, uv_set, KE_NO_INDEX)),
     };
-    kei_arena scratch = kei_arena_like(&piece->arena);
     uint32_t point_count;
     solver s = {
         .primitive = primitive,
