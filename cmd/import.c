@@ -206,7 +206,8 @@ static int run(const cli_arguments *arguments)
 static const char details[] =
     "This step is optional. It writes a sidecar, FILE.kemeta, beside each source, and a\n"
     "commented ke-assets.json where there is none; commit both. Run it again after adding,\n"
-    "moving or copying files.\n"
+    "moving or copying files, and before you commit: only the machine that saw a file under\n"
+    "its old name can follow a rename.\n"
     "JSON data refers to an asset as {\"$asset\": \"textures/wood.png\"}; once --fix-refs has\n"
     "added the UUID, the reference survives a move.\n"
     "\n"

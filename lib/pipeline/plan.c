@@ -81,7 +81,8 @@ static void check_for_source(kei_build *build, const kei_tree_file *sidecar)
     const ke_message warning = {
         .severity = KE_SEVERITY_WARNING,
         .path = kei_tree_shown_path(&build->tree, sidecar, &name),
-        .text = "this sidecar's file has gone; if it was moved, run `ke-assets import`",
+        .text = "this sidecar's file has gone; if it was moved, move the sidecar after it, or run "
+                "`ke-assets import` on the machine where that was done",
     };
     kei_build_complain(build, &warning);
 }
