@@ -7,6 +7,8 @@
 #include "pipeline/contents.h"
 #include "project/name.h"
 
+#include <stdio.h>
+
 static void put(kei_buffer *answer, const char *text)
 {
     if (text)
@@ -143,14 +145,31 @@ static void answer_miss(const kei_build *build, const char *name, const kei_task
     put(answer, nearest_declared(&build->declarations, name));
 }
 
+/* A file that has become a variant of the name beside its UUID leaves the reference to that name,
+ * which else would be tied to one language. */
+static bool is_outdated(kei_build *build, const char *uuid, const char *name)
+{
+    const kei_task *task = task_with_uuid(build, uuid);
+    return task && kei_locale_is_variant_of(&build->config->locales, task->name, name);
+}
+
+static const kei_task *stand_in_for(const kei_build *build, const char *name)
+{
+    const kei_task *task = kei_task_standing_in(build, name);
+    kei_path file;
+    snprintf(file.text, sizeof file.text, "%.*s", (int)(kei_name_label_part(name) - name), name);
+    return task ? task : kei_task_standing_in(build, file.text);
+}
+
 static void answer_reference(kei_build *build, ke_bytes text, kei_buffer *answer)
 {
     const char *name = kei_next_string(&text);
     const char *uuid = kei_next_string(&text);
     const char *use = kei_next_string(&text);
     const kei_task *by_name = kei_task_making(build, name);
-    const kei_task *task = *uuid ? task_with_uuid(build, uuid) : by_name;
-    const kei_task *stand_in = task || *uuid ? NULL : kei_task_standing_in(build, name);
+    const bool by_uuid = *uuid && !is_outdated(build, uuid, name);
+    const kei_task *task = by_uuid ? task_with_uuid(build, uuid) : by_name;
+    const kei_task *stand_in = task || by_uuid ? NULL : stand_in_for(build, name);
     if (stand_in && stand_in->shipped) {
         put(answer, name);
         put(answer, stand_in->cooker->desc.name);

@@ -99,10 +99,21 @@ static const char *describe_missing(const gathering *self, const char *name)
     return kei_arena_format(&build->arena, "there is no asset %s", name);
 }
 
+/* A locale variant also answers to its plain name, which need not exist. */
+static void add_plain_names(gathering *self)
+{
+    const kei_asset *assets = ASSETS(self->build);
+    for (uint32_t i = 0; i < ASSET_COUNT(self->build); i++) {
+        if (assets[i].locale)
+            kei_table_add(&self->by_id, assets[i].base_id, i);
+    }
+}
+
 /* One that is missing because its own source failed has been reported, and stops no other. */
 static void check_dependencies(gathering *self)
 {
     kei_build *build = self->build;
+    add_plain_names(self);
     for (size_t i = 0; i < ASSET_COUNT(build); i++) {
         const kei_asset *asset = &ASSETS(build)[i];
         for (size_t d = 0; d < asset->dependency_count && !asset->stale; d++) {

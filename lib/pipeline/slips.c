@@ -1,5 +1,5 @@
 /* What a tree says in vain: files that are not read, settings that reach no cooker, and locale
- * variants with nothing to fall back on. */
+ * variants with nothing to fall back on or without their plain file's settings. */
 #include "pipeline/task.h"
 
 #include "base/text.h"
@@ -51,6 +51,36 @@ static void check_variant(kei_build *build, const kei_task *task)
 }
 
 /* Settings ------------------------------------------------------------------------------------ */
+
+static bool sets(const kei_sidecar *sidecar, const char *key)
+{
+    for (size_t i = 0; sidecar && i < sidecar->settings.count; i++) {
+        if (strcmp(sidecar->settings.items[i].key, key) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* A sidecar is not handed on to a variant, since it may hold such things as a loop point. */
+static void check_plain_sidecar(kei_build *build, const kei_task *task)
+{
+    const kei_locale *locale = kei_locale_of_name(&build->config->locales, task->name);
+    if (!locale || task->misdescribed || task->put_off)
+        return;
+    kei_path name;
+    kei_locale_base_path(locale, task->name, "", &name);
+    const kei_task *plain = kei_task_of_file(build, kei_tree_find(&build->tree, name.text));
+    const kei_sidecar *sidecar = plain ? kei_task_extras_of(plain)->sidecar : NULL;
+    for (size_t i = 0; sidecar && i < sidecar->settings.count; i++) {
+        const char *key = sidecar->settings.items[i].key;
+        if (!sets(kei_task_extras_of(task)->sidecar, key))
+            warn(build, task->file, 0,
+                 kei_arena_format(&build->arena,
+                                  "the sidecar of %s sets %s for that file alone; set it in this "
+                                  "variant's sidecar too, or move it to a rule",
+                                  name.text, key));
+    }
+}
 
 static bool takes(const kei_cooker *cooker, const char *key)
 {
@@ -221,6 +251,7 @@ void kei_build_find_slips(kei_build *build)
         if (task->shipped && task->name == task->file->name) {
             check_place(build, task);
             check_variant(build, task);
+            check_plain_sidecar(build, task);
         }
     }
     for (size_t i = 0; own_types && i < config->root_count; i++)

@@ -118,14 +118,12 @@ uint64_t kei_task_cost(const kei_task *task)
 kei_subject kei_task_subject(const kei_build *build, const kei_task *task)
 {
     const kei_task_extras *extras = kei_task_extras_of(task);
-    return (kei_subject){
-        .root = &build->config->roots[task->file->root],
-        .source = task->file->name,
-        .product = task->name != task->file->name ? task->name : NULL,
-        .given = &extras->given,
-        .sidecar = extras->sidecar ? &extras->sidecar->settings : NULL,
-        .declared = extras->declared ? &extras->declared->settings : NULL,
-    };
+    kei_subject subject = kei_subject_of_file(build->config, task->file->root, task->file->name);
+    subject.product = task->name != task->file->name ? task->name : NULL;
+    subject.given = &extras->given;
+    subject.sidecar = extras->sidecar ? &extras->sidecar->settings : NULL;
+    subject.declared = extras->declared ? &extras->declared->settings : NULL;
+    return subject;
 }
 
 void kei_task_fail(kei_lane *lane, kei_task *task, const ke_message *error)

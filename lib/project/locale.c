@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "project/name.h"
 
+#include <stdio.h>
 #include <string.h>
 
 enum {
@@ -64,8 +65,10 @@ static kei_locale *listed(const kei_locales *locales, const kei_document *docume
                           const kei_json *at, const char *tag)
 {
     kei_locale *locale = tag ? find_locale(locales, tag, strlen(tag)) : NULL;
-    if (!locale)
-        (void)kei_document_fail(document, at, "\"%s\" must name a locale of the list", at->key);
+    if (!tag)
+        (void)kei_document_fail(document, at, "\"%s\" takes one locale, as a string", at->key);
+    else if (!locale)
+        (void)kei_document_fail(document, at, "\"%s\" is not in the list of locales", tag);
     return locale;
 }
 
@@ -131,11 +134,27 @@ bool kei_locale_variant_name(const kei_locale *locale, const char *plain, char j
     return true;
 }
 
-char *kei_locale_base_name(kei_arena *arena, const kei_locale *locale, const char *name)
+const char *kei_locale_base_path(const kei_locale *locale, const char *name, const char *label,
+                                 kei_path *out)
 {
     const char *extension = kei_path_extension(name);
     const size_t stem = (size_t)(extension - name) - strlen(locale->tag) - 1;
-    return kei_arena_format(arena, "%.*s%s", (int)stem, name, extension);
+    snprintf(out->text, sizeof out->text, "%.*s%s%s", (int)stem, name, extension, label);
+    return out->text;
+}
+
+char *kei_locale_base_name(kei_arena *arena, const kei_locale *locale, const char *name)
+{
+    kei_path base;
+    return kei_arena_string(arena, kei_locale_base_path(locale, name, "", &base));
+}
+
+bool kei_locale_is_variant_of(const kei_locales *locales, const char *name, const char *plain)
+{
+    const kei_locale *locale = kei_locale_of_name(locales, name);
+    const char *label = kei_name_label_part(plain);
+    kei_path base;
+    return locale && strcmp(kei_locale_base_path(locale, name, label, &base), plain) == 0;
 }
 
 char *kei_locale_plain_name(kei_arena *arena, const char *name, const char *tag, ke_id base_id)

@@ -28,7 +28,14 @@ bool kei_locale_variant_name(const kei_locale *locale, const char *plain, char j
 /* "title.png" for that name. */
 char *kei_locale_base_name(kei_arena *arena, const kei_locale *locale, const char *name);
 
-/* The same for the name of any of its products: `name` without the tag, where that has the id
+/* That with `label` after it: "", or a '#' and more. */
+const char *kei_locale_base_path(const kei_locale *locale, const char *name, const char *label,
+                                 kei_path *out);
+
+/* Whether the file `name` is a variant of the file in `plain`, which may end in a label. */
+bool kei_locale_is_variant_of(const kei_locales *locales, const char *name, const char *plain);
+
+/* The plain name for any of a variant's products: `name` without the tag, where that has the id
  * `base_id`. NULL where it has not. */
 char *kei_locale_plain_name(kei_arena *arena, const char *name, const char *tag, ke_id base_id);
 

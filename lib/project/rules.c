@@ -1,5 +1,7 @@
 #include "project/rules.h"
 
+#include "base/text.h"
+
 #include <string.h>
 
 typedef struct sheet {
@@ -18,17 +20,43 @@ static void apply(const sheet *to, const kei_assignments *assignments)
     }
 }
 
+kei_subject kei_subject_of_file(const kei_config *config, size_t root, const char *name)
+{
+    return (kei_subject){
+        .root = &config->roots[root],
+        .source = name,
+        .locale = kei_locale_of_name(&config->locales, name),
+    };
+}
+
+static bool matches_name(const kei_glob *glob, const kei_root *root, const char *name)
+{
+    return name && kei_starts_with(name, root->prefix) &&
+           kei_glob_matches(glob, name + strlen(root->prefix));
+}
+
+static bool matches_plain_name(const kei_glob *glob, const kei_subject *subject, const char *name)
+{
+    if (!subject->locale || !name || !kei_starts_with(name, subject->source))
+        return false;
+    const char *label = name + strlen(subject->source);
+    kei_path plain;
+    return matches_name(glob, subject->root,
+                        kei_locale_base_path(subject->locale, subject->source, label, &plain));
+}
+
+static bool matches(const kei_glob *glob, const kei_subject *subject, const char *name)
+{
+    return matches_name(glob, subject->root, name) || matches_plain_name(glob, subject, name);
+}
+
 /* The last glob that matches the source or the product decides, so that a source which a rule
  * leaves out keeps its further products out too. */
 bool kei_rule_matches(const kei_rule *rule, const kei_subject *subject)
 {
-    const size_t prefix = strlen(subject->root->prefix);
-    const bool has_product =
-        subject->product && strncmp(subject->product, subject->root->prefix, prefix) == 0;
     for (size_t i = rule->glob_count; i-- > 0;) {
         const kei_glob *glob = &rule->globs[i];
-        if (kei_glob_matches(glob, subject->source + prefix) ||
-            (has_product && kei_glob_matches(glob, subject->product + prefix)))
+        if (matches(glob, subject, subject->source) || matches(glob, subject, subject->product))
             return !glob->negated;
     }
     return false;

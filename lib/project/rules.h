@@ -8,13 +8,17 @@
 /* All but `root` and `source` are optional. */
 typedef struct kei_subject {
     const kei_root *root;
-    const char *source;  /* its source's canonical name */
-    const char *product; /* "name#label", which rules may match too */
+    const char *source;       /* its source's canonical name */
+    const char *product;      /* "name#label", which rules may match too */
+    const kei_locale *locale; /* of a locale variant, which rules match by its plain name too */
     const kei_assignments *given;
     const kei_assignments *sidecar;
     const kei_assignments *declared;
     const kei_assignments *fixed; /* by a child's parent: these win even over --set */
 } kei_subject;
+
+/* The file of that canonical name, with no settings of its own yet. */
+kei_subject kei_subject_of_file(const kei_config *config, size_t root, const char *name);
 
 bool kei_rule_matches(const kei_rule *rule, const kei_subject *subject);
 

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "project/name.h"
+#include "project/rules.h"
 #include "runtime/bytes.h"
 
 void kei_tree_add_problem(kei_tree *tree, ke_message problem)
@@ -55,15 +56,18 @@ static void index_file(kei_tree *tree, kei_table *caseless, uint32_t index)
 /* A config that does less than it seems to ---------------------------------------------------- */
 
 /* The names of products and of declared assets are not known yet. */
-static bool may_match(const kei_tree *tree, uint8_t root, const kei_glob *glob)
+static bool may_match(const kei_tree *tree, uint8_t root, const kei_rule *rule)
 {
-    if (strpbrk(glob->pattern, "#:"))
-        return true;
-    const size_t prefix = strlen(tree->config->roots[root].prefix);
+    for (size_t i = 0; i < rule->glob_count; i++) {
+        if (!rule->globs[i].negated && strpbrk(rule->globs[i].pattern, "#:"))
+            return true;
+    }
     for (size_t i = 0; i < tree->file_count; i++) {
         const kei_tree_file *file = &tree->files[i];
-        if (file->root == root && kei_role_is_source(file->role) &&
-            kei_glob_matches(glob, file->name + prefix))
+        if (file->root != root || !kei_role_is_source(file->role))
+            continue;
+        const kei_subject subject = kei_subject_of_file(tree->config, file->root, file->name);
+        if (kei_rule_matches(rule, &subject))
             return true;
     }
     return false;
@@ -71,10 +75,8 @@ static bool may_match(const kei_tree *tree, uint8_t root, const kei_glob *glob)
 
 static void check_rule(kei_tree *tree, uint8_t root, const kei_rule *rule, kei_text_cursor *cursor)
 {
-    for (size_t i = 0; i < rule->glob_count; i++) {
-        if (!rule->globs[i].negated && may_match(tree, root, &rule->globs[i]))
-            return;
-    }
+    if (may_match(tree, root, rule))
+        return;
     const kei_root *home = &tree->config->roots[root];
     kei_text_seek(cursor, rule->match->offset);
     const ke_message problem = {

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # What the cook makes of sidecars, assets.ad, pools and locales.
+# shellcheck disable=SC2016 # "$asset" is JSON
 
 load common
 load jobs
@@ -109,6 +110,65 @@ UUID=0f8fad5b-d9cb-469f-a165-70867728950e
     run -0 cook
     contains "$output" 'src/only.de.dat: warning: only.dat will not load in every locale'
     same "${#lines[@]}" 1
+}
+
+@test "a rule for a plain name holds for its variants, unless it leaves them out" {
+    put src/ke-assets.json '{"locales": ["en", "de", "pt-BR"], "rules": [
+        {"match": ["text/menu.json", "!text/menu.en.json"], "set": {"type": "raw"}}]}'
+    for name in menu menu.en menu.de menu.pt_BR menu.old; do
+        put "src/text/$name.json" '{}'
+    done
+    cook --warnings-as-errors
+    same "$(jq -r '[.assets[] | select(.type == "raw") | .name] | sort | join(" ")' out/manifest.json)" \
+        'text/menu.de.json text/menu.json text/menu.pt_br.json'
+    rm src/text/menu.json
+    cook --warnings-as-errors
+}
+
+@test "a variant without a setting of the plain file's sidecar gets a warning" {
+    put src/ke-assets.json '{"locales": ["en", "de", "fr"]}'
+    for name in menu menu.de menu.fr; do
+        put "src/$name.json" '{}'
+    done
+    put src/menu.json.kemeta '{"set": {"data.format": "tree"}}'
+    cp src/menu.json.kemeta src/menu.fr.json.kemeta
+    run -0 cook
+    contains "$output" 'src/menu.de.json: warning: the sidecar of menu.json sets data.format'
+    same "${#lines[@]}" 1
+}
+
+@test "a reference keeps its plain name when its file becomes a variant" {
+    put src/ke-assets.json '{"locales": ["en", "de"]}'
+    put src/sign.dat english
+    put src/ship.obj $'v 0 0 0\nv 1 0 0\nv 0 1 0\no hull\nf 1 2 3\n'
+    put src/level.json '[{"$asset": "sign.dat"}, {"$asset": "ship.obj#mesh/hull"}]'
+    ke-assets import src --fix-refs
+    cp src/level.json before
+    for name in sign.dat ship.obj; do
+        mv "src/$name" "src/${name/./.en.}"
+        cp "src/${name/./.en.}" "src/${name/./.de.}"
+    done
+    run -0 ke-assets import src --fix-refs
+    [[ $output != *warning* ]]
+    cmp before src/level.json
+    cook --warnings-as-errors
+    same "$(asset level.json '[.dependencies[].name] | sort | join(" ")')" 'ship.obj#mesh/hull sign.dat'
+
+    ke-assets bundle src -o out
+    ke-assets verify out
+
+    put src/sign.dat plain
+    ke-assets import src --fix-refs
+    same "$(jq -r '.[0].uuid' src/level.json)" "$(jq -r .uuid src/sign.dat.kemeta)"
+}
+
+@test "a fallback is one locale of the list" {
+    put src/ke-assets.json '{"locales": {"list": ["pt", "pt-BR"], "fallback": {"pt-BR": ["pt"]}}}'
+    run ! cook
+    contains "$output" '"pt-BR" takes one locale, as a string'
+    put src/ke-assets.json '{"locales": {"list": ["pt", "pt-BR"], "fallback": {"pt-BR": "es"}}}'
+    run ! cook
+    contains "$output" '"es" is not in the list of locales'
 }
 
 @test "a declared name follows the locale, even where there is no plain file" {

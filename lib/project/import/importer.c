@@ -31,11 +31,9 @@ const char *kei_import_former_name(const kei_import_source *source)
 
 const kei_cooker *kei_import_cooker_of(const kei_importer *self, const kei_import_source *source)
 {
-    const kei_subject subject = {
-        .root = &self->config.roots[source->file->root],
-        .source = source->file->name,
-        .sidecar = source->sidecar ? &source->sidecar->content.settings : NULL,
-    };
+    const kei_tree_file *file = source->file;
+    kei_subject subject = kei_subject_of_file(&self->config, file->root, file->name);
+    subject.sidecar = source->sidecar ? &source->sidecar->content.settings : NULL;
     const char *general[KEI_GENERAL_SETTING_COUNT];
     kei_rules_apply(&self->config, &subject, NULL, general);
     if (strcmp(general[KEI_SETTING_TYPE], "auto") != 0)

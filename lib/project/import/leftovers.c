@@ -23,7 +23,8 @@ static void warn_of_variant(const kei_importer *self, const kei_import_source *p
 {
     const kei_tree_file *file = kei_tree_find_variant(&self->tree, former_name, locale);
     const kei_import_source *variant = file ? kei_import_find(self, file->name) : NULL;
-    if (!variant || kei_import_former_name(variant))
+    if (!variant || kei_import_former_name(variant) ||
+        kei_locale_is_variant_of(&self->config.locales, plain->file->name, former_name))
         return;
     kei_path paths[2];
     kei_say_warning(self->messages, kei_tree_shown_path(&self->tree, file, &paths[0]),

@@ -106,6 +106,14 @@ static bool has_locale_variant(const kei_importer *importer, kei_arena *arena, c
     return plain && kei_tree_find_any_variant(&importer->tree, plain);
 }
 
+/* As in a cook, a file that has become a variant of `name` leaves the reference to that name. */
+static bool stands_in_for(const kei_importer *importer, const kei_import_source *source,
+                          const char *name)
+{
+    return source && name &&
+           kei_locale_is_variant_of(&importer->config.locales, source->file->name, name);
+}
+
 /* The target may have moved, or the file that has a relative path to it, or both. */
 static target find_moved(const kei_targets *targets, kei_arena *arena,
                          const kei_import_source *from, const char *path)
@@ -179,9 +187,11 @@ ke_status kei_targets_correct(const kei_targets *targets, kei_arena *arena,
     const target named = find_by_name(targets, &importer->by_id, arena, name);
     if (name && !named.source && is_declared(&importer->config, arena, name))
         return KE_OK;
+    const kei_import_source *owner =
+        uuid ? look_up(targets, &targets->by_uuid, kei_uuid_key(written)) : NULL;
     target meant = named;
-    if (uuid) {
-        meant.source = look_up(targets, &targets->by_uuid, kei_uuid_key(written));
+    if (uuid && !stands_in_for(importer, owner, name)) {
+        meant.source = owner;
         meant.label = named.source ? named.label : kei_name_label_part(name ? name : path);
     } else if (!named.source) {
         if (name && has_locale_variant(importer, arena, name))
