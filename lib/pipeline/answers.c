@@ -5,6 +5,7 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "pipeline/contents.h"
+#include "pipeline/ignored.h"
 #include "project/name.h"
 
 #include <stdio.h>
@@ -253,6 +254,9 @@ ke_status kei_job_answer(const kei_job *job, kei_question_kind kind, ke_bytes te
     case KEI_ASK_NEAREST:
         put(answer, nearest_name(&build->tree, first));
         break;
+    case KEI_ASK_IGNORED:
+        put(answer, kei_ignore_meets_glob(build->config, first) ? "" : NULL);
+        break;
     case KEI_ASK_DISK_PATH:
         answer_disk_path(job, first, answer);
         break;
@@ -269,7 +273,7 @@ const kei_question *kei_job_first_difference(const kei_job *job, const kei_recor
     kei_buffer *text = &job->lane->scratch;
     for (size_t i = 0; i < record->question_count; i++) {
         const kei_question *question = &record->questions[i];
-        if (same_names && question->kind >= KEI_ASK_GLOB)
+        if (same_names && question->kind >= KEI_ASK_GLOB && question->kind <= KEI_ASK_NEAREST)
             continue;
         ke_error err;
         text->size = 0;

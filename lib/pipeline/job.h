@@ -18,6 +18,9 @@ typedef struct kei_miss {
 
 kei_miss kei_job_explain_miss(ke_job *job, const ke_reference *reference);
 
+/* Whether `ignore` hides some of what a glob asks for, as far as their spellings tell. */
+bool kei_job_glob_is_ignored(ke_job *job, const char *pattern);
+
 /* Where a source file lies, for a cooker that hands it to another program. `name` NULL is the
  * source. NULL where there is no such file. The path must not reach a product. */
 const char *kei_job_disk_path(ke_job *job, const char *name);

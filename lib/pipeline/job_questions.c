@@ -196,6 +196,11 @@ const char *ke_job_nearest(ke_job *job, const char *name)
     return ask_string(job, KEI_ASK_NEAREST, name);
 }
 
+bool kei_job_glob_is_ignored(ke_job *job, const char *pattern)
+{
+    return ask(job, KEI_ASK_IGNORED, pattern).data != NULL;
+}
+
 const char *kei_job_disk_path(ke_job *job, const char *name)
 {
     return ask_string(job, KEI_ASK_DISK_PATH, name ? name : "");

@@ -23,6 +23,8 @@ typedef enum kei_question_kind {
     KEI_ASK_GLOB,
     KEI_ASK_FIND_FILES,
     KEI_ASK_NEAREST,
+    /* This follows from the config: */
+    KEI_ASK_IGNORED,
     /* These hold this machine's paths, and are not recorded: */
     KEI_ASK_DISK_PATH,
     KEI_ASK_NAME_AT,

@@ -283,7 +283,7 @@ static ke_status cook_command(ke_job *job)
 const ke_cooker kei_command_cooker = {
     .struct_size = sizeof(ke_cooker),
     .name = "command",
-    .version = 2,
+    .version = 3,
     .flags = KE_COOKER_RUNS_PROGRAMS,
     .settings = settings,
     .setting_count = KEI_COUNT(settings),

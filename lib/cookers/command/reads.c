@@ -103,6 +103,31 @@ static ke_status record_argument(const kei_command_reads *reads, const char *arg
     return record(reads, name);
 }
 
+/* These are no errors, since the program may well do without the file. */
+static void warn_of_glob(ke_job *job, const char *pattern, size_t matches)
+{
+    if (kei_job_glob_is_ignored(job, kei_setting_glob_at_home(job, pattern)))
+        ke_job_warning(job, NULL,
+                       "command.reads has \"%s\", but a change to a file that \"ignore\" covers "
+                       "goes unnoticed; take it out of \"ignore\", or narrow the glob",
+                       pattern);
+    else if (matches == 0)
+        ke_job_warning(job, NULL,
+                       "command.reads has \"%s\", which matches no source file; a change to a "
+                       "file that is ignored, hidden or outside the source tree goes unnoticed",
+                       pattern);
+}
+
+static ke_status record_glob(const kei_command_reads *reads, const char *pattern)
+{
+    const ke_texts names = kei_setting_glob(reads->job, pattern);
+    warn_of_glob(reads->job, pattern, names.count);
+    ke_status status = KE_OK;
+    for (size_t i = 0; i < names.count && status == KE_OK; i++)
+        status = record(reads, names.items[i]);
+    return status;
+}
+
 ke_status kei_command_record_named(const kei_command_reads *reads)
 {
     ke_status status = check_unchanged(reads, NULL);
@@ -111,11 +136,8 @@ ke_status kei_command_record_named(const kei_command_reads *reads)
         status = record_argument(reads, arguments.items[i]);
 
     const ke_texts globs = ke_job_list(reads->job, "command.reads");
-    for (size_t i = 0; i < globs.count; i++) {
-        const ke_texts names = kei_setting_glob(reads->job, globs.items[i]);
-        for (size_t n = 0; n < names.count && status == KE_OK; n++)
-            status = record(reads, names.items[n]);
-    }
+    for (size_t i = 0; i < globs.count && status == KE_OK; i++)
+        status = record_glob(reads, globs.items[i]);
     return status;
 }
 

@@ -1,0 +1,12 @@
+/* What `ignore` hides from a job. The scan never enters an ignored folder, so this goes by spelling
+ * alone: it cannot tell whether such a file exists. */
+#ifndef KE_PIPELINE_IGNORED_H
+#define KE_PIPELINE_IGNORED_H
+
+#include "pipeline/task.h"
+
+/* Whether `ignore` covers a glob, or has an entry that the glob covers. Two globs that only cross,
+ * as `a.*` and `*.txt` do, are not found. */
+bool kei_ignore_meets_glob(const kei_config *config, const char *pattern);
+
+#endif
