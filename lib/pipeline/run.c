@@ -121,7 +121,7 @@ static ke_status run_stages(kei_build *build, ke_error *err)
     return build->aborted ? kei_build_status(build, err) : KE_OK;
 }
 
-ke_status kei_pipeline_run(kei_pipeline *pipeline, ke_cook_summary *summary, ke_error *err)
+static ke_status run(kei_pipeline *pipeline, ke_cook_summary *summary, ke_error *err)
 {
     *summary = (ke_cook_summary){ 0 };
     kei_build *build = kei_build_new(pipeline);
@@ -147,6 +147,26 @@ ke_status kei_pipeline_run(kei_pipeline *pipeline, ke_cook_summary *summary, ke_
         return KE_OK;
     return kei_fail(err, KE_ERR_ASSET, "%llu %s failed", (unsigned long long)summary->failed,
                     summary->failed == 1 ? "source" : "sources");
+}
+
+/* Asking the remote about each unchanged source would make a cook with nothing to do slow. */
+static void note_unsent(kei_pipeline *pipeline)
+{
+    const ke_message note = {
+        .severity = KE_SEVERITY_NOTE,
+        .text = "unchanged sources are not uploaded; to fill a new remote, cook once into an empty "
+                "folder with -o",
+    };
+    kei_pipeline_tell(pipeline, &note);
+}
+
+ke_status kei_pipeline_run(kei_pipeline *pipeline, ke_cook_summary *summary, ke_error *err)
+{
+    const bool is_first = !pipeline->has_published;
+    const ke_status status = run(pipeline, summary, err);
+    if (is_first && pipeline->options.remote_write && summary->unchanged > 0)
+        note_unsent(pipeline);
+    return status;
 }
 
 void kei_pipeline_preview(kei_pipeline *pipeline, const char *const *real_paths, size_t count)

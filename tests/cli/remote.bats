@@ -65,6 +65,19 @@ round_trip() {
     same "$(objects | wc -l)" 3
 }
 
+@test "a note says that unchanged sources are not uploaded, and its remedy works" {
+    some_jobs 2
+    cook
+    cook --remote team --remote-write --warnings-as-errors
+    contains "$(jq -r '.messages[].message' result.json)" "unchanged sources are not uploaded"
+    cook --remote team
+    no_warning
+    rm -r out
+    cook --remote team --remote-write
+    no_warning
+    same "$(counts), $(traffic)" "0 2 0 0, 0 2"
+}
+
 @test "a machine with no state hits each variant of a job with includes" {
     serve
     job src/a.job 'include lib/first.inc' 'child part say inner'
