@@ -1,6 +1,11 @@
 #include "pipeline/ignored.h"
 
+#include "base/hash.h"
 #include "base/text.h"
+
+enum {
+    NOTE_LIMIT = 10
+};
 
 static const kei_root *root_of_name(const kei_config *config, const char *name)
 {
@@ -62,4 +67,59 @@ bool kei_ignore_meets_glob(const kei_config *config, const char *pattern)
         kei_glob_compile(&arena, pattern, &glob, NULL) == KE_OK && meets(config, &glob);
     kei_arena_free(&arena);
     return met;
+}
+
+/* Failures ------------------------------------------------------------------------------------ */
+
+/* Cookers also look for files that they can do without, and no error names those. */
+static bool is_in_an_error(const kei_record *record, const char *name)
+{
+    for (size_t i = 0; i < record->message_count; i++) {
+        const ke_message *message = &record->messages[i];
+        if (message->severity == KE_SEVERITY_ERROR &&
+            strcasestr(message->text, kei_path_file_name(name)))
+            return true;
+    }
+    return false;
+}
+
+/* The name or glob that a question asked for in vain because of `ignore`, or NULL. */
+static const char *hidden_from(const kei_build *build, const kei_record *record,
+                               const kei_question *question)
+{
+    ke_bytes rest = question->text;
+    const char *text = kei_next_string(&rest);
+    switch (question->kind) {
+    case KEI_ASK_GLOB:
+        if (!kei_hash_equal(question->answer, kei_hash_of("", 0)))
+            return NULL;
+        return kei_ignore_meets_glob(build->config, text) ? text + (*text == '/') : NULL;
+    case KEI_ASK_FILE:
+    case KEI_ASK_EXISTS:
+    case KEI_ASK_RESOLVE:
+        if (!*text || kei_task_making(build, text) || !covers(build->config, text, false))
+            return NULL;
+        return is_in_an_error(record, text) ? text : NULL;
+    default:
+        return NULL;
+    }
+}
+
+void kei_ignore_explain_failure(kei_lane *lane, kei_task *task, const kei_record *record)
+{
+    kei_table told = { 0 };
+    for (size_t i = 0; i < record->question_count && told.count < NOTE_LIMIT; i++) {
+        const char *hidden = hidden_from(lane->build, record, &record->questions[i]);
+        if (!hidden || kei_table_add(&told, ke_id_of(hidden), 0) != KEI_ABSENT)
+            continue;
+        const ke_message note = {
+            .severity = KE_SEVERITY_NOTE,
+            .text = kei_arena_format(&lane->arena,
+                                     "\"ignore\" in " KEI_CONFIG_FILE " applies to %s, and an "
+                                     "ignored file counts as absent; take it out of that list",
+                                     hidden),
+        };
+        kei_task_fail(lane, task, &note);
+    }
+    kei_table_free(&told);
 }

@@ -3,6 +3,7 @@
 
 #include "base/hash.h"
 #include "pipeline/contents.h"
+#include "pipeline/ignored.h"
 
 enum {
     TRY_LIMIT = 4, /* for a source that changes under its cooker */
@@ -75,6 +76,7 @@ static void fail_as_recorded(const kei_job *job, const kei_record *record)
                                                     &record->messages[i], &job->lane->arena);
         kei_task_fail(job->lane, job->task, &message);
     }
+    kei_ignore_explain_failure(job->lane, job->task, record);
 }
 
 static ke_status run_job(kei_job *job, ke_error *err);

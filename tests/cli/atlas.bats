@@ -143,3 +143,19 @@ PY
     cook
     check ui.keatlas 1
 }
+
+@test "sprites and references that are ignored get a note, and those that are missing get none" {
+    local entry
+    put src/ke-assets.json '{"ignore": ["raw art/**"]}'
+    pixel 'src/raw art/a.png'
+    for entry in 'raw art/*.png' 'raw art' './raw art/'; do
+        put src/a.keatlas "{\"sprites\": \"$entry\"}"
+        run -1 cook
+        contains "$output" 'a.keatlas: note: "ignore" in ke-assets.json applies to raw'
+    done
+    put src/a.keatlas '{"sprites": "gone/*.png"}'
+    put src/b.json "{\"\$asset\": \"raw art/a.png\"}"
+    run -1 cook
+    contains "$output" 'b.json: note: "ignore" in ke-assets.json applies to raw art/a.png'
+    same "$(grep -c 'note:' <<<"$output")" 1
+}

@@ -198,3 +198,11 @@ END
     same "$(jq -c '[.size, (.glyphs[] | select(.codepoint == 65) | .advance, .kerning)]' files/*.json)" \
         '[12.5,7.5,{"43":-0.25,"86":-1.25}]'
 }
+
+@test "a text that is ignored gets a note" {
+    use a.ttf
+    put src/text/en.txt abc
+    put src/ke-assets.json '{"ignore": ["text/"]}'
+    run -1 cook --set font.sizes=16 --set 'font.text=text/*.txt'
+    contains "$output" 'note: "ignore" in ke-assets.json applies to text/*.txt'
+}

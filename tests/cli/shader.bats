@@ -254,3 +254,12 @@ void main() { gl_Position = vec4(${3:-0}); }"
     same "$(reflect shader:mixed '.inputs[].name')" game
     same "$(asset shader:lone .info.stages)" '["vertex"]'
 }
+
+@test "an include that is ignored gets a note, and a stage that was only looked for gets none" {
+    put src/ke-assets.json '{"ignore": ["lib/**", "*.vert"]}'
+    put src/lib/c.glsl ''
+    put src/a.frag $'#version 450\n#include "Lib/C.glsl"\nvoid main() {}'
+    run --separate-stderr -1 cook
+    contains "$stderr" 'a.frag: note: "ignore" in ke-assets.json applies to lib/c.glsl'
+    same "$(grep -c 'note:' <<<"$stderr")" 1
+}
