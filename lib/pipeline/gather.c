@@ -42,8 +42,9 @@ static void collect(gathering *self)
 
 static void reject(gathering *self, kei_task *task, const kei_dependency *at, const char *text)
 {
-    const ke_message error = { KE_SEVERITY_ERROR, NULL, at ? at->line : 0, at ? at->column : 0,
-                               text };
+    ke_message error = { KE_SEVERITY_ERROR, NULL, at ? at->line : 0, at ? at->column : 0, text };
+    if (at && text && kei_task_hands_on(task))
+        kei_task_blame_output(task, &error, &self->build->arena);
     const size_t told = kei_task_extras_of(task)->error_count;
     kei_task_fail(self->build->lanes, task, &error);
     if (kei_task_extras_of(task)->error_count > told)

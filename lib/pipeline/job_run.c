@@ -70,7 +70,7 @@ static ke_status obtain(const kei_job *job, kei_entry *entry, ke_error *err)
 
 static void fail_as_recorded(const kei_job *job, const kei_record *record)
 {
-    const kei_step step = { .label = job->label };
+    const kei_step step = { .next = job->task->steps[job->phase], .label = job->label };
     for (size_t i = 0; i < record->message_count; i++) {
         const ke_message message = kei_task_message(job->lane->build, job->task, &step,
                                                     &record->messages[i], &job->lane->arena);

@@ -4,6 +4,8 @@
 #include "base/text.h"
 #include "project/name.h"
 
+#include <stdio.h>
+
 #define ASIDE " (in " /* and the asset that a message came up in */
 
 const kei_task_extras *kei_task_extras_of(const kei_task *task)
@@ -154,6 +156,32 @@ void kei_task_put_off(kei_task *task)
     task->outcome = KEI_OUTCOME_FAILED;
 }
 
+bool kei_task_hands_on(const kei_task *task)
+{
+    const kei_step *own = task->steps[KEI_PHASE_COOK];
+    while (own && own->next)
+        own = own->next;
+    for (size_t i = 0; own && own->record && i < own->record->child_count; i++) {
+        if (!*own->record->children[i].label)
+            return true;
+    }
+    return false;
+}
+
+void kei_task_blame_output(const kei_task *task, ke_message *message, kei_arena *arena)
+{
+    char place[sizeof ", line 4294967295, column 4294967295"] = "";
+    if (message->line > 0 && message->column > 0)
+        snprintf(place, sizeof place, ", line %u, column %u", message->line, message->column);
+    else if (message->line > 0)
+        snprintf(place, sizeof place, ", line %u", message->line);
+    const char *text = kei_arena_format(arena, "in the %s cooker's output%s: %s",
+                                        task->cooker->desc.name, place, message->text);
+    message->text = text ? text : message->text;
+    message->line = 0;
+    message->column = 0;
+}
+
 ke_message kei_task_message(const kei_build *build, const kei_task *task, const kei_step *step,
                             const ke_message *recorded, kei_arena *arena)
 {
@@ -170,6 +198,10 @@ ke_message kei_task_message(const kei_build *build, const kei_task *task, const 
         message.text = kei_arena_format(arena, "%s" ASIDE "%s)", recorded->text, about);
     if (!message.text)
         message.text = recorded->text;
+
+    /* Steps are listed last first, so only a child's has another after it. */
+    if (step->next && file == task->file && kei_task_hands_on(task))
+        kei_task_blame_output(task, &message, arena);
     return message;
 }
 

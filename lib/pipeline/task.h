@@ -41,6 +41,12 @@ void kei_task_fail(kei_lane *lane, kei_task *task, const ke_message *error);
 
 void kei_task_put_off(kei_task *task);
 
+/* Whether its cooker gave the source's place to a child, as a command does with its output. */
+bool kei_task_hands_on(const kei_task *task);
+
+/* Says that a message is about that output, and moves its line and column into its text. */
+void kei_task_blame_output(const kei_task *task, ke_message *message, kei_arena *arena);
+
 /* A step's message as the user should see it, in `arena`. */
 ke_message kei_task_message(const kei_build *build, const kei_task *task, const kei_step *step,
                             const ke_message *recorded, kei_arena *arena);

@@ -176,6 +176,22 @@ reading() {
     contains "$(shader-dump "$(product a.in)" fragment glsl)" "vec4(7.0)"
 }
 
+@test "a fault in the result is not blamed on a line of the source" {
+    put src/a.in ''
+    rule '"printf", "[\\n1,\\n  ?]"' '"command.output": "json"'
+    run --separate-stderr -1 allowed
+    contains "$stderr" "a.in: error: in the command cooker's output, line 3, column 3: "
+    rule '"cat", "{input}"' '"command.output": "json"'
+    put src/b.json '{}'
+    put src/a.in '{"$asset": "b.json#gone"}'
+    run --separate-stderr -1 allowed
+    contains "$stderr" "a.in: error: in the command cooker's output, line 1"
+    rule '"sh", "-c", "echo said >&2; echo text"' '"command.output": "frag"'
+    run --separate-stderr -0 allowed
+    contains "$stderr" "a.in: note: said"
+    contains "$stderr" "a.in: note: in the command cooker's output: shipped as text"
+}
+
 @test "the command example goes on to the texture cooker, and follows its palette" {
     grep -q 'X(texture)' "$KE_BUILD/gen/build_config.h" || skip "built without the texture cooker"
     cp -r "$REPO/examples/command-cooker/art/." src
