@@ -234,6 +234,19 @@ void main() { gl_Position = vec4(${3:-0}); }"
     same "$(code old.fs vertex source)" 'void main() {}'
 }
 
+@test "a slip for #version is a warning, and another first directive is not" {
+    local word
+    for word in verison VERSION versio version450; do
+        put src/a.frag $'// #version\n'"#$word 450"
+        run --separate-stderr -1 cook --warnings-as-errors
+        contains "$stderr" "a.frag:2:2: warning: shipped as text, not compiled: it has #$word; did"
+    done
+    for word in extension region section vertex 'version ENGINE' ''; do
+        put src/a.frag "#$word"
+        cook --warnings-as-errors
+    done
+}
+
 @test "a stage can be a plain SPIR-V file, and the profile picks the targets" {
     put src/x.glsl $'#version 300 es\n#pragma shader_stage(vertex)\nvoid main() { gl_Position = vec4(gl_VertexID); }'
     cook --set shader.format=spirv --set shader.vulkan=1.2

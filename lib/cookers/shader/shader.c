@@ -118,13 +118,29 @@ static ke_status emit_text_program(ke_job *job, const kei_shader_plan *plan)
     return ke_job_emit(job, &product);
 }
 
+static bool warn_of_misspelt_version(ke_job *job, const kei_shader_plan *plan)
+{
+    for (const kei_shader_unit *unit = plan->units; unit < plan->units + plan->count; unit++) {
+        const bool lacks_version = unit->version == 0 && !unit->is_hlsl;
+        const char *at = lacks_version ? kei_shader_misspelt_version(job, unit->file) : NULL;
+        if (!at)
+            continue;
+        const ke_place place = kei_shader_place(unit->file, at);
+        ke_job_warning(job, &place,
+                       "shipped as text, not compiled: it has #%.*s; did you mean #version?",
+                       (int)kei_shader_identifier_length(at), at);
+        return true;
+    }
+    return false;
+}
+
 static ke_status ship_text(ke_job *job, const kei_shader_plan *plan)
 {
     if (plan->units[0].file->is_binary)
         ke_job_warning(job, NULL, "shipped untouched, not compiled: %s", plan->why_text);
     else if (plan->is_surprising)
         ke_job_warning(job, NULL, "shipped as text, not compiled: %s", plan->why_text);
-    else
+    else if (!warn_of_misspelt_version(job, plan))
         ke_job_note(job, NULL, "shipped as text, not compiled: %s", plan->why_text);
     return plan->count == 1 ? emit_file(job, plan->units[0].file) : emit_text_program(job, plan);
 }
@@ -150,7 +166,7 @@ const ke_cooker kei_shader_cooker = {
     .struct_size = sizeof(ke_cooker),
     .name = "shader",
     .extensions = "vert frag comp geom tesc tese vs fs gs tcs tes vsh fsh glsl hlsl hlsli",
-    .version = 2,
+    .version = 3,
     .settings = settings,
     .setting_count = KEI_COUNT(settings),
     .analyse = analyse_shader,

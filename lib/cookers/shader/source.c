@@ -7,6 +7,7 @@
 #include <string.h>
 
 #define IDENTIFIER_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
+#define SLIP_LIMIT 2 /* edits; with more, #region and #extension would pass for #version */
 
 static void unify_line_ends(char *text)
 {
@@ -109,6 +110,29 @@ const char *kei_shader_next_directive(const char *code, const char *directive)
             return skip_blanks(skip_blanks(line + 1) + strlen(directive));
     }
     return NULL;
+}
+
+static const char *first_directive(const char *code)
+{
+    for (const char *line = code; *line; line += strcspn(line, "\n")) {
+        line += strspn(line, " \t\n");
+        if (*line == '#')
+            return skip_blanks(line + 1);
+    }
+    return NULL;
+}
+
+const char *kei_shader_misspelt_version(ke_job *job, const kei_shader_file *file)
+{
+    const char *at = first_directive(file->code);
+    if (!at || is_word(at, "version"))
+        return NULL;
+    /* Without its digits, so that #version450 is found. */
+    char *word = kei_arena_copy(kei_job_arena(job), at, kei_shader_identifier_length(at));
+    word[strcspn(word, "0123456789")] = '\0';
+    kei_nearest nearest = { .wanted = word };
+    kei_nearest_offer(&nearest, "version");
+    return nearest.best && nearest.distance <= SLIP_LIMIT ? at : NULL;
 }
 
 const char *kei_shader_find_pragma(const kei_shader_file *file, const char *word)

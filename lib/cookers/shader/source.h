@@ -27,6 +27,9 @@ void kei_shader_absorb_includes(ke_job *job, const kei_shader_file *file);
 /* What follows the next `#directive` at or after `code`, past any blanks; or NULL. */
 const char *kei_shader_next_directive(const char *code, const char *directive);
 
+/* Where the first directive's name stands, if it looks like a slip for `version`; or NULL. */
+const char *kei_shader_misspelt_version(ke_job *job, const kei_shader_file *file);
+
 /* Where `word` stands in the file's first `#pragma word`, or NULL. */
 const char *kei_shader_find_pragma(const kei_shader_file *file, const char *word);
 
