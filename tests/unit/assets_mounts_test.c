@@ -98,6 +98,50 @@ static void a_patch_takes_the_place_of_its_base(void **state)
     packed_free(&mod);
 }
 
+/* Bundles p and q both need "common", so a third holds it. They take turns to hold "nomad". */
+static void write_set(packed *build, const char *common, const char *config)
+{
+    static kei_dependency need = { .name = "common", .load = KE_LOAD_PRELOAD };
+    need.id = ke_id_of(need.name);
+    packed_add_text(build, "common", common);
+    packed_add_text(build, "nomad", "nomad");
+    const char *const roots[] = { "p", "q" };
+    for (size_t i = 0; i < 2; i++) {
+        kei_asset *root = packed_add_text(build, roots[i], roots[i]);
+        root->dependencies = &need;
+        root->dependency_count = 1;
+    }
+    packed_write(build, config);
+}
+
+static void a_set_that_is_patched_between_updates_gives_only_its_reloads(void **state)
+{
+    shop *self = open_shop(state, (ke_assets_desc){ NO_THREADS });
+    packed old = { 0 };
+    packed fresh = { 0 };
+    write_set(&old, "old", "{\"bundles\": {\"p\": {}, \"q\": {\"roots\": \"q\"}}}");
+    fresh.options.patch_from = old.cooked.folder;
+    write_set(&fresh, "fresh", "{\"bundles\": {\"p\": {\"roots\": \"p\"}, \"q\": {}}}");
+    assert_true(mount_file(self, &old, "shared.keb"));
+    assert_true(mount_file(self, &old, "p.keb"));
+    assert_true(mount_file(self, &old, "q.keb"));
+    load_raw(self, "p");
+    load_raw(self, "nomad");
+    shop_update(self);
+
+    const ke_mount shared = mount_file(self, &fresh, "shared.patch.keb");
+    assert_true(mount_file(self, &fresh, "p.patch.keb"));
+    assert_true(mount_file(self, &fresh, "q.patch.keb"));
+    assert_string_equal(shop_update(self), "reloaded:common told:p");
+    assert_string_equal(text_of(self, "common"), "fresh");
+
+    /* A mix that lasts until the update is still told. */
+    assert_ok(ke_assets_unmount(self->assets, shared, NULL));
+    assert_non_null(strstr(shop_update(self), "failed:common"));
+    packed_free(&old);
+    packed_free(&fresh);
+}
+
 static void add_variant(packed *build, const char *name, const char *locale)
 {
     kei_asset *variant = packed_add_text(build, name, name);
@@ -359,6 +403,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         shop_test(later_mounts_win_until_they_are_removed),
         shop_test(a_patch_takes_the_place_of_its_base),
+        shop_test(a_set_that_is_patched_between_updates_gives_only_its_reloads),
         shop_test(changing_the_locale_reloads_what_differs),
         shop_test(memory_is_used_in_place_until_it_is_closed),
         shop_test(a_read_that_is_busy_or_stale_fails_its_load),

@@ -149,7 +149,9 @@ KE_API void ke_assets_update(ke_assets *assets, uint32_t microseconds);
 /* Mounts -------------------------------------------------------------------------------------- */
 
 /* A later mount wins over an earlier one. Changing the mounts or the locale reloads the assets
- * whose bytes then differ, and tries again those that were missing. */
+ * whose bytes then differ, and tries again those that were missing. A failure or a removal that a
+ * further change overtakes before the next update gives no event, so mount a set of patches between
+ * two updates. */
 
 typedef uint32_t ke_mount; /* 0 is none */
 

@@ -1,4 +1,7 @@
-/* Brings assets into line with the mounts, after those or the locale have changed. */
+/* Brings assets into line with the mounts, after those or the locale have changed.
+ *
+ * A game patches a set of bundles one mount at a time, and only the end of that is meant to be
+ * whole. So a failure or a removal that a later change overtakes before `update` is not told. */
 #include "runtime/assets/manager.h"
 
 static bool same_content(const kei_origin *a, const kei_origin *b)
@@ -39,6 +42,8 @@ static void refresh_slot(ke_assets *assets, kei_slot *slot)
     const bool orphaned = slot->current && origin.status == KE_ERR_NOT_FOUND;
     if (orphaned && !slot->orphaned)
         kei_event_queue(assets, &slot->current->removed, KE_EVENT_REMOVED);
+    if (!orphaned && slot->current)
+        kei_node_unlist(&slot->current->removed.node);
     slot->orphaned = orphaned;
     if (orphaned)
         kei_cache_review(assets, slot);
@@ -48,6 +53,8 @@ static void refresh_slot(ke_assets *assets, kei_slot *slot)
             kei_mount_want(mount, slot->id, slot->name);
         return;
     }
+    if (slot->failed)
+        kei_node_unlist(&slot->failed->outcome.node);
     if (!slot->current || !serves_as_it_is(slot, &origin))
         kei_list_append(&assets->due, &slot->due_node);
     else if (slot->pending || slot->failed || kei_node_is_listed(&slot->due_node))
