@@ -54,16 +54,29 @@ ke_status kei_shelf_add(kei_shelf *shelf, const char *path, ke_error *err)
     return status;
 }
 
-/* The right base, or else the one that the user most likely meant, for the reader to refuse. */
+/* A chain may come to one build twice, and then goes on from the layer that is still bare. */
 static kei_shelved *base_for(const kei_shelf *shelf, const kei_shelved *patch)
+{
+    kei_shelved *base = NULL;
+    for (size_t i = 0; i < shelf->count; i++) {
+        kei_shelved *other = shelf->bundles[i];
+        if (kei_is_lone_patch(other) || other->neighbour ||
+            !kei_hash_equal(other->info.build, patch->info.base_build))
+            continue;
+        if (!base || (base->covered && !other->covered))
+            base = other;
+    }
+    return base;
+}
+
+/* The one that the user most likely meant, for the reader to refuse. */
+static kei_shelved *wrong_base_for(const kei_shelf *shelf, const kei_shelved *patch)
 {
     kei_shelved *likeliest = NULL;
     for (size_t i = 0; i < shelf->count; i++) {
         kei_shelved *other = shelf->bundles[i];
         if (kei_is_lone_patch(other) || other->neighbour)
             continue;
-        if (kei_hash_equal(other->info.build, patch->info.base_build))
-            return other;
         if (!likeliest || (!other->base && strcmp(other->info.name, patch->info.name) == 0))
             likeliest = other;
     }
@@ -74,20 +87,25 @@ ke_status kei_shelf_mount(kei_shelf *shelf, kei_shelved *patch, ke_error *err)
 {
     kei_shelved *base = base_for(shelf, patch);
     if (!base)
+        base = wrong_base_for(shelf, patch);
+    if (!base)
         return KE_OK;
     const ke_status status = open_over(patch, base, err);
     base->covered |= status == KE_OK;
     return status;
 }
 
-static bool has_base(const kei_shelf *shelf, const kei_shelved *patch)
+/* Patches that change nothing go on first, or they would be left as a fork of their chain. */
+static bool mount_in_turn(kei_shelf *shelf, kei_shelved *patch)
 {
+    const ke_hash base = patch->info.base_build;
     for (size_t i = 0; i < shelf->count; i++) {
-        const kei_shelved *other = shelf->bundles[i];
-        if (!kei_is_lone_patch(other) && kei_hash_equal(other->info.build, patch->info.base_build))
-            return true;
+        kei_shelved *other = shelf->bundles[i];
+        if (other != patch && kei_is_lone_patch(other) &&
+            kei_hash_equal(other->info.base_build, base) && kei_hash_equal(other->info.build, base))
+            kei_shelf_mount(shelf, other, NULL);
     }
-    return false;
+    return kei_shelf_mount(shelf, patch, NULL) == KE_OK;
 }
 
 void kei_shelf_mount_patches(kei_shelf *shelf)
@@ -96,8 +114,8 @@ void kei_shelf_mount_patches(kei_shelf *shelf)
         mounted = false;
         for (size_t i = 0; i < shelf->count; i++) {
             kei_shelved *patch = shelf->bundles[i];
-            if (kei_is_lone_patch(patch) && has_base(shelf, patch))
-                mounted |= kei_shelf_mount(shelf, patch, NULL) == KE_OK;
+            if (kei_is_lone_patch(patch) && base_for(shelf, patch))
+                mounted |= mount_in_turn(shelf, patch);
         }
     }
 }

@@ -248,6 +248,24 @@ PYTHON
     contains "$output" "old/a.keb: error: needs shared.keb, but patches/shared.patch.keb is from"
 }
 
+@test "a chain goes on past a patch that changes nothing" {
+    put src/x.txt x
+    put src/y.txt y
+    put src/z.txt z
+    put src/ke-assets.json '{"bundles": {"p": {"roots": ["x.txt"]}, "q": {}}}'
+    ke-assets bundle src -o v0
+    put src/y.txt edited
+    ke-assets bundle src -o v1 --patch-from v0
+    sed -i s/x.txt/z.txt/ src/ke-assets.json
+    ke-assets bundle src -o v2 --patch-from v1
+    run -0 --separate-stderr ke-assets verify v0/*.keb v1/*.patch.keb v2/*.patch.keb
+    same "$stderr" ""
+    run -0 --separate-stderr ke-assets verify v2/*.patch.keb v1/*.patch.keb v0/*.keb
+    same "$stderr" ""
+    ke-assets extract v2/p.patch.keb --base v0 --base v1/p.patch.keb -o files
+    same "$(ls files)" z.txt
+}
+
 @test "a folder's patches are mounted over the folder before it" {
     two_levels older
     ke-assets bundle src -o 0.9
