@@ -44,8 +44,8 @@ static bool bundle_differs(const ke_bundle *old, const kei_pack_options *options
     if (strcmp(bundle.profile, profile) != 0)
         kei_buffer_format(how, "it has the profile %s, and this build %s", bundle.profile, profile);
     else if (was_stripped != options->strip_names)
-        kei_buffer_format(how, "it was made %s --strip-names, and this build is not",
-                          was_stripped ? "with" : "without");
+        kei_buffer_format(how, "it was made %s --strip-names, and this build %s it",
+                          was_stripped ? "with" : "without", was_stripped ? "without" : "with");
     else
         return false;
     return true;

@@ -172,7 +172,10 @@ make_levels() {
     run -0 ke-assets bundle src -o out --patch-from old --strip-names --warnings-as-errors
     contains "$(grep assets.patch.keb <<<"$output")" "changes nothing"
     run -1 bundle --patch-from old --warnings-as-errors
-    contains "$output" "old: warning: it was made with --strip-names, and this build is not"
+    contains "$output" "old: warning: it was made with --strip-names, and this build without it"
+    ke-assets bundle src -o named
+    run -0 bundle --patch-from named --strip-names
+    contains "$output" "named: warning: it was made without --strip-names, and this build with it"
     run -0 ke-assets bundle src -o out --patch-from old --strip-names --profile web
     contains "$output" "old: warning: it has the profile desktop, and this build web"
     [[ $output != *"changes nothing"* ]]
