@@ -137,7 +137,7 @@ static void note_results(bundling *self)
     const kei_pack_result *result = &self->result;
     const char *earlier = self->options.patch_from;
     note_each(self, earlier, result->unpatched, result->unpatched_count,
-              "is new, so it has no patch; ship it whole");
+              "is new, so it has no patch; ship it whole, and mount it after the patches");
     note_each(self, earlier, result->dropped, result->dropped_count,
               "is gone, which no patch can say; have the update delete it");
     note_each(self, kei_pipeline_output(self->cooking.pipeline), result->removed,

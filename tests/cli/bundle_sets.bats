@@ -188,7 +188,7 @@ make_levels() {
     mv old/boot.keb old/intro.keb
     put src/art/skin.dat "a new skin"
     run -0 bundle --patch-from old
-    contains "$output" "boot.keb is new, so it has no patch"
+    contains "$output" "boot.keb is new, so it has no patch; ship it whole, and mount it after the"
     same "$(grep -o '[a-z.]* is gone' <<<"$output")" "intro.keb is gone"
     for name in shared forest cave; do
         same "$(read_bundle list "old/$name.keb+out/$name.patch.keb")" \

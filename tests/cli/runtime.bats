@@ -79,6 +79,19 @@ with zipfile.ZipFile(sys.argv[1], "w") as archive:
     contains "$output" "common.txt raw 5"
 }
 
+@test "a bundle that is new in a release is told to wait for the patches" {
+    put src/ke-assets.json '{"locales": ["en", "de"], "bundles": {"main": {"split_locales": true}}}'
+    put src/t.txt plain
+    ke-assets bundle src -o old
+    put src/t.de.txt Deutsch
+    put src/n.txt new
+    ke-assets bundle src -o out --patch-from old
+    run -1 load_assets old/main.keb out/main.de.keb out/main.patch.keb
+    contains "$output" "than old/main.keb; if it is new in a release, mount the patches first"
+    run -0 load_assets --locale de old/main.keb out/main.patch.keb out/main.de.keb -- t.txt
+    contains "$output" "raw 7"
+}
+
 @test "a ZIP of a build loads as its bundle does" {
     need_zip
     KE_ASSETS_CACHE=$GAME/cache ke-assets bundle "$GAME/src" -o out --format zip

@@ -145,6 +145,9 @@ static ke_status check_against_mounts(const ke_assets *assets, const ke_bundle *
         ke_status status = KE_ERR_MISMATCH;
         for (const kei_mount *layer = mount; layer && status != KE_OK; layer = layer->base)
             status = ke_bundle_check_pair(bundle, layer->bundle, err);
+        if (status == KE_ERR_MISMATCH)
+            return kei_fail(err, status, "%s; if it is new in a release, mount the patches first",
+                            err->message);
         if (status != KE_OK)
             return status;
     }
