@@ -150,3 +150,13 @@ with zipfile.ZipFile(sys.stdout.buffer, "w") as archive:
     run -1 "${cxx[@]}" -DVIEW=ke_audio -DGET=ke_audio_get
     contains "$output" ke_audio_handle
 }
+
+@test "the headers name each pkg-config module, and the setting that gives data a root" {
+    cd "$REPO/lib/include/ke"
+    mapfile -t modules < <(grep -oP '^\| `\Kke-(runtime|cook)[a-z0-9-]*' "$REPO/man/installing.md")
+    ((${#modules[@]} > 1))
+    for module in "${modules[@]}"; do
+        grep -qP " $module(?![\w-])" ./*.h || same "" "$module"
+    done
+    same "$(grep -l data.format=tree assets.h data.h | xargs)" "assets.h data.h"
+}

@@ -10,6 +10,8 @@
  *     ke_texture_release(assets, wood);
  *     ke_assets_destroy(assets);
  *
+ * Link the pkg-config module ke-runtime.
+ *
  * The main thread is the one that last called ke_assets_update, and until then the one that made
  * the manager. Resources are created and destroyed there, and events delivered. Any thread may call
  * any function, unless it says otherwise. What the manager hands out (views, resources, names) is
@@ -34,7 +36,9 @@ typedef struct ke_assets ke_assets;
 
 /* Types and handles --------------------------------------------------------------------------- */
 
-/* Each built-in type: its name, its constant and number, and the view that `get` gives of it. */
+/* Each built-in type: its name, its constant and number, and the view that `get` gives of it.
+ * JSON data has a `root` in its view only if it was cooked with data.format=tree. By default it is
+ * text for your own parser, which ke_assets_describe gives as `bytes`. */
 #define KE_EACH_TYPE(X)                              \
     X(raw, KE_TYPE_RAW, 1, ke_bytes)                 \
     X(texture, KE_TYPE_TEXTURE, 2, ke_texture)       \
@@ -174,7 +178,7 @@ typedef struct ke_mount_desc {
 KE_API ke_mount ke_assets_mount(ke_assets *assets, const char *path, const ke_mount_desc *desc,
                                 ke_error *err);
 
-/* A ZIP file, such as a mod. Only a game that calls this needs libarchive. */
+/* A ZIP file, such as a mod. It is in the pkg-config module ke-runtime-zip, with libarchive. */
 KE_API ke_mount ke_assets_mount_zip(ke_assets *assets, const char *path, ke_error *err);
 
 /* KE_ERR_BUSY while a patch lies over it. */

@@ -24,12 +24,14 @@ extern "C" {
 typedef struct ke_audio_codec ke_audio_codec;
 typedef struct ke_audio_decoder ke_audio_decoder;
 
-/* A game links only the libraries of the codecs that it names. */
-KE_API const ke_audio_codec *ke_audio_codec_vorbis(void); /* -lvorbisfile */
-KE_API const ke_audio_codec *ke_audio_codec_opus(void);   /* -lopusfile */
-KE_API const ke_audio_codec *ke_audio_codec_mp3(void);    /* -lmpg123 */
+/* A game links only the codecs that it names. Beside each are its pkg-config module, and the
+ * library that it needs. */
+KE_API const ke_audio_codec *ke_audio_codec_vorbis(void); /* ke-runtime-vorbis, -lvorbisfile */
+KE_API const ke_audio_codec *ke_audio_codec_opus(void);   /* ke-runtime-opus, -lopusfile */
+KE_API const ke_audio_codec *ke_audio_codec_mp3(void);    /* ke-runtime-mp3, -lmpg123 */
 
-/* The codec of any format, so it needs all three libraries. NULL for PCM, which needs none. */
+/* The codec of any format, so it needs all three: ke-runtime-codecs. NULL for PCM, which needs
+ * none. */
 KE_API const ke_audio_codec *ke_audio_codec_for(uint32_t format);
 
 typedef struct ke_audio_decoder_desc {

@@ -10,7 +10,7 @@
  *     }
  *     ke_bundle_close(bundle);
  *
- * Link with -lke-runtime -lzstd -lxxhash -lpthread.
+ * Link the pkg-config module ke-runtime, or -lke-runtime -lzstd -lxxhash -lpthread.
  *
  * An open bundle may be used from any number of threads. It trusts no byte of its file: each part
  * is checked when it is used, and damage is KE_ERR_CORRUPT, never KE_ERR_NOT_FOUND. Only opening

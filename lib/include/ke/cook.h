@@ -1,4 +1,4 @@
-/* The whole pipeline, from your own program and with your own cookers. Link libke-cook.
+/* The whole pipeline, from your own program and with your own cookers.
  *
  *     const ke_cooker *cookers[] = { &level_cooker };
  *     ke_cook_desc desc = { .struct_size = sizeof desc, .source = "art", .output = "cooked",
@@ -6,6 +6,8 @@
  *     ke_error err;
  *     if (ke_cook(&desc, NULL, &err) != KE_OK)
  *         fprintf(stderr, "%s\n", err.message);
+ *
+ * Link the pkg-config module ke-cook.
  *
  * ke_cook forks its workers from the calling process, so call it before you start threads that
  * could hold a lock which a cooker needs. */

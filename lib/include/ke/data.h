@@ -7,6 +7,10 @@
  *     const double damage = ke_value_number(ke_value_get(weapon, "damage"), 1.0);
  *     const ke_id icon = ke_value_id(ke_value_get(weapon, "icon"));
  *
+ * This reads assets that were cooked as a tree. Prefabs and scenes are by default, but JSON data
+ * needs the setting data.format=tree. Without it the asset is JSON text: ke_data_view refuses it,
+ * and the asset manager's view of it has a missing `root`.
+ *
  * Asking for what is not there gives a missing value, and every function takes one, so calls can
  * be chained. Values and strings point into the asset's bytes. Nothing here allocates. */
 #ifndef KE_DATA_H

@@ -18,7 +18,8 @@
  * outlive it. Nothing here allocates. A `name` or `extras` is an offset into the view's `text`:
  * `model.text + node->name` is a string, empty where there is none.
  *
- * Only the two ke_mesh_decode functions need meshoptimizer. formats/model.md has the layouts. */
+ * The two ke_mesh_decode functions are in the pkg-config module ke-runtime-mesh, which needs
+ * meshoptimizer; the rest is in ke-runtime. formats/model.md has the layouts. */
 #ifndef KE_MODEL_H
 #define KE_MODEL_H
 
