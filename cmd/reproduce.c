@@ -15,7 +15,8 @@ typedef struct reproduction {
     kei_verifier *verifier;
     kei_inventory fresh; /* of the last cook, where `cooked` */
     bool cooked;
-    int status; /* of that cook */
+    int status;   /* of that cook */
+    bool differs; /* some build is not what its fresh cook gave */
     kei_arena arena;
     const char *sole_bundle; /* that the config puts everything into; or NULL */
 } reproduction;
@@ -78,11 +79,12 @@ static void cook_afresh(reproduction *r, const char *profile)
         kei_findings_warning(findings, r->source, NULL, "%s", err.message);
 }
 
-static void compare(const reproduction *r, const char *path, const kei_inventory *built)
+static void compare(reproduction *r, const char *path, const kei_inventory *built)
 {
     kei_findings *findings = &r->verifier->findings;
     const size_t errors_before = findings->errors;
     kei_verify_reproduced(findings, path, built, &r->fresh, r->sole_bundle);
+    r->differs |= findings->errors > errors_before;
     const kei_checked checked = {
         .path = path,
         .kind = "reproduction",
@@ -130,6 +132,10 @@ static void reproduce_paths(reproduction *r)
             reproduce_build(r, files.bundles[i]->path, files.bundles[i]);
     }
     kei_shelf_free(&files);
+    if (r->differs)
+        cli_note(r->arguments, NULL,
+                 "a build does not record its --set options, so repeat any that it was made with; "
+                 "its own profile is used unless --profile names another");
 }
 
 static void cook_twice(reproduction *r)

@@ -314,6 +314,7 @@ PYTHON
     [[ ! -e cache ]]
     run -1 ke-assets verify out --reproducible src
     contains "$output" "out: error: wood.png: differs from a fresh cook in its bytes"
+    same "$(grep -c 'note: a build does not record its --set options' <<<"$output")" 1
 }
 
 @test "--reproducible names what differs, is gone or is new" {
