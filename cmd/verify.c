@@ -80,8 +80,8 @@ static int run(const cli_arguments *arguments)
 
 static const char details[] =
     "A PATH is a bundle, a patch, a cooked folder or a folder of bundles. Give a patch\n"
-    "together with the bundle that it is for. With --reproducible and no PATH, SRC is\n"
-    "cooked twice, and the two compared.\n"
+    "together with the bundle that it is for, or with that bundle's folder. With\n"
+    "--reproducible and no PATH, SRC is cooked twice, and the two compared.\n"
     "\n"
     "  $ ke-assets verify build/assets/desktop --reproducible art\n"
     "  $ ke-assets verify 1.0/assets.keb 1.1/assets.patch.keb\n";

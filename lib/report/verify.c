@@ -93,6 +93,29 @@ static void verify_set(kei_verifier *verifier, kei_shelf *shelf, bool expects_ba
     kei_check_set(&verifier->findings, shelf);
 }
 
+/* Any of `paths` that is no folder is passed over. */
+static void mount_from_folders(kei_shelf *shelf, kei_shelved *patch, const char *const *paths,
+                               size_t count)
+{
+    for (size_t i = 0; i < count && kei_is_lone_patch(patch); i++) {
+        kei_path folder;
+        kei_shelf_mount_from(shelf, patch, kei_build_path(&folder, paths[i]));
+    }
+}
+
+/* A patch goes over a file that was given, or else over a bundle in a folder that was. */
+static void mount_given(kei_shelf *files, const char *const *paths, size_t count)
+{
+    kei_shelf_mount_patches(files);
+    for (size_t i = 0; i < files->count; i++) {
+        if (!kei_is_lone_patch(files->bundles[i]))
+            continue;
+        mount_from_folders(files, files->bundles[i], paths, count);
+        if (files->bundles[i]->base)
+            kei_shelf_mount_patches(files);
+    }
+}
+
 /* The patches in one release's folder are for a release that was given before it. */
 static void mount_over_earlier(kei_findings *findings, kei_shelf *shelf, const char *const *earlier,
                                size_t earlier_count)
@@ -100,8 +123,7 @@ static void mount_over_earlier(kei_findings *findings, kei_shelf *shelf, const c
     const size_t own_count = shelf->count;
     for (size_t i = 0; i < own_count && earlier_count > 0; i++) {
         kei_shelved *patch = shelf->bundles[i];
-        for (size_t k = 0; k < earlier_count && kei_is_lone_patch(patch); k++)
-            kei_shelf_mount_from(shelf, patch, earlier[k]);
+        mount_from_folders(shelf, patch, earlier, earlier_count);
         if (kei_is_lone_patch(patch))
             kei_findings_warning(
                 findings, patch->path, NULL,
@@ -141,7 +163,7 @@ void kei_verify(kei_verifier *verifier, const char *const *paths, size_t count)
         else
             shelve(verifier, &files, path);
     }
-    kei_shelf_mount_patches(&files);
+    mount_given(&files, paths, count);
     verify_set(verifier, &files, true);
     kei_shelf_free(&files);
 }

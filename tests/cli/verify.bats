@@ -282,6 +282,23 @@ PYTHON
     contains "$output" "1.0/a.patch.keb: error: this patch was made from another build than 1.0/a.keb"
 }
 
+@test "a patch finds its base in a folder that is given with it" {
+    two_levels older
+    ke-assets bundle src -o 0.9
+    two_levels old
+    ke-assets bundle src -o 1.0 --patch-from 0.9
+    two_levels new
+    ke-assets bundle src -o 1.1 --patch-from 1.0
+    run -0 --separate-stderr ke-assets verify 1.0 1.1/a.patch.keb
+    contains "$output" "1.1/a.patch.keb over 1.0/a.keb: ok"
+    same "$stderr" ""
+    run -0 --separate-stderr ke-assets verify 1.1/*.patch.keb 1.0/*.patch.keb 0.9/manifest.json
+    contains "$output" "1.1/a.patch.keb over 1.0/a.patch.keb: ok"
+    same "$stderr" ""
+    run -0 ke-assets verify 0.9 1.1/a.patch.keb
+    contains "$output" "1.1/a.patch.keb: warning: only the patch's own bytes are checked"
+}
+
 @test "a patch is checked as mounted, and refused over another build" {
     two_files
     bundle
