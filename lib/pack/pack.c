@@ -4,12 +4,11 @@
 #include "base/hash.h"
 #include "base/system.h"
 #include "base/text.h"
+#include "pack/budget.h"
 #include "pack/contents.h"
 #include "pack/key.h"
 #include "pack/ledger.h"
 #include "pack/write.h"
-
-#include <inttypes.h>
 
 #define LEDGER_FILE ".ke-bundles"
 
@@ -80,16 +79,35 @@ static ke_status finish_draft(const run *self, output *out)
     return status == KE_OK ? kei_file_close(&out->draft.file, self->err) : status;
 }
 
+/* Pages of a mapping would count as our memory. */
+static ke_status open_unmapped(const char *path, ke_bundle **bundle, ke_error *err)
+{
+    const ke_bundle_desc desc = { .struct_size = sizeof desc, .flags = KE_BUNDLE_PREAD };
+    ke_error cause;
+    *bundle = ke_bundle_open(path, &desc, &cause);
+    if (*bundle)
+        return KE_OK;
+    if (err)
+        *err = cause;
+    return cause.status;
+}
+
+static ke_status open_output(const output *out, ke_bundle **bundle, ke_error *err)
+{
+    return open_unmapped(out->file->written ? out->draft.path.text : out->path, bundle, err);
+}
+
 static ke_status check_budget(const run *self, const output *out)
 {
     const uint64_t budget = out->file->bundle->rule->budget;
     if (budget == 0 || out->file->size <= budget)
         return KE_OK;
-    return kei_fail(
-        self->err, KE_ERR_ASSET,
-        "%s: it would have %" PRIu64 " bytes, which is %" PRIu64 " over its budget of %" PRIu64
-        "; `ke-assets stats %s` lists the largest assets",
-        out->path, out->file->size, out->file->size - budget, budget, self->cooked->folder);
+    ke_bundle *bundle = NULL;
+    if (!self->options->zip)
+        open_output(out, &bundle, NULL);
+    const ke_status status = kei_budget_fail(self->cooked, out->file, out->path, bundle, self->err);
+    ke_bundle_close(bundle);
+    return status;
 }
 
 static ke_status draft_bundle(run *self, const kei_index *index, output *out)
@@ -104,19 +122,6 @@ static ke_status draft_bundle(run *self, const kei_index *index, output *out)
 }
 
 /* Patches ------------------------------------------------------------------------------------- */
-
-/* Pages of a mapping would count as our memory. */
-static ke_status open_unmapped(const char *path, ke_bundle **bundle, ke_error *err)
-{
-    const ke_bundle_desc desc = { .struct_size = sizeof desc, .flags = KE_BUNDLE_PREAD };
-    ke_error cause;
-    *bundle = ke_bundle_open(path, &desc, &cause);
-    if (*bundle)
-        return KE_OK;
-    if (err)
-        *err = cause;
-    return cause.status;
-}
 
 static ke_status draft_patch(run *self, const kei_index *index, const output *fresh,
                              const ke_bundle *old)
@@ -134,8 +139,7 @@ static ke_status draft_patch(run *self, const kei_index *index, const output *fr
         return KE_OK;
 
     ke_bundle *bundle;
-    const char *path = fresh->file->written ? fresh->draft.path.text : fresh->path;
-    status = open_unmapped(path, &bundle, self->err);
+    status = open_output(fresh, &bundle, self->err);
     if (status == KE_OK)
         status = kei_write_patch(index, old, bundle, &patch->draft.file, self->err);
     ke_bundle_close(bundle);

@@ -116,6 +116,18 @@ make_tree() {
     same "$(find out -name '.ke-draft*')" ""
 }
 
+@test "the budget's error names that bundle's largest assets, by what they ship as" {
+    put src/ke-assets.json '{"bundles": {"a": {"roots": "a/**", "budget": "100KiB"}, "b": {}}}'
+    mkdir src/a
+    noise 70000 1 >src/a/less.dat
+    noise 90000 2 >src/a/more.dat
+    head -c 500000 /dev/zero >src/a/zeros.dat
+    noise 200000 3 >src/elsewhere.dat
+    run -1 bundle
+    contains "$output" "as shipped: a/more.dat (90000), a/less.dat (70000), a/zeros.dat ("
+    [[ $output != *elsewhere* ]]
+}
+
 @test "each level gives a smaller bundle than the one before" {
     cat "$REPO"/lib/include/ke/*.h >src/text.dat
     sizes=()
