@@ -197,6 +197,7 @@ END
     cmp files/*.ttf src/a.ttf
     same "$(jq -c '[.size, (.glyphs[] | select(.codepoint == 65) | .advance, .kerning)]' files/*.json)" \
         '[12.5,7.5,{"43":-0.25,"86":-1.25}]'
+    same "$(jq -r '.pages[0].texture' files/*.json)" "$(asset a.ttf#12.5/page/0 .id)"
 }
 
 @test "a text that is ignored gets a note" {

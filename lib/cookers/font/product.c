@@ -58,7 +58,7 @@ static void write_json(kei_buffer *out, const ke_font *font)
     kei_buffer_text(out, ",\n \"pages\": [");
     for (uint32_t i = 0; i < font->page_count; i++) {
         const ke_font_page *page = &font->pages[i];
-        kei_buffer_format(out, "%s\n  {\"id\": \"%s\", \"width\": %u, \"height\": %u}",
+        kei_buffer_format(out, "%s\n  {\"texture\": \"%s\", \"width\": %u, \"height\": %u}",
                           i ? "," : "", kei_id_to_text(page->texture).text, page->width,
                           page->height);
     }
