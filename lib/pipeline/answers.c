@@ -148,10 +148,9 @@ static void answer_miss(const kei_build *build, const char *name, const kei_task
 
 /* A file that has become a variant of the name beside its UUID leaves the reference to that name,
  * which else would be tied to one language. */
-static bool is_outdated(kei_build *build, const char *uuid, const char *name)
+static bool has_become_variant(const kei_build *build, const kei_task *owner, const char *name)
 {
-    const kei_task *task = task_with_uuid(build, uuid);
-    return task && kei_locale_is_variant_of(&build->config->locales, task->name, name);
+    return owner && kei_locale_is_variant_of(&build->config->locales, owner->name, name);
 }
 
 static const kei_task *stand_in_for(const kei_build *build, const char *name)
@@ -168,8 +167,9 @@ static void answer_reference(kei_build *build, ke_bytes text, kei_buffer *answer
     const char *uuid = kei_next_string(&text);
     const char *use = kei_next_string(&text);
     const kei_task *by_name = kei_task_making(build, name);
-    const bool by_uuid = *uuid && !is_outdated(build, uuid, name);
-    const kei_task *task = by_uuid ? task_with_uuid(build, uuid) : by_name;
+    const kei_task *owner = *uuid ? task_with_uuid(build, uuid) : NULL;
+    const bool by_uuid = *uuid && !has_become_variant(build, owner, name);
+    const kei_task *task = by_uuid ? owner : by_name;
     const kei_task *stand_in = task || by_uuid ? NULL : stand_in_for(build, name);
     if (stand_in && stand_in->shipped) {
         put(answer, name);
