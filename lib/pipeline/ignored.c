@@ -7,19 +7,10 @@ enum {
     NOTE_LIMIT = 10
 };
 
-static const kei_root *root_of_name(const kei_config *config, const char *name)
-{
-    for (size_t i = 1; i < config->root_count; i++) {
-        if (kei_starts_with(name, config->roots[i].prefix))
-            return &config->roots[i];
-    }
-    return config->roots;
-}
-
 /* As the scan would decide on its way down to a canonical name. */
 static bool covers(const kei_config *config, const char *name, bool is_folder)
 {
-    const kei_root *root = root_of_name(config, name);
+    const kei_root *root = &config->roots[kei_config_root_of_name(config, name)];
     kei_path path;
     kei_path_join(&path, name + strlen(root->prefix), "");
     while (!kei_globs_ignore(root->ignored, root->ignored_count, path.text, is_folder)) {
@@ -49,7 +40,7 @@ static bool meets(const kei_config *config, const kei_glob *glob)
     kei_path sample;
     if (covers(config, sample_of(glob, "", &sample), glob->folder_only))
         return true;
-    const kei_root *root = root_of_name(config, glob->pattern);
+    const kei_root *root = &config->roots[kei_config_root_of_name(config, glob->pattern)];
     for (size_t i = 0; i < root->ignored_count; i++) {
         const kei_glob *entry = &root->ignored[i];
         const char *name = sample_of(entry, root->prefix, &sample);

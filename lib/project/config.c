@@ -65,13 +65,11 @@ static ke_status check_defaults(const kei_document *document)
 /* A glob that starts with "pool:" belongs to that pool, and loses the prefix. */
 static kei_root *root_of_glob(kei_config *config, kei_root *home, kei_glob *glob)
 {
-    for (size_t i = 1; home == config->roots && i < config->root_count; i++) {
-        if (kei_starts_with(glob->pattern, config->roots[i].prefix)) {
-            glob->pattern += strlen(config->roots[i].prefix);
-            return &config->roots[i];
-        }
-    }
-    return home;
+    if (home != config->roots)
+        return home;
+    kei_root *root = &config->roots[kei_config_root_of_name(config, glob->pattern)];
+    glob->pattern += strlen(root->prefix);
+    return root;
 }
 
 static bool append_glob(kei_arena *arena, kei_glob **globs, size_t *count, kei_glob glob)
@@ -302,6 +300,15 @@ const kei_root *kei_config_root_of(const kei_config *config, const char *real_pa
             deepest = root;
     }
     return deepest;
+}
+
+size_t kei_config_root_of_name(const kei_config *config, const char *name)
+{
+    for (size_t i = 1; i < config->root_count; i++) {
+        if (kei_starts_with(name, config->roots[i].prefix))
+            return i;
+    }
+    return 0;
 }
 
 const char *kei_root_shown_path(const kei_root *root, const char *path, kei_path *out)

@@ -69,6 +69,9 @@ ke_status kei_config_load(kei_config *config, kei_arena *arena, const kei_config
 /* The root that an absolute path lies in, or NULL. Of a pool inside another root, the pool. */
 const kei_root *kei_config_root_of(const kei_config *config, const char *real_path);
 
+/* The index of the pool whose prefix starts a name or a glob; else 0, the source folder's. */
+size_t kei_config_root_of_name(const kei_config *config, const char *name);
+
 /* A path below a root as the user knows it. */
 const char *kei_root_shown_path(const kei_root *root, const char *path, kei_path *out);
 

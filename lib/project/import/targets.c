@@ -67,12 +67,11 @@ static const char *locate(const kei_config *config, kei_arena *arena, const char
                           const char *path)
 {
     const char *folded = kei_name_fold(arena, path);
-    for (size_t i = 1; folded && i < config->root_count; i++) {
-        const char *prefix = config->roots[i].prefix;
-        if (kei_starts_with(folded, prefix)) {
-            const char *name = kei_name_join(arena, "", folded + strlen(prefix));
-            return name ? kei_arena_format(arena, "%s%s", prefix, name) : NULL;
-        }
+    const size_t pool = folded ? kei_config_root_of_name(config, folded) : 0;
+    if (pool > 0) {
+        const char *prefix = config->roots[pool].prefix;
+        const char *name = kei_name_join(arena, "", folded + strlen(prefix));
+        return name ? kei_arena_format(arena, "%s%s", prefix, name) : NULL;
     }
     const size_t length = is_relative(path) ? (size_t)(kei_path_file_name(from) - from) : 0;
     const char *folder = kei_arena_copy(arena, from, length - (length > 0));
