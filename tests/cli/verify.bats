@@ -16,6 +16,16 @@ two_levels() {
     put src/ke-assets.json '{"bundles": {"a": {"roots": ["a.json"]}, "b": {"roots": ["b.json"]}}}'
 }
 
+# Each with patches from the one before.
+three_releases() {
+    two_levels older
+    ke-assets bundle src -o 0.9
+    two_levels old
+    ke-assets bundle src -o 1.0 --patch-from 0.9
+    two_levels new
+    ke-assets bundle src -o 1.1 --patch-from 1.0
+}
+
 @test "a sound folder and its bundles pass" {
     small_game
     bundle
@@ -267,12 +277,7 @@ PYTHON
 }
 
 @test "a folder's patches are mounted over the folder before it" {
-    two_levels older
-    ke-assets bundle src -o 0.9
-    two_levels old
-    ke-assets bundle src -o 1.0 --patch-from 0.9
-    two_levels new
-    ke-assets bundle src -o 1.1 --patch-from 1.0
+    three_releases
     run -0 ke-assets verify 1.0 1.1
     contains "$output" "1.1/a.patch.keb over 1.0/a.keb: ok"
     [[ $output != *warning* ]]
@@ -283,12 +288,7 @@ PYTHON
 }
 
 @test "a patch finds its base in a folder that is given with it" {
-    two_levels older
-    ke-assets bundle src -o 0.9
-    two_levels old
-    ke-assets bundle src -o 1.0 --patch-from 0.9
-    two_levels new
-    ke-assets bundle src -o 1.1 --patch-from 1.0
+    three_releases
     run -0 --separate-stderr ke-assets verify 1.0 1.1/a.patch.keb
     contains "$output" "1.1/a.patch.keb over 1.0/a.keb: ok"
     same "$stderr" ""
