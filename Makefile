@@ -8,6 +8,7 @@
 # make wasm          the libraries that a C game needs under emscripten
 # make install       into PREFIX (/usr/local), below DESTDIR; make uninstall removes it
 # make deb           a Debian package of the same, in build/
+# make windows       build/windows/ke-assets.exe and a ZIP, with mingw-w64
 # make test          the quick tests; TESTS="tests/cli/cook.bats ..." picks some
 # make test-web      the npm package, in Node and in Chromium
 # make interop       the slow tests: other platforms and real servers
@@ -45,7 +46,7 @@ FEATURES      :=
 COOKERS       :=
 
 include $(sort $(wildcard lib/*/module.mk lib/*/*/module.mk))
-include $(sort $(wildcard tests/*/*.mk examples/*.mk examples/*/*.mk)) .make/csharp.mk
+include $(sort $(wildcard tests/*/*.mk examples/*.mk examples/*/*.mk)) .make/csharp.mk .make/windows/windows.mk
 
 ifneq ($(filter deps,$(MAKECMDGOALS)),)
 include .make/deps.mk

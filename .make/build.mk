@@ -6,7 +6,8 @@ C_WARNINGS := $(WARNINGS) -Wstrict-prototypes -Wmissing-prototypes
 INCLUDES   := -Ilib/include -Ilib -I. -I$(BUILD)/gen -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64
 SANITIZERS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all)
 # Without contraction, floating point gives the same bytes on every instruction set.
-CODEGEN    := -ffp-contract=off -fno-math-errno -fvisibility=hidden -pthread $(SANITIZERS)
+CODEGEN    := -ffp-contract=off -fno-math-errno -fvisibility=hidden -pthread $(SANITIZERS) \
+              $(SYSTEM_CODEGEN)
 FLAG_FILES := .make/build.mk $(filter lib/%.mk,$(MAKEFILE_LIST))
 
 objects = $(patsubst %,$(BUILD)/obj/%.o,$(basename $(filter-out $(LEFT_OUT),$(wildcard $(1)))))
@@ -19,15 +20,15 @@ CMD_OBJECTS     := $(call objects,cmd/*.c)
 LINK = @mkdir -p $(@D); echo "  link $@"; \
        $(CC) $(CFLAGS) $(CODEGEN) $(LDFLAGS) -Wl,--as-needed -o $@ \
        $(filter %.o,$^) $(filter %.a,$^) $(OWN_LIBS)
-ALL_LIBS = $(COOK_LIBS) $(RUNTIME_LIBS) -lm
+ALL_LIBS = $(COOK_LIBS) $(RUNTIME_LIBS) $(SYSTEM_LIBS) -lm
 
 .PHONY: all clean force
-all: $(BUILD)/ke-assets $(BUILD)/libke-runtime.a $(BUILD)/libke-cook.a
+all: $(BUILD)/ke-assets$(EXE) $(BUILD)/libke-runtime.a $(BUILD)/libke-cook.a
 
 clean:
 	rm -rf $(BUILD)
 
-$(BUILD)/ke-assets: $(CMD_OBJECTS) $(BUILD)/libke-cook.a
+$(BUILD)/ke-assets$(EXE): $(CMD_OBJECTS) $(BUILD)/libke-cook.a
 	$(LINK) $(ALL_LIBS)
 
 $(BUILD)/libke-runtime.a: $(RUNTIME_OBJECTS)
@@ -38,7 +39,7 @@ $(BUILD)/%.a:
 
 $(BUILD)/obj/%.o: %.c $(FLAG_FILES) | $(BUILD)/gen/build_config.h
 	@mkdir -p $(@D); echo "  cc   $<"
-	@$(CC) -std=c11 $(INCLUDES) $(CPPFLAGS) $(C_WARNINGS) $(CODEGEN) $(CFLAGS) $(OWN_FLAGS) \
+	@$(CC) -std=c11 $(INCLUDES) $(SYSTEM_C_FLAGS) $(CPPFLAGS) $(C_WARNINGS) $(CODEGEN) $(CFLAGS) $(OWN_FLAGS) \
 	    -MMD -MP -c $< -o $@
 
 $(BUILD)/obj/%.o: %.cpp $(FLAG_FILES) | $(BUILD)/gen/build_config.h

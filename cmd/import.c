@@ -156,7 +156,7 @@ static void check_destination(const cli_arguments *arguments, const kei_import_r
 {
     const char *into = request->pack.into;
     kei_path twice;
-    if (into && *into != '/' && kei_path_is_within(into, request->source) &&
+    if (into && !kei_path_is_absolute(into) && kei_path_is_within(into, request->source) &&
         kei_file_stat(kei_path_join(&twice, request->source, request->source), NULL) ==
             KEI_FILE_MISSING)
         cli_note(arguments, into, "--into starts at the source folder, so need not repeat it");

@@ -4,6 +4,8 @@
 
 #include "os/console.h"
 
+#include <ke/cook.h>
+
 #include <string.h>
 
 /* Known first, so that a mistake in an earlier word is reported as JSON too. */
@@ -19,7 +21,8 @@ static bool asks_for_json(int count, char **words)
 int main(int count, char **words)
 {
     cli_take_key_variables();
-    kei_console_start();
+    ke_cook_main(NULL, 0);
+    kei_console_start(&count, &words);
     if (count < 2)
         return cli_print_usage();
 

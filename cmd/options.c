@@ -12,6 +12,7 @@
 #include <string.h>
 
 #define JOB_LIMIT 1e6
+#define PATH_VALUES "ARCHIVE BUNDLE DIR FILE OLD OUT SRC URL"
 
 /* Parsing ------------------------------------------------------------------------------------- */
 
@@ -102,6 +103,9 @@ static int parse(cli_arguments *arguments, cli_argument *items, char **words)
             return CLI_USAGE;
         if (refuse_password(arguments, &item) != CLI_SUCCESS)
             return CLI_USAGE;
+        if (!item.option ||
+            (item.option->value && kei_word_index(PATH_VALUES, item.option->value) >= 0))
+            kei_path_normalise(*words + (item.text - *words));
         items[arguments->count++] = item;
     }
     return CLI_SUCCESS;

@@ -30,13 +30,12 @@ static void run_command(cli_exec *exec, ke_bytes names)
     const char *environment[1 + KEI_KEY_KIND_COUNT + 1] = { exec->output };
     cli_list_key_variables(environment + 1);
     const kei_command command = {
-        .arguments = (const char *const[]){ "/bin/sh", "-c", exec->command, NULL },
         .environment = environment,
         .input = names,
         .stop = &exec->stopping,
     };
     ke_error err;
-    if (kei_command_run(&command, &err) != KE_OK && !exec->stopping) {
+    if (kei_command_run_script(&command, exec->command, &err) != KE_OK && !exec->stopping) {
         kei_error_prefix(&err, "--exec");
         cli_print_message(&(ke_message){ KE_SEVERITY_WARNING, .text = err.message });
     }

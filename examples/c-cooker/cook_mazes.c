@@ -67,11 +67,12 @@ static void print_message(void *user, const ke_message *message)
 
 int main(int argc, char **argv)
 {
+    const ke_cooker *const cookers[] = { &maze_cooker };
+    ke_cook_main(cookers, 1);
     if (argc < 3) {
         fputs("usage: cook_mazes SOURCE OUTPUT [KEY=VALUE]...\n", stderr);
         return 2;
     }
-    const ke_cooker *const cookers[] = { &maze_cooker };
     const ke_cook_desc desc = {
         .struct_size = sizeof desc,
         .source = argv[1],

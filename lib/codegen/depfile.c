@@ -41,7 +41,7 @@ static void add_folder_of(lister *self, const char *path)
     if (kei_file_stat(folder.text, NULL) != KEI_FILE_FOLDER)
         kei_path_parent(&folder, folder.text);
     if (strcmp(folder.text, self->build.text) != 0 && strcmp(folder.text, self->beside.text) != 0 &&
-        strcmp(folder.text, "/") != 0)
+        folder.text[kei_path_root_length(folder.text)])
         add(self, folder.text);
 }
 

@@ -54,8 +54,8 @@ typedef struct section {
 const char *kei_emit_config_path(const kei_root *root, kei_arena *arena, const char *text)
 {
     kei_path shown;
-    char *path =
-        kei_arena_string(arena, *text == '/' ? text : kei_root_shown_path(root, text, &shown));
+    char *path = kei_arena_string(
+        arena, kei_path_is_absolute(text) ? text : kei_root_shown_path(root, text, &shown));
     for (char *slash = path; slash && (slash = strchr(slash, '\\'));)
         *slash = '/';
     return path;

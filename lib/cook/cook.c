@@ -2,14 +2,26 @@
 #include <ke/cook.h>
 
 #include "cookers/builtin.h"
+#include "os/process.h"
 #include "pipeline/pipeline.h"
 #include "runtime/memory.h"
+#include "worker/worker.h"
 
 const char *ke_severity_name(ke_severity severity)
 {
     if (severity == KE_SEVERITY_ERROR)
         return "error";
     return severity == KE_SEVERITY_WARNING ? "warning" : "note";
+}
+
+void ke_cook_main(const ke_cooker *const *cookers, size_t cooker_count)
+{
+    if (!kei_process_is_worker())
+        return;
+    /* A failure leaves it unlike the parent's, which each job then reports. */
+    static kei_registry registry;
+    kei_registry_fill(&registry, kei_builtin_cookers, cookers, cooker_count, NULL);
+    kei_process_serve(&(kei_spawner_desc){ .run = kei_worker_main, .context = &registry });
 }
 
 static ke_status cook(const ke_cook_desc *desc, ke_cook_summary *summary, ke_error *err)

@@ -69,8 +69,11 @@ static ke_status await_lock(const kei_cooked_folder *output, kei_file *lock, con
     const ke_status status = kei_lock_take(lock, path, false, &holder, err);
     if (status != KE_ERR_BUSY)
         return status;
-    kei_say(notes, (ke_message){ .path = output->path.text }, "waiting for process %d, which is %s",
-            holder, holding);
+    const ke_message note = { .path = output->path.text };
+    if (holder)
+        kei_say(notes, note, "waiting for process %d, which is %s", holder, holding);
+    else
+        kei_say(notes, note, "waiting for another process, which is %s", holding);
     return kei_lock_take(lock, path, true, &holder, err);
 }
 

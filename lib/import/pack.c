@@ -92,9 +92,9 @@ static ke_status read_into(staging *self, ke_error *err)
 {
     const char *given = self->importer->request->pack.into;
     const char *rest = given ? given : "";
-    if (*rest == '/' && kei_path_is_within(rest, self->root->real_path))
+    if (kei_path_is_absolute(rest) && kei_path_is_within(rest, self->root->real_path))
         rest += strlen(self->root->real_path);
-    else if (*rest == '/')
+    else if (kei_path_is_absolute(rest))
         return kei_fail(err, KE_ERR_ARGUMENT, "--into \"%s\" is outside the source tree", given);
 
     for (size_t length; *rest; rest += length + (rest[length] != '\0')) {

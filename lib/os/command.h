@@ -22,13 +22,20 @@ typedef struct kei_command {
                                        its standard error, which otherwise is ours */
     const atomic_bool *stop;        /* optional: once set, the program is asked to end */
     kei_observer *observer;         /* optional, without `stop`: told of the files that it uses */
-    uint64_t file_limit;            /* optional: the bytes that any file which it writes may have */
+    uint64_t file_limit;            /* optional: the bytes that any file which it writes may have,
+                                       where the system has such a limit */
 } kei_command;
 
 /* Runs the program to its end. It shares our process group and limits, but no other open file,
  * and starts with default signal handling. KE_ERR_ASSET where it ran and did not exit with 0,
  * but KE_ERR_LIMIT where `file_limit` ended it; another error where it could not start. */
 ke_status kei_command_run(const kei_command *command, ke_error *err);
+
+/* The same for a line of the system's shell, /bin/sh or cmd.exe, in place of `arguments`. */
+ke_status kei_command_run_script(const kei_command *command, const char *script, ke_error *err);
+
+/* For each system's use: adds to a command's `messages`. */
+void kei_command_keep_tail(kei_buffer *messages, const char *text, size_t size);
 
 /* PATH, or the default. */
 const char *kei_search_path(void);

@@ -5,8 +5,8 @@
 #include <ke/core.h>
 
 /* Call it first. The three streams are then open, and a write that cannot be done fails instead of
- * ending the process. */
-void kei_console_start(void);
+ * ending the process. It makes main's arguments UTF-8. */
+void kei_console_start(int *count, char ***words);
 
 /* Whether standard error is a terminal that understands escape sequences. */
 bool kei_console_is_terminal(void);

@@ -1,7 +1,7 @@
 /* Files. Every error names the path and the system's cause; a missing one is KE_ERR_NOT_FOUND.
  *
- * A file that we have open or mapped may be given a new name, but must not be replaced or removed,
- * since Windows refuses that. */
+ * Avoid replacing or removing a file that we have open or mapped: Windows may need two steps for
+ * the first, and may leave a temporary file behind. */
 #ifndef KE_OS_FILE_H
 #define KE_OS_FILE_H
 
@@ -13,7 +13,7 @@
 /* An open file or folder. */
 typedef struct kei_file {
     kei_handle handle;
-    const char *path; /* the caller's, for messages; NULL while closed */
+    const char *path; /* the caller's, which must outlive it; NULL while closed */
 } kei_file;
 
 /* Stamps -------------------------------------------------------------------------------------- */
@@ -65,7 +65,8 @@ ke_status kei_file_create_secret(kei_file *file, const char *path, ke_error *err
 /* A nameless file in memory, which can be handed to another process. */
 ke_status kei_file_create_in_memory(kei_file *file, ke_error *err);
 
-/* All of `size` bytes, or an error. */
+/* All of `size` bytes, or an error. kei_file_write is for a file that has so far been written only
+ * from start to end. */
 ke_status kei_file_read_at(const kei_file *file, uint64_t offset, void *data, size_t size,
                            ke_error *err);
 ke_status kei_file_write(const kei_file *file, const void *data, size_t size, ke_error *err);

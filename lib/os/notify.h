@@ -7,7 +7,7 @@
 typedef enum kei_fs_event_kind {
     KEI_FS_EVENT_CREATED,
     KEI_FS_EVENT_WRITTEN,
-    KEI_FS_EVENT_CLOSED,  /* by a writer */
+    KEI_FS_EVENT_CLOSED,  /* by a writer; not every system tells */
     KEI_FS_EVENT_TOUCHED, /* its times or permissions changed */
     KEI_FS_EVENT_MOVED_IN,
     KEI_FS_EVENT_MOVED_OUT,
@@ -39,8 +39,8 @@ typedef enum kei_notify_mode {
     KEI_NOTIFY_FILE,   /* all that happens to a file or a link, by any of its names */
 } kei_notify_mode;
 
-/* A folder or file keeps its `watch` under any path, and modes add up. KE_ERR_LIMIT where the
- * system has no more. */
+/* A folder or file has one `watch` by any path, which may end when it moves. Modes add up.
+ * KE_ERR_LIMIT where the system has no more, or would miss changes. */
 ke_status kei_notifier_add(const kei_notifier *notifier, const char *path, kei_notify_mode mode,
                            int *watch, ke_error *err);
 void kei_notifier_remove(const kei_notifier *notifier, int watch);

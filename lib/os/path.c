@@ -20,9 +20,10 @@ const char *kei_path_join(kei_path *out, const char *folder, const char *name)
 const char *kei_path_parent(kei_path *out, const char *path)
 {
     const char *slash = strrchr(path, '/');
-    if (!slash || slash == path)
-        return kei_path_join(out, slash ? "/" : ".", "");
-    const size_t length = KEI_MIN((size_t)(slash - path), sizeof out->text - 1);
+    if (!slash)
+        return kei_path_join(out, ".", "");
+    const size_t kept = KEI_MAX((size_t)(slash - path), kei_path_root_length(path));
+    const size_t length = KEI_MIN(kept, sizeof out->text - 1);
     memmove(out->text, path, length);
     out->text[length] = '\0';
     return out->text;
@@ -30,7 +31,7 @@ const char *kei_path_parent(kei_path *out, const char *path)
 
 bool kei_path_is_within(const char *path, const char *folder)
 {
-    const size_t length = strcmp(folder, "/") == 0 ? 0 : strlen(folder);
+    const size_t length = strlen(folder) - kei_ends_with(folder, "/");
     return strncmp(path, folder, length) == 0 && (path[length] == '/' || path[length] == '\0');
 }
 

@@ -1,4 +1,5 @@
-/* Paths on the disk, and the errors that name them. */
+/* Paths on the disk, and the errors that name them. A path is UTF-8 and has forward slashes on
+ * every system: on Windows it is "C:/art" or "//server/share/art". */
 #ifndef KE_OS_PATH_H
 #define KE_OS_PATH_H
 
@@ -10,6 +11,17 @@
 typedef struct kei_path {
     char text[KEI_PATH_LIMIT + 1];
 } kei_path;
+
+/* The length of the "/", "C:/" or "//server/share" at its start; 0 where it is relative. */
+size_t kei_path_root_length(const char *path);
+
+static inline bool kei_path_is_absolute(const char *path)
+{
+    return kei_path_root_length(path) > 0;
+}
+
+/* Respells a path that a user gave in the system's own way. */
+void kei_path_normalise(char *path);
 
 /* Writes "folder/name", or as much of it as fits, and gives it. `folder` may be `out`'s own. */
 const char *kei_path_join(kei_path *out, const char *folder, const char *name);

@@ -46,6 +46,11 @@ kei_ending kei_process_reap(kei_spawner *spawner, kei_process *process);
 
 /* In a worker --------------------------------------------------------------------------------- */
 
+/* Where the system cannot fork, a worker is the program run again. So main asks this first, and if
+ * it is one, rebuilds the spawner's `context` and serves. */
+bool kei_process_is_worker(void);
+_Noreturn void kei_process_serve(const kei_spawner_desc *desc);
+
 /* Allows this much more processor time, and this much memory in all. */
 void kei_process_limit(uint64_t cpu_seconds, uint64_t memory);
 

@@ -21,6 +21,17 @@ static bool step(kei_path *at, char **rest)
     return true;
 }
 
+/* Moves `at` to the root of an absolute path. Gives the rest, or all of a relative one. */
+static char *start_at_root(kei_path *at, char *path)
+{
+    const size_t length = kei_path_root_length(path);
+    if (length > 0) {
+        memcpy(at->text, path, length);
+        at->text[length] = '\0';
+    }
+    return path + length;
+}
+
 kei_file_kind kei_route_follow(kei_path *out, const char *path, kei_route_visitor *visit,
                                void *context)
 {
@@ -29,7 +40,7 @@ kei_file_kind kei_route_follow(kei_path *out, const char *path, kei_route_visito
     kei_path_join(out, "/", "");
     kei_file_kind kind = KEI_FILE_FOLDER;
     unsigned links = 0;
-    for (char *rest = remaining.text; rest && kind == KEI_FILE_FOLDER;) {
+    for (char *rest = start_at_root(out, remaining.text); rest && kind == KEI_FILE_FOLDER;) {
         if (!step(out, &rest))
             continue;
         kind = kei_file_stat_link(out->text, NULL);
@@ -39,10 +50,10 @@ kei_file_kind kei_route_follow(kei_path *out, const char *path, kei_route_visito
         if (kind != KEI_FILE_LINK || ++links > LINK_LIMIT ||
             !kei_path_read_link(&target, out->text))
             continue;
-        kei_path_parent(out, target.text[0] == '/' ? "/" : out->text);
+        kei_path_parent(out, out->text);
         kei_path_join(&target, target.text, rest ? rest : "");
         remaining = target;
-        rest = remaining.text;
+        rest = start_at_root(out, remaining.text);
         kind = KEI_FILE_FOLDER;
     }
     return kind;

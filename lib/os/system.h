@@ -6,6 +6,8 @@
 #include "os/handle.h"
 #include "runtime/platform.h"
 
+#include <stdio.h>
+
 #define KEI_SECOND INT64_C(1000000000)
 #define KEI_MILLISECOND INT64_C(1000000)
 #define KEI_THREAD_LIMIT 256
@@ -15,6 +17,9 @@ int64_t kei_now(void);
 
 /* Nanoseconds since 1970, as in a file's stamp, but in whole seconds. */
 int64_t kei_time_of_day(void);
+
+/* Nanoseconds since 1970, at the last tick of the clock that stamps files. */
+int64_t kei_coarse_clock(void);
 
 void kei_sleep(int64_t nanoseconds);
 
@@ -30,6 +35,9 @@ void kei_locale_leave(kei_handle previous);
 
 /* During the call, a write to a peer that has gone fails, and does not end the process. */
 void kei_call_ignoring_broken_pipes(void (*call)(void *context), void *context);
+
+/* For a library that insists on a stream for its messages. NULL on failure. */
+FILE *kei_open_null_stream(void);
 
 /* The cores that this process may run on. */
 unsigned kei_core_count(void);

@@ -11,12 +11,8 @@
 static ke_status register_cookers(kei_pipeline *pipeline, ke_error *err)
 {
     const kei_pipeline_options *options = &pipeline->options;
-    ke_status status = KE_OK;
-    for (const ke_cooker *const *cooker = options->built_in; status == KE_OK && *cooker; cooker++)
-        status = kei_registry_add(&pipeline->registry, *cooker, err);
-    for (size_t i = 0; status == KE_OK && i < options->desc.cooker_count; i++)
-        status = kei_registry_add(&pipeline->registry, options->desc.cookers[i], err);
-    return status;
+    return kei_registry_fill(&pipeline->registry, options->built_in, options->desc.cookers,
+                             options->desc.cooker_count, err);
 }
 
 static void forget_published(kei_pipeline *pipeline)

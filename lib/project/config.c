@@ -110,8 +110,9 @@ static ke_status add_pool(kei_config *config, const kei_config_request *request,
 {
     kei_document document = config->document;
     kei_path path;
-    const char *base =
-        pool->text[0] == '/' || strcmp(request->source, ".") == 0 ? "" : request->source;
+    const char *base = kei_path_is_absolute(pool->text) || strcmp(request->source, ".") == 0
+                           ? ""
+                           : request->source;
     kei_path_join(&path, base, pool->text);
     for (char *slash = path.text + strlen(base); (slash = strchr(slash, '\\'));)
         *slash = '/';

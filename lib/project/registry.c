@@ -48,6 +48,17 @@ ke_status kei_registry_add(kei_registry *registry, const ke_cooker *given, ke_er
     return KE_OK;
 }
 
+ke_status kei_registry_fill(kei_registry *registry, const ke_cooker *const *built_in,
+                            const ke_cooker *const *own, size_t own_count, ke_error *err)
+{
+    ke_status status = KE_OK;
+    for (; status == KE_OK && *built_in; built_in++)
+        status = kei_registry_add(registry, *built_in, err);
+    for (size_t i = 0; status == KE_OK && i < own_count; i++)
+        status = kei_registry_add(registry, own[i], err);
+    return status;
+}
+
 const kei_cooker *kei_registry_find(const kei_registry *registry, const char *name)
 {
     for (size_t i = registry->count; i-- > 0;) {

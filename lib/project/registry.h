@@ -23,6 +23,10 @@ typedef struct kei_registry {
 
 ke_status kei_registry_add(kei_registry *registry, const ke_cooker *given, ke_error *err);
 
+/* Adds `built_in`, which ends with NULL, and then a program's own. */
+ke_status kei_registry_fill(kei_registry *registry, const ke_cooker *const *built_in,
+                            const ke_cooker *const *own, size_t own_count, ke_error *err);
+
 const kei_cooker *kei_registry_find(const kei_registry *registry, const char *name);
 
 /* NULL where no cooker claims it. */

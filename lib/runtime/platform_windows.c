@@ -27,9 +27,10 @@ ke_status kei_os_open(kei_os_file *file, const char *path, ke_error *err)
     if (!MultiByteToWideChar(CP_UTF8, MB_ERR_INVALID_CHARS, path, -1, wide, WIDE_PATH_LIMIT))
         return kei_fail(err, KE_ERR_ARGUMENT, "the path is too long, or not UTF-8");
 
-    /* Sharing deletion lets a new build replace the file. Backup semantics open folders too. */
-    const HANDLE handle = CreateFileW(wide, GENERIC_READ, FILE_SHARE_READ | FILE_SHARE_DELETE, NULL,
-                                      OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS, NULL);
+    /* Sharing lets a new build flush and replace the file. Backup semantics open folders too. */
+    const DWORD sharing = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE;
+    const HANDLE handle = CreateFileW(wide, GENERIC_READ, sharing, NULL, OPEN_EXISTING,
+                                      FILE_FLAG_BACKUP_SEMANTICS, NULL);
     if (handle == INVALID_HANDLE_VALUE)
         return fail_with_last_error(err, "open");
 

@@ -9,7 +9,7 @@ static bool lies_below_config(const char *real_path)
 {
     kei_path above;
     kei_path config;
-    for (kei_path_parent(&above, real_path); strlen(above.text) > 1;
+    for (kei_path_parent(&above, real_path); above.text[kei_path_root_length(above.text)];
          kei_path_parent(&above, above.text)) {
         if (kei_file_stat(kei_path_join(&config, above.text, KEI_CONFIG_FILE), NULL) ==
             KEI_FILE_REGULAR)

@@ -255,7 +255,7 @@ static void take_candidate(void *context, const char *path)
 /* A root holds no link, so each `..` at the start of a path takes its last part off. */
 static const char *absolute_path(kei_path *out, const char *root, const char *path)
 {
-    kei_path_join(out, path[0] == '/' ? "" : root, "");
+    kei_path_join(out, kei_path_is_absolute(path) ? "" : root, "");
     for (; kei_starts_with(path, "../"); path += strlen("../"))
         kei_path_parent(out, out->text);
     return kei_path_join(out, out->text, strcmp(path, ".") == 0 ? "" : path);

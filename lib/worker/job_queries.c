@@ -300,7 +300,7 @@ void ke_job_depend_on_files(ke_job *job, ke_texts paths)
         return;
     kei_buffer list = { 0 };
     for (size_t i = 0; i < paths.count; i++) {
-        if (paths.items[i][0] == '/')
+        if (kei_path_is_absolute(paths.items[i]))
             kei_buffer_append(&list, paths.items[i], strlen(paths.items[i]) + 1);
         else
             ke_job_depend_on_file(job, paths.items[i]);

@@ -18,6 +18,7 @@ ke_status kei_workers_start(kei_workers *workers, const kei_registry *registry,
     if (status != KE_OK)
         return status;
     kei_pool_shared *shared = workers->shared = kei_spawner_shared(workers->spawner);
+    shared->cookers = kei_registry_fingerprint(registry);
     shared->slot_count = capacity.cores;
     shared->cores = share_with_make && kei_jobserver_join(&workers->jobserver) ? 1 : capacity.cores;
     /* The rest is for the oldest job, for libraries' own memory, and for the pipeline. */

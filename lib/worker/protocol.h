@@ -47,6 +47,7 @@ typedef struct kei_worker_slot {
 
 /* In memory that the pipeline and all its workers share, so it holds no pointer. */
 typedef struct kei_pool_shared {
+    ke_hash cookers; /* the fingerprint of the pipeline's registry */
     uint64_t memory; /* that all jobs but the oldest must fit in */
     unsigned slot_count;
     atomic_uint cores; /* that may be used now: fewer than the slots while Make has no token */

@@ -156,7 +156,15 @@ void kei_worker_main(const void *registry, void *shared, kei_ipc_channel parent)
 {
     kei_remote_forget_credentials();
     kei_ipc_message ipc = { 0 };
-    while (kei_ipc_receive(parent, &ipc) && ipc.file_count == 2)
+    const bool has_same_cookers =
+        kei_hash_equal(kei_registry_fingerprint(registry), ((kei_pool_shared *)shared)->cookers);
+    while (kei_ipc_receive(parent, &ipc) && ipc.file_count == 2) {
+        if (!has_same_cookers)
+            kei_job_abandon(
+                &(ke_job){ .parent = parent },
+                &(ke_error){ KE_ERR_ARGUMENT,
+                             .message = "ke_cook_main and ke_cook were given different cookers" });
         run_request(registry, shared, parent, &ipc);
+    }
     kei_buffer_free(&ipc.bytes);
 }

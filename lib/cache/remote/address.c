@@ -157,6 +157,7 @@ static ke_status read_file_url(const char *rest, kei_buffer *root, ke_error *err
     const char *path = local ? local : rest;
     if (*path != '/')
         return kei_fail(err, KE_ERR_CONFIG, "a file:// remote must be file:///ABSOLUTE/PATH");
+    path += kei_path_root_length(path + 1) > 1 && path[1] != '/'; /* file:///C:/cache */
     while (*path) {
         uint8_t byte = 0;
         const bool escaped = *path == '%' && path[1] && kei_hex_parse(path + 1, &byte, 1) && byte;

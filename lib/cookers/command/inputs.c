@@ -10,7 +10,7 @@
 #include <stdlib.h>
 
 /* Sharing no more than one of these with the tree does not put a file beside it. */
-#define COMMON_FOLDERS "/ /dev /dev/shm /mnt /opt /tmp /usr /usr/local /var /var/tmp"
+#define COMMON_FOLDERS "/dev /dev/shm /mnt /opt /tmp /usr /usr/local /var /var/tmp"
 
 typedef enum input_kind {
     INPUT_FILE,
@@ -65,6 +65,9 @@ static bool is_machine_state(const char *path)
 /* The way from the root to a path that moves with the checkout, or NULL. */
 static const char *relative_location(const kei_inputs *inputs, const char *path, bool is_relative)
 {
+    const size_t drive = kei_path_root_length(inputs->root);
+    if (kei_path_root_length(path) != drive || strncmp(path, inputs->root, drive) != 0)
+        return NULL;
     kei_arena *arena = kei_job_arena(inputs->job);
     const char *up = "";
     kei_path shared;
@@ -72,7 +75,8 @@ static const char *relative_location(const kei_inputs *inputs, const char *path,
          kei_path_parent(&shared, shared.text))
         up = kei_arena_format(arena, "../%s", up);
     const char *home = getenv("HOME");
-    const bool is_common = kei_word_index(COMMON_FOLDERS, shared.text) >= 0 ||
+    const bool is_common = !shared.text[drive] ||
+                           kei_word_index(COMMON_FOLDERS, shared.text) >= 0 ||
                            (home && kei_path_is_within(home, shared.text));
     if (*up && is_common && !is_relative)
         return NULL;
@@ -236,7 +240,7 @@ void kei_inputs_declare(kei_inputs *inputs, const char *path)
 {
     kei_path joined;
     kei_inputs_note(inputs, KEI_ACCESS_READ,
-                    kei_path_join(&joined, path[0] == '/' ? "" : inputs->root, path));
+                    kei_path_join(&joined, kei_path_is_absolute(path) ? "" : inputs->root, path));
 }
 
 void kei_inputs_declare_program(kei_inputs *inputs, const char *program)
@@ -332,7 +336,7 @@ void kei_inputs_record(const kei_inputs *inputs)
             ke_job_depend_on_program(inputs->job, input->location, home_of(inputs, input));
         else if (input->kind == INPUT_LISTING)
             ke_job_depend_on_listing(inputs->job, input->location);
-        else if (input->location[0] != '/' || input->is_near)
+        else if (!kei_path_is_absolute(input->location) || input->is_near)
             ke_job_depend_on_file(inputs->job, input->location);
         else
             distant[distant_count++] = input->location;

@@ -47,7 +47,7 @@ static void declare_argument(kei_inputs *inputs, const char *argument)
 {
     const char *path = path_in(argument);
     kei_path joined;
-    kei_path_join(&joined, path[0] == '/' ? "" : inputs->root, path);
+    kei_path_join(&joined, kei_path_is_absolute(path) ? "" : inputs->root, path);
     if (kei_file_stat(joined.text, NULL) == KEI_FILE_REGULAR)
         kei_inputs_declare(inputs, path);
 }

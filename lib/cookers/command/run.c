@@ -55,7 +55,7 @@ static ke_status locate_source(invocation *call)
     kei_path real;
     kei_route_follow(&real, path, NULL, NULL);
     call->source = kei_arena_string(call->arena, real.text);
-    call->root = root[0] ? root : "/";
+    call->root = kei_path_is_absolute(root) ? root : kei_arena_format(call->arena, "%s/", root);
     call->paths[INPUT] = kei_arena_format(call->arena, ".%s", path + strlen(root));
     return KE_OK;
 }

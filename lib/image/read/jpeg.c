@@ -81,7 +81,7 @@ static ke_status read_header(session *s, ke_bytes file, ke_error *err)
         return explain(s, err);
 
     jpeg_create_decompress(&s->jpeg);
-    jpeg_mem_src(&s->jpeg, file.data, file.size);
+    jpeg_mem_src(&s->jpeg, file.data, (unsigned long)file.size);
     jpeg_save_markers(&s->jpeg, JPEG_APP0 + 1, UINT16_MAX);
     jpeg_save_markers(&s->jpeg, JPEG_APP0 + 2, UINT16_MAX);
     jpeg_read_header(&s->jpeg, TRUE);

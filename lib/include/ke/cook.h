@@ -10,7 +10,8 @@
  * Link the pkg-config module ke-cook.
  *
  * ke_cook forks its workers from the calling process, so call it before you start threads that
- * could hold a lock which a cooker needs. */
+ * could hold a lock which a cooker needs. On Windows it runs the program again: see ke_cook_main.
+ */
 #ifndef KE_COOK_H
 #define KE_COOK_H
 
@@ -67,6 +68,11 @@ typedef struct ke_cook_summary {
     uint64_t copied;   /* of the cooked: those that are shipped untouched */
     uint64_t reserved[14];
 } ke_cook_summary;
+
+/* On Windows a worker is your own program, run again. Call this at the start of main, with the
+ * cookers that you will give ke_cook, in the same order. In a worker it never returns, so a cooker
+ * sees only what was set up before it. Other systems do not need it, and there it does nothing. */
+KE_API void ke_cook_main(const ke_cooker *const *cookers, size_t cooker_count);
 
 /* Cooks a tree and publishes its manifest. KE_ERR_ASSET means that some sources failed and the
  * rest were published; KE_ERR_CONFIG, that nothing was done. `summary` may be NULL. */

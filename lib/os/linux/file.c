@@ -16,16 +16,6 @@ int64_t kei_coarse_clock(void)
     return now.tv_sec * KEI_SECOND + now.tv_nsec;
 }
 
-int64_t kei_file_clock(void)
-{
-    kei_file file = { 0 };
-    kei_stamp stamp = { 0 };
-    if (kei_file_create_in_memory(&file, NULL) == KE_OK)
-        kei_file_stamp(&file, &stamp, NULL);
-    kei_file_close(&file, NULL);
-    return stamp.changed;
-}
-
 ke_status kei_file_create_in_memory(kei_file *file, ke_error *err)
 {
     return kei_file_adopt(file, memfd_create("ke-assets", MFD_CLOEXEC), "(memory)", "make a file",

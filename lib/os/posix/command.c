@@ -177,16 +177,6 @@ static ke_status start(launch *self, ke_error *err)
 
 /* Waiting for it ------------------------------------------------------------------------------ */
 
-static void keep_tail(kei_buffer *messages, const char *text, size_t size)
-{
-    kei_buffer_append(messages, text, size);
-    if (messages->size > KEI_COMMAND_MESSAGE_LIMIT) {
-        const size_t excess = messages->size - KEI_COMMAND_MESSAGE_LIMIT;
-        memmove(messages->data, messages->data + excess, KEI_COMMAND_MESSAGE_LIMIT);
-        messages->size = KEI_COMMAND_MESSAGE_LIMIT;
-    }
-}
-
 static bool has_ended(pid_t child)
 {
     siginfo_t info = { 0 };
@@ -206,7 +196,7 @@ static void collect_messages(void *context)
         if (size == 0)
             return;
         if (size > 0)
-            keep_tail(self->command->messages, piece, (size_t)size);
+            kei_command_keep_tail(self->command->messages, piece, (size_t)size);
     }
 }
 
@@ -292,4 +282,11 @@ ke_status kei_command_run(const kei_command *command, ke_error *err)
         status = run_with_input(command, kei_descriptor(input.handle), err);
     kei_file_close(&input, NULL);
     return status;
+}
+
+ke_status kei_command_run_script(const kei_command *command, const char *script, ke_error *err)
+{
+    kei_command shell = *command;
+    shell.arguments = (const char *const[]){ "/bin/sh", "-c", script, NULL };
+    return kei_command_run(&shell, err);
 }

@@ -11,8 +11,10 @@
 
 static void (*_Atomic interrupt_handler)(void);
 
-void kei_console_start(void)
+void kei_console_start(int *count, char ***words) /* NOLINT(readability-non-const-parameter) */
 {
+    (void)count;
+    (void)words;
     /* Where a launcher closed one of them, the next file that we open would get our messages. */
     for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO; descriptor++) {
         if (fcntl(descriptor, F_GETFD) < 0)

@@ -53,26 +53,6 @@ kei_file_kind kei_file_stat_in(const kei_file *folder, const char *path, kei_sta
     return describe(fstatat(start, path, &status, AT_SYMLINK_NOFOLLOW), &status, stamp);
 }
 
-bool kei_stamp_stabilise(const kei_stamp *stamp)
-{
-    /* Round times suggest a file system that keeps only those: FAT counts in two seconds, exFAT
-     * in hundredths. The others take their times from the kernel's coarse clock. */
-    int64_t tick = 0;
-    if (stamp->changed % KEI_SECOND == 0)
-        tick = 2 * KEI_SECOND;
-    else if (stamp->changed % (10 * KEI_MILLISECOND) == 0)
-        tick = 10 * KEI_MILLISECOND;
-
-    for (;;) {
-        const int64_t age = kei_coarse_clock() - stamp->changed;
-        if (age > tick)
-            return true;
-        if (tick - age > 25 * KEI_MILLISECOND)
-            return false;
-        kei_sleep(KEI_MILLISECOND / 2);
-    }
-}
-
 ke_status kei_file_open(kei_file *file, const char *path, kei_stamp *stamp, ke_error *err)
 {
     const int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);

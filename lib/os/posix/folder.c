@@ -43,16 +43,6 @@ ke_status kei_folder_open(kei_file *folder, const char *path, ke_error *err)
     return kei_file_adopt(folder, descriptor, path, "open the folder", err);
 }
 
-ke_status kei_folder_list(const char *path, kei_folder_visitor *visit, void *context, ke_error *err)
-{
-    kei_file folder;
-    ke_status status = kei_folder_open(&folder, path, err);
-    if (status == KE_OK)
-        status = kei_folder_list_open(&folder, visit, context, err);
-    kei_file_close(&folder, NULL);
-    return status;
-}
-
 ke_status kei_folder_sync_names(const char *path, ke_error *err)
 {
     kei_file folder;

@@ -3,6 +3,7 @@
 
 #include "runtime/bytes.h"
 
+#include <stdlib.h>
 #include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
@@ -14,6 +15,18 @@ static void set_soft_limit(int resource, uint64_t value)
         return;
     limit.rlim_cur = KEI_MIN(value, limit.rlim_max);
     setrlimit(resource, &limit);
+}
+
+/* Workers are forked, and so never pass through main. */
+bool kei_process_is_worker(void)
+{
+    return false;
+}
+
+void kei_process_serve(const kei_spawner_desc *desc)
+{
+    (void)desc;
+    abort();
 }
 
 void kei_process_limit(uint64_t cpu_seconds, uint64_t memory)

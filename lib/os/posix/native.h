@@ -47,9 +47,6 @@ void kei_shared_memory_free(void *memory, size_t size);
 
 /* Supplied by each system --------------------------------------------------------------------- */
 
-/* The time that a file's stamp would get now. */
-int64_t kei_coarse_clock(void);
-
 void kei_close_descriptors_from(int first);
 
 /* In a forked child: drops what its parent had yet to print. */

@@ -6,6 +6,16 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+size_t kei_path_root_length(const char *path)
+{
+    return path[0] == '/';
+}
+
+void kei_path_normalise(char *path) /* NOLINT(readability-non-const-parameter) */
+{
+    (void)path;
+}
+
 ke_status kei_path_resolve(kei_path *out, const char *path, ke_error *err)
 {
     return realpath(path, out->text) ? KE_OK : kei_fail_errno(err, path, "find it");

@@ -52,3 +52,8 @@ void kei_call_ignoring_broken_pipes(void (*call)(void *context), void *context)
     sigtimedwait(&broken_pipe, NULL, &(struct timespec){ 0 });
     pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
+
+FILE *kei_open_null_stream(void)
+{
+    return fopen("/dev/null", "we");
+}

@@ -1,5 +1,6 @@
 /* Qhull adds the furthest point first, so stopping it early leaves the points that matter most. */
 #include "cookers/model/collision/hull.h"
+#include "os/system.h"
 
 #include <libqhull_r/libqhull_r.h>
 #include <stdio.h>
@@ -44,8 +45,7 @@ static uint32_t run_qhull(kei_arena *arena, const kei_vec3 *points, uint32_t cou
     const size_t room = 6 * (size_t)vertex_limit;
     *indices = KEI_NEW(arena, uint32_t, room);
     qhT *qh = KEI_NEW(arena, qhT, 1);
-    char unread[1];
-    FILE *messages = fmemopen(unread, sizeof unread, "w");
+    FILE *messages = kei_open_null_stream();
     qh_zero(qh, messages);
     int status = qh_new_qhull(qh, 3, (int)count, coordinates, False, options, NULL, messages);
     uint32_t written = 0;

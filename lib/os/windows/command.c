@@ -1,0 +1,295 @@
+#include "os/command.h"
+
+#include "os/windows/launch.h"
+#include "os/windows/quote.h"
+#include "runtime/bytes.h"
+#include "runtime/error.h"
+
+#include <stdlib.h>
+#include <strings.h>
+
+enum {
+    POLL_MILLISECONDS = 10,
+    PIPE_SIZE = 64 << 10,
+};
+
+/* Finding a program --------------------------------------------------------------------------- */
+
+static const char *const extensions[] = { ".com", ".exe", ".bat", ".cmd" };
+
+static bool has_extension(const char *path, const char *extension)
+{
+    const char *dot = strrchr(path, '.');
+    return dot && strcasecmp(dot, extension) == 0;
+}
+
+static bool has_program_extension(const char *path)
+{
+    for (size_t i = 0; i < KEI_COUNT(extensions); i++) {
+        if (has_extension(path, extensions[i]))
+            return true;
+    }
+    return false;
+}
+
+const char *kei_search_path(void)
+{
+    const char *value = getenv("PATH");
+    return value ? value : "";
+}
+
+bool kei_is_program(const char *path)
+{
+    return has_program_extension(path) && kei_file_stat(path, NULL) == KEI_FILE_REGULAR;
+}
+
+/* Adds each extension to `path` in turn, unless it has one. */
+static bool complete(kei_path *path, void (*visit)(void *context, const char *path), void *context)
+{
+    const bool is_whole = has_program_extension(path->text);
+    const size_t length = strlen(path->text);
+    for (size_t i = 0; i < (is_whole ? 1 : KEI_COUNT(extensions)); i++) {
+        snprintf(path->text + length, sizeof path->text - length, "%s",
+                 is_whole ? "" : extensions[i]);
+        if (visit)
+            visit(context, path->text);
+        if (kei_is_program(path->text))
+            return true;
+    }
+    return false;
+}
+
+/* Unlike cmd.exe, it does not look in the working folder, which may hold anybody's files. */
+bool kei_program_find(kei_path *out, const char *name, const char *folder,
+                      void (*visit)(void *context, const char *path), void *context)
+{
+    for (const char *rest = kei_search_path(); *rest; rest += strspn(rest, ";")) {
+        const bool is_quoted = *rest == '"';
+        rest += is_quoted;
+        const size_t length = strcspn(rest, is_quoted ? "\"" : ";");
+        kei_path entry;
+        snprintf(entry.text, sizeof entry.text, "%.*s", (int)length, rest);
+        kei_path_normalise(entry.text);
+        rest += length + (rest[length] != '\0');
+        kei_path_join(out, kei_path_is_absolute(entry.text) ? "" : folder, entry.text);
+        kei_path_join(out, out->text, name);
+        if (length > 0 && complete(out, visit, context))
+            return true;
+    }
+    return false;
+}
+
+static bool locate(kei_path *out, const kei_command *command)
+{
+    const char *name = command->arguments[0];
+    const char *folder = command->folder ? command->folder : ".";
+    if (!strpbrk(name, "/\\"))
+        return kei_program_find(out, name, folder, NULL, NULL);
+    kei_path_join(out, kei_path_is_absolute(name) ? "" : folder, name);
+    return complete(out, NULL, NULL);
+}
+
+/* Starting it --------------------------------------------------------------------------------- */
+
+static bool is_set_in(const char *const *variables, const char *variable)
+{
+    const size_t length = strcspn(variable + 1, "=") + 2;
+    for (; variables && *variables; variables++) {
+        if (strncasecmp(*variables, variable, length) == 0)
+            return true;
+    }
+    return false;
+}
+
+static void append_ended(kei_buffer *out, const char *text)
+{
+    kei_append_wide(out, text);
+    kei_buffer_extend(out, sizeof(wchar_t));
+}
+
+static void merge_environment(kei_buffer *merged, const char *const *extra)
+{
+    wchar_t *block = GetEnvironmentStringsW();
+    for (const wchar_t *own = block; own && *own; own += wcslen(own) + 1) {
+        char *variable = kei_narrow_copy(own);
+        if (variable && !is_set_in(extra, variable))
+            append_ended(merged, variable);
+        free(variable);
+    }
+    FreeEnvironmentStringsW(block);
+    for (; extra && *extra; extra++) {
+        if (!is_set_in(extra + 1, *extra))
+            append_ended(merged, *extra);
+    }
+    kei_buffer_extend(merged, 2 * sizeof(wchar_t));
+}
+
+/* As other programs expect a path: absolute, with backslashes, and without \\?\. */
+static const char *spell_natively(kei_path *out, const char *path)
+{
+    kei_wide wide;
+    out->text[0] = '\0';
+    if (kei_widen_path(&wide, path))
+        kei_narrow_path(out, wide.text, -1);
+    for (char *slash = out->text; (slash = strchr(slash, '/'));)
+        *slash = '\\';
+    return out->text;
+}
+
+typedef struct program_line {
+    kei_path program;
+    kei_buffer text;
+} program_line;
+
+static HANDLE start(const kei_command *command, const program_line *line, kei_launch launch)
+{
+    kei_buffer text = { 0 };
+    kei_buffer environment = { 0 };
+    append_ended(&text, KEI_ITEMS(&line->text, const char));
+    merge_environment(&environment, command->environment);
+    kei_path native;
+    kei_wide program;
+    kei_wide folder;
+    launch.program = kei_widen(&program, spell_natively(&native, line->program.text));
+    launch.folder =
+        kei_widen(&folder, spell_natively(&native, command->folder ? command->folder : "."));
+    launch.line = KEI_ITEMS(&text, wchar_t);
+    launch.environment = KEI_ITEMS(&environment, wchar_t);
+    SetLastError(ERROR_NOT_ENOUGH_MEMORY);
+    HANDLE process = text.failed || environment.failed ? NULL : kei_launch_program(&launch);
+    const DWORD code = GetLastError();
+    kei_buffer_free(&text);
+    kei_buffer_free(&environment);
+    SetLastError(code);
+    return process;
+}
+
+/* Waiting for it ------------------------------------------------------------------------------ */
+
+/* One read of all that the pipe holds. False where there was nothing. */
+static bool collect_messages(HANDLE pipe, kei_buffer *messages)
+{
+    char piece[PIPE_SIZE];
+    DWORD size = 0;
+    if (!pipe || !PeekNamedPipe(pipe, NULL, 0, NULL, &size, NULL) || size == 0 ||
+        !ReadFile(pipe, piece, sizeof piece, &size, NULL))
+        return false;
+    kei_command_keep_tail(messages, piece, size);
+    return true;
+}
+
+static ke_status await(const kei_command *command, const char *name, HANDLE process, HANDLE job,
+                       HANDLE messages, ke_error *err)
+{
+    for (bool ended = false, is_busy = false; !ended;) {
+        ended = WaitForSingleObject(process, is_busy ? 0 : POLL_MILLISECONDS) != WAIT_TIMEOUT;
+        is_busy = collect_messages(messages, command->messages);
+        if (command->stop && *command->stop)
+            TerminateJobObject(job, EXIT_FAILURE);
+    }
+    DWORD code;
+    if (!GetExitCodeProcess(process, &code))
+        return kei_fail_last_error(err, name, "wait for it");
+    if (kei_crash_text(code))
+        return kei_fail(err, KE_ERR_ASSET, "%s crashed: %s (0x%lx)", name, kei_crash_text(code),
+                        code);
+    return code == 0 ? KE_OK : kei_fail(err, KE_ERR_ASSET, "%s exited with status %lu", name, code);
+}
+
+static ke_status run_with_input(const kei_command *command, const char *name,
+                                const program_line *line, HANDLE input, ke_error *err)
+{
+    HANDLE reading = NULL;
+    HANDLE writing = NULL;
+    if (command->messages && !CreatePipe(&reading, &writing, NULL, PIPE_SIZE))
+        return kei_fail_last_error(err, name, "run");
+    HANDLE errors = writing ? writing : GetStdHandle(STD_ERROR_HANDLE);
+    const kei_launch launch = {
+        .streams = { input, command->output ? command->output->handle : errors, errors },
+        .job = command->stop ? CreateJobObjectW(NULL, NULL) : NULL,
+    };
+    HANDLE process = start(command, line, launch);
+    kei_close_native(writing);
+    const ke_status status = process ? await(command, name, process, launch.job, reading, err)
+                                     : kei_fail_last_error(err, name, "run");
+    kei_close_native(process);
+    kei_close_native(launch.job);
+    kei_close_native(reading);
+    return status;
+}
+
+/* Frees the line. */
+static ke_status run(const kei_command *command, const char *name, program_line *line,
+                     ke_error *err)
+{
+    if (command->observer)
+        command->observer->blind_spot = "cannot be observed on Windows";
+    kei_buffer_extend(&line->text, 1);
+    kei_file input = { 0 };
+    ke_status status =
+        line->text.failed ? kei_fail_memory(err) : kei_file_create_in_memory(&input, err);
+    if (status == KE_OK)
+        status = kei_file_write(&input, command->input.data, command->input.size, err);
+    if (status == KE_OK) {
+        SetFilePointer(input.handle, 0, NULL, FILE_BEGIN);
+        status = run_with_input(command, name, line, input.handle, err);
+    }
+    kei_file_close(&input, NULL);
+    kei_buffer_free(&line->text);
+    return status;
+}
+
+/* What follows must end with a quote: /s takes off the outer pair, and leaves the rest alone. */
+static void start_shell_line(program_line *line)
+{
+    kei_wide system = { L"" };
+    GetSystemDirectoryW(system.text, KEI_COUNT(system.text));
+    kei_narrow_path(&line->program, system.text, -1);
+    kei_path_join(&line->program, line->program.text, "cmd.exe");
+    kei_buffer_text(&line->text, "cmd.exe /d /e:on /v:off /s /c \"");
+}
+
+ke_status kei_command_run_script(const kei_command *command, const char *script, ke_error *err)
+{
+    program_line line = { 0 };
+    start_shell_line(&line);
+    kei_buffer_format(&line.text, "%s\"", script);
+    return run(command, "cmd.exe", &line, err);
+}
+
+static ke_status run_batch_file(const kei_command *command, const char *path, ke_error *err)
+{
+    program_line line = { 0 };
+    start_shell_line(&line);
+    bool is_carried = kei_quote_batch_argument(&line.text, path);
+    for (const char *const *argument = command->arguments + 1; *argument; argument++) {
+        kei_buffer_text(&line.text, " ");
+        is_carried &= kei_quote_batch_argument(&line.text, *argument);
+    }
+    kei_buffer_text(&line.text, "\"");
+    if (is_carried)
+        return run(command, command->arguments[0], &line, err);
+    kei_buffer_free(&line.text);
+    return kei_fail(err, KE_ERR_ARGUMENT, "%s: cannot run: a batch file takes no line break",
+                    command->arguments[0]);
+}
+
+ke_status kei_command_run(const kei_command *command, ke_error *err)
+{
+    const char *name = command->arguments[0];
+    program_line line = { 0 };
+    if (!locate(&line.program, command)) {
+        SetLastError(ERROR_FILE_NOT_FOUND);
+        return kei_fail_last_error(err, name, "run");
+    }
+    kei_path native;
+    spell_natively(&native, line.program.text);
+    if (has_extension(native.text, ".bat") || has_extension(native.text, ".cmd"))
+        return run_batch_file(command, native.text, err);
+    kei_quote_argument(&line.text, native.text);
+    for (const char *const *argument = command->arguments + 1; *argument; argument++) {
+        kei_buffer_text(&line.text, " ");
+        kei_quote_argument(&line.text, *argument);
+    }
+    return run(command, name, &line, err);
+}
