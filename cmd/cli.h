@@ -122,9 +122,6 @@ int cli_usage_error(const cli_arguments *arguments, const char *format, ...) KE_
 int cli_fail(const cli_arguments *arguments, const ke_error *err);
 int cli_fail_memory(const cli_arguments *arguments);
 
-/* Takes "<path>: <cause>" apart, in place. The path is NULL where the text starts with none. */
-ke_message cli_message_of(ke_error *err);
-
 json_t *cli_message_json(const ke_message *message);
 
 /* Opens the JSON object that a command ends with: "ok", and all messages since the last

@@ -26,7 +26,7 @@ const cli_command *cli_command_named(const char *name)
 const cli_option *cli_option_at(const cli_command *command, size_t index)
 {
     const cli_option *tables[] = { command->options, command->shared_options, universal_options };
-    for (size_t t = 0; t < sizeof tables / sizeof *tables; t++) {
+    for (size_t t = 0; t < KEI_COUNT(tables); t++) {
         for (const cli_option *option = tables[t]; option && option->name; option++) {
             if (index-- == 0)
                 return option;

@@ -23,7 +23,7 @@ static int read_shard(cli_cooking *cooking)
         return cli_usage_error(cooking->arguments, "a shard's work is lost without --remote-write");
     static const char *const post_steps[] = { "mirror", "emit", "emit-split", "scan-code",
                                               "depfile" };
-    for (size_t i = 0; i < sizeof post_steps / sizeof *post_steps; i++) {
+    for (size_t i = 0; i < KEI_COUNT(post_steps); i++) {
         if (cli_has(cooking->arguments, post_steps[i]))
             return cli_usage_error(cooking->arguments,
                                    "a shard publishes nothing, so give --%s to the last cook",

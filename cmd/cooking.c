@@ -211,7 +211,7 @@ int cli_cooking_finish(cli_cooking *cooking, ke_status result, const ke_error *e
     int (*const post_steps[])(cli_cooking *) = { update_mirror, emit_code, save_trace,
                                                  cli_cooking_check_warnings };
     int status = result == KE_OK ? CLI_SUCCESS : CLI_FAILURE;
-    for (size_t i = 0; i < sizeof post_steps / sizeof *post_steps; i++) {
+    for (size_t i = 0; i < KEI_COUNT(post_steps); i++) {
         const int outcome = post_steps[i](cooking);
         status = outcome > status ? outcome : status;
     }

@@ -62,7 +62,7 @@ void cli_cooking_on_message(void *user, const ke_message *message)
 int cli_cooking_fail(cli_cooking *cooking, const ke_error *err)
 {
     ke_error copy = *err;
-    const ke_message message = cli_message_of(&copy);
+    const ke_message message = kei_message_of_error(&copy);
     cli_cooking_on_message(cooking, &message);
     return err->status == KE_ERR_CONFIG ? CLI_USAGE : CLI_FAILURE;
 }

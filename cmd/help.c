@@ -171,7 +171,7 @@ static int run_topic(const cli_arguments *arguments, const struct topic *topic, 
 
 int cli_run_topic(const cli_arguments *arguments, int count, char **words)
 {
-    for (size_t i = 0; i < sizeof topics / sizeof *topics; i++) {
+    for (size_t i = 0; i < KEI_COUNT(topics); i++) {
         if (kei_word_index(topics[i].words, words[0]) >= 0)
             return run_topic(arguments, &topics[i], count, words);
     }

@@ -85,26 +85,10 @@ int cli_usage_error(const cli_arguments *arguments, const char *format, ...)
     return CLI_USAGE;
 }
 
-ke_message cli_message_of(ke_error *err)
-{
-    ke_message message = { KE_SEVERITY_ERROR, NULL, err->line, err->column, err->message };
-    char *colon = strstr(err->message, ": ");
-    if (!colon)
-        return message;
-    /* Words with spaces between are a path only if they hold a slash or an extension. */
-    const size_t length = (size_t)(colon - err->message);
-    if (memchr(err->message, ' ', length) && strcspn(err->message, "/.") > length)
-        return message;
-    *colon = '\0';
-    message.path = err->message;
-    message.text = colon + 2;
-    return message;
-}
-
 int cli_fail(const cli_arguments *arguments, const ke_error *err)
 {
     ke_error copy = *err;
-    const ke_message message = cli_message_of(&copy);
+    const ke_message message = kei_message_of_error(&copy);
     cli_report(arguments, &message);
     stop_with(arguments, err->message);
     return err->status == KE_ERR_CONFIG || err->status == KE_ERR_ARGUMENT ? CLI_USAGE : CLI_FAILURE;

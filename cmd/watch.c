@@ -162,7 +162,7 @@ static int make_watch(watching *self)
     if (text && (!kei_parse_number(text, &debounce) || debounce < 0 || debounce > DEBOUNCE_LIMIT))
         return cli_usage_error(arguments, "--debounce takes 0 to %d milliseconds, not \"%s\"",
                                DEBOUNCE_LIMIT, text);
-    const kei_watch_options requests = {
+    const kei_watch_options desc = {
         .debounce = (int64_t)(debounce * KEI_MILLISECOND),
         .poll = cli_has(arguments, "poll"),
         .listen = cli_value(arguments, "listen"),
@@ -172,7 +172,7 @@ static int make_watch(watching *self)
         .listener = { on_round, on_reconfigured, on_cooked, on_removed, on_critical_ready,
                       on_finished, self },
     };
-    self->watch = kei_watch_new(&requests, &self->cooking.options);
+    self->watch = kei_watch_new(&desc, &self->cooking.options);
     return self->watch ? CLI_SUCCESS : cli_fail_memory(arguments);
 }
 
@@ -185,7 +185,7 @@ static bool await_mended_config(cli_cooking *cooking)
         cli_cooking_configure(cooking, &err);
     else if (kei_pipeline_open(&cooking->options, &cooking->pipeline, &err) == KE_OK)
         return true;
-    const char *path = cli_message_of(&err).path;
+    const char *path = kei_message_of_error(&err).path;
     kei_stamp broken;
     if (!path || !kei_ends_with(path, KEI_CONFIG_FILE) ||
         kei_file_stat(path, &broken) != KEI_FILE_REGULAR)

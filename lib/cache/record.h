@@ -18,8 +18,8 @@ typedef enum kei_query_kind {
     KEI_QUERY_POOLS,
     KEI_QUERY_FILE,
     KEI_QUERY_EXISTS,
-    KEI_QUERY_RESOLVE, /* name, UUID, use -> name, cooker; or "" and the fields of a kei_miss */
-    KEI_QUERY_TITLE,   /* title, extension, the file that asks -> the fields of a kei_titled */
+    KEI_QUERY_RESOLVE, /* name, UUID, use -> name, cooker; or "" and those of a ke_unresolved */
+    KEI_QUERY_TITLE,   /* title, extension, the file that asks -> those of a ke_title_match */
     /* These follow from the set of names alone: */
     KEI_QUERY_GLOB,
     KEI_QUERY_FIND_FILES,

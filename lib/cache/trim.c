@@ -149,11 +149,11 @@ typedef struct entry {
     char name[NAME_SIZE];
 } entry;
 
-typedef struct dirty_check {
+typedef struct trimmer {
     kei_file root;
     size_index size_index;
     kei_buffer *entries; /* where set, every bucket is listed into it */
-} dirty_check;
+} trimmer;
 
 static const bucket_kind *kind_of(size_t bucket)
 {
@@ -168,7 +168,7 @@ static const char *name_of(size_t bucket, char name[NAME_SIZE])
     return name;
 }
 
-static const char *path_of(const dirty_check *self, size_t bucket, kei_path *out)
+static const char *path_of(const trimmer *self, size_t bucket, kei_path *out)
 {
     char name[NAME_SIZE];
     return kei_path_join(out, self->root.path, name_of(bucket, name));
@@ -177,7 +177,7 @@ static const char *path_of(const dirty_check *self, size_t bucket, kei_path *out
 /* Measuring ----------------------------------------------------------------------------------- */
 
 typedef struct listing {
-    dirty_check *dirty_check;
+    trimmer *trimmer;
     uint32_t bucket;
     const char *folder;
     bucket_record record;
@@ -210,11 +210,11 @@ static void take_name(void *context, const char *name, kei_file_kind listed)
         return;
     snprintf(found.name, sizeof found.name, "%s", name);
     self->record.bytes += found.bytes;
-    if (self->dirty_check->entries)
-        KEI_PUSH(self->dirty_check->entries, found);
+    if (self->trimmer->entries)
+        KEI_PUSH(self->trimmer->entries, found);
 }
 
-static void measure_bucket(dirty_check *self, uint32_t bucket)
+static void measure_bucket(trimmer *self, uint32_t bucket)
 {
     bucket_record *record = &self->size_index.buckets[bucket];
     char name[NAME_SIZE];
@@ -227,7 +227,7 @@ static void measure_bucket(dirty_check *self, uint32_t bucket)
         return;
 
     kei_path path;
-    listing list = { .dirty_check = self,
+    listing list = { .trimmer = self,
                      .bucket = bucket,
                      .folder = path_of(self, bucket, &path) };
     if (kei_stamp_stabilise(&stamp))
@@ -237,7 +237,7 @@ static void measure_bucket(dirty_check *self, uint32_t bucket)
     *record = list.record;
 }
 
-static uint64_t measure(dirty_check *self)
+static uint64_t measure(trimmer *self)
 {
     uint64_t total = 0;
     for (uint32_t bucket = 0; bucket < BUCKET_COUNT; bucket++) {
@@ -247,28 +247,27 @@ static uint64_t measure(dirty_check *self)
     return total;
 }
 
-/* The size index ----------------------------------------------------------------------------------
- */
+/* The size index ------------------------------------------------------------------------------- */
 
-static uint64_t checksum_of(const size_index *book)
+static uint64_t checksum_of(const size_index *sizes)
 {
-    return XXH3_64bits(book->buckets, sizeof book->buckets);
+    return XXH3_64bits(sizes->buckets, sizeof sizes->buckets);
 }
 
-static void load_size_index(const char *path, size_index *book)
+static void load_size_index(const char *path, size_index *sizes)
 {
     kei_file file;
     if (kei_file_open(&file, path, NULL, NULL) != KE_OK ||
-        kei_file_read_at(&file, 0, book, sizeof *book, NULL) != KE_OK ||
-        book->checksum != checksum_of(book))
-        memset(book, 0, sizeof *book);
+        kei_file_read_at(&file, 0, sizes, sizeof *sizes, NULL) != KE_OK ||
+        sizes->checksum != checksum_of(sizes))
+        memset(sizes, 0, sizeof *sizes);
     kei_file_close(&file, NULL);
 }
 
-static ke_status save_size_index(const char *path, size_index *book, ke_error *err)
+static ke_status save_size_index(const char *path, size_index *sizes, ke_error *err)
 {
-    book->checksum = checksum_of(book);
-    return kei_file_save(path, (ke_bytes){ (const uint8_t *)book, sizeof *book }, err);
+    sizes->checksum = checksum_of(sizes);
+    return kei_file_save(path, (ke_bytes){ (const uint8_t *)sizes, sizeof *sizes }, err);
 }
 
 /* Evicting ------------------------------------------------------------------------------------ */
@@ -281,14 +280,14 @@ static int compare_uses(const void *first, const void *second)
                               : strcmp(a->name, b->name);
 }
 
-static bool evict(const dirty_check *self, const entry *victim)
+static bool evict(const trimmer *self, const entry *victim)
 {
     kei_path path;
     kei_path_join(&path, path_of(self, victim->bucket, &path), victim->name);
     return kind_of(victim->bucket)->evict(path.text, victim->used);
 }
 
-static void shrink(dirty_check *self, uint64_t goal)
+static void shrink(trimmer *self, uint64_t goal)
 {
     kei_buffer list = { 0 };
     self->entries = &list;
@@ -307,7 +306,7 @@ static void shrink(dirty_check *self, uint64_t goal)
 
 /* One process at a time, or each would remove the whole excess. A fifth is left free, so that the
  * next runs need not list everything again. */
-static void shrink_in_turn(dirty_check *self, uint64_t limit)
+static void shrink_in_turn(trimmer *self, uint64_t limit)
 {
     kei_path marker;
     kei_file lock;
@@ -328,7 +327,7 @@ ke_status kei_cache_trim(const char *folder, ke_error *err)
                         "KE_ASSETS_CACHE_LIMIT takes a size such as 20G, or 0 for no limit, not "
                         "\"%.100s\"",
                         text);
-    dirty_check self = { 0 };
+    trimmer self = { 0 };
     if (limit == 0 || kei_folder_open(&self.root, folder, NULL) != KE_OK)
         return KE_OK;
     kei_path path;

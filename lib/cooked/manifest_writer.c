@@ -196,7 +196,7 @@ static void add_asset(kei_hasher *hasher, const kei_asset *asset)
     kei_hasher_add(hasher, asset->meta.data, asset->meta.size);
     const char *const texts[] = { asset->type, asset->extension, asset->source, asset->info,
                                   asset->locale };
-    for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
+    for (size_t i = 0; i < KEI_COUNT(texts); i++)
         add_text(hasher, texts[i]);
     for (size_t i = 0; i < asset->dependency_count; i++) {
         const uint64_t dependency[] = { asset->dependencies[i].id, asset->dependencies[i].load };

@@ -109,14 +109,6 @@ static bool is_watched(const kei_cooked_folder *output)
     return status == KE_ERR_BUSY;
 }
 
-static void remove_temp_file(void *folder, const char *name, kei_file_kind kind)
-{
-    (void)kind;
-    kei_path path;
-    if (kei_starts_with(name, KEI_TEMP_FILE_PREFIX))
-        kei_file_remove(kei_path_join(&path, folder, name), NULL);
-}
-
 ke_status kei_cooked_folder_claim(kei_cooked_folder *output, const kei_config *config,
                                   kei_messages *notes, ke_error *err)
 {
@@ -129,7 +121,7 @@ ke_status kei_cooked_folder_claim(kei_cooked_folder *output, const kei_config *c
     if (status != KE_OK)
         return status;
     output->is_watched = !output->is_for_watch && is_watched(output);
-    kei_folder_list(output->path.text, remove_temp_file, output->path.text, NULL);
+    kei_folder_remove_temp_files(output->path.text);
     return KE_OK;
 }
 

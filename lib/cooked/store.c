@@ -134,17 +134,6 @@ static bool has_saved_stamp(const slot *place)
     return saved && kei_stamp_equal(&saved->stamp, &place->output.stamp);
 }
 
-static bool has_right_bytes(const slot *place, const char *path)
-{
-    kei_file file;
-    ke_hash hash;
-    const bool right = kei_file_open(&file, path, NULL, NULL) == KE_OK &&
-                       kei_file_hash(&file, place->output.stamp.size, NULL, &hash, NULL) == KE_OK &&
-                       kei_hash_equal(hash, place->output.hash);
-    kei_file_close(&file, NULL);
-    return right;
-}
-
 static bool is_good_on_disk(slot *place)
 {
     kei_path path;
@@ -152,7 +141,7 @@ static bool is_good_on_disk(slot *place)
         return false;
     if (has_saved_stamp(place))
         return remember(place);
-    if (!has_right_bytes(place, path.text))
+    if (!kei_file_has_hash(path.text, place->output.hash))
         return false;
     /* The run that wrote it may have ended before it synced. */
     kei_sync_list_add_named(&place->store->unsynced, path.text);

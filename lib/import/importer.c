@@ -75,21 +75,13 @@ void kei_import_report_fault(const kei_importer *self, const char *path, kei_imp
     kei_say(self->messages, at, "%s", fault.cause);
 }
 
-static void remove_if_temp_file(void *folder, const char *name, kei_file_kind kind)
-{
-    (void)kind;
-    kei_path path;
-    if (kei_starts_with(name, KEI_TEMP_FILE_PREFIX))
-        kei_file_remove(kei_path_join(&path, folder, name), NULL);
-}
-
 void kei_import_sweep_beside(kei_importer *self, const char *path)
 {
     kei_path folder;
     kei_path_parent(&folder, path);
     if (!self->request->dry_run &&
         kei_table_add(&self->swept, kei_name_id(folder.text), 0) == KEI_ABSENT)
-        kei_folder_list(folder.text, remove_if_temp_file, folder.text, NULL);
+        kei_folder_remove_temp_files(folder.text);
 }
 
 void kei_import_hash(const kei_importer *self, kei_import_source *source, const kei_stamp *stamp)
@@ -103,10 +95,6 @@ void kei_import_hash(const kei_importer *self, kei_import_source *source, const 
     if (!kei_stamp_stabilise(stamp))
         source->stamp.changed = 0; /* so that the next run reads it again */
     kei_path path;
-    kei_file file;
-    if (kei_file_open(&file, kei_tree_real_path(&self->tree, source->file, &path), NULL, NULL) !=
-            KE_OK ||
-        kei_file_hash(&file, stamp->size, NULL, &source->hash, NULL) != KE_OK)
+    if (!kei_file_hash_whole(kei_tree_real_path(&self->tree, source->file, &path), &source->hash))
         source->stamp = (kei_stamp){ 0 };
-    kei_file_close(&file, NULL);
 }

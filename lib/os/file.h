@@ -130,6 +130,10 @@ bool kei_files_are_equal(const char *a, const char *b);
 ke_status kei_file_hash(const kei_file *file, uint64_t size, const kei_file *copy, ke_hash *out,
                         ke_error *err);
 
+/* The same for all of the file at `path`. False where it cannot be read. */
+bool kei_file_hash_whole(const char *path, ke_hash *out);
+bool kei_file_has_hash(const char *path, ke_hash hash);
+
 ke_status kei_file_rename(const char *from, const char *to, ke_error *err);
 
 /* A hard link. KE_ERR_UNSUPPORTED where the file system makes none, or none for this file. */

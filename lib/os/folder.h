@@ -24,6 +24,9 @@ ke_status kei_folder_sync_names(const char *path, ke_error *err);
 /* Removes a folder only if it is empty. */
 void kei_folder_prune(const char *path);
 
+/* Removes the temporary files that a killed run left there. No other run may be writing it. */
+void kei_folder_remove_temp_files(const char *path);
+
 /* Makes a private folder in the system's place for temporary files. */
 ke_status kei_folder_make_temporary(kei_path *out, ke_error *err);
 

@@ -84,3 +84,19 @@ ke_status kei_file_hash(const kei_file *file, uint64_t size, const kei_file *cop
     *out = kei_hasher_result(&hasher);
     return status;
 }
+
+bool kei_file_hash_whole(const char *path, ke_hash *out)
+{
+    kei_file file;
+    kei_stamp stamp;
+    const bool readable = kei_file_open(&file, path, &stamp, NULL) == KE_OK &&
+                          kei_file_hash(&file, stamp.size, NULL, out, NULL) == KE_OK;
+    kei_file_close(&file, NULL);
+    return readable;
+}
+
+bool kei_file_has_hash(const char *path, ke_hash hash)
+{
+    ke_hash found;
+    return kei_file_hash_whole(path, &found) && kei_hash_equal(found, hash);
+}

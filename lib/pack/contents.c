@@ -10,25 +10,25 @@
 
 #include <string.h>
 
-typedef struct survey {
+typedef struct listing {
     kei_arena *arena;
     const char *folder;
     kei_folder_contents *found;
-} survey;
+} listing;
 
-static void survey_file(void *context, const char *name, kei_file_kind kind)
+static void note_file(void *context, const char *name, kei_file_kind kind)
 {
-    const survey *s = context;
-    kei_folder_contents *found = s->found;
+    const listing *self = context;
+    kei_folder_contents *found = self->found;
     found->cooked |= strcmp(name, KEI_MANIFEST_FILE) == 0 || strcmp(name, KEB_CATALOG_FILE) == 0;
     if (name[0] == '.' || kind == KEI_FILE_FOLDER || !kei_ends_with(name, KEB_SUFFIX))
         return;
     kei_path path;
     const size_t count = found->bundle_count + found->patch_count;
-    found->bundles = kei_arena_grow(s->arena, found->bundles, count, sizeof *found->bundles);
-    if (s->arena->failed)
+    found->bundles = kei_arena_grow(self->arena, found->bundles, count, sizeof *found->bundles);
+    if (self->arena->failed)
         return;
-    found->bundles[count] = kei_arena_string(s->arena, kei_path_join(&path, s->folder, name));
+    found->bundles[count] = kei_arena_string(self->arena, kei_path_join(&path, self->folder, name));
     if (kei_ends_with(name, KEB_PATCH_SUFFIX))
         found->patch_count++;
     else
@@ -47,8 +47,8 @@ ke_status kei_folder_review(kei_arena *arena, const char *folder, kei_folder_con
                             ke_error *err)
 {
     *out = (kei_folder_contents){ 0 };
-    survey s = { arena, folder, out };
-    const ke_status status = kei_folder_list(folder, survey_file, &s, err);
+    listing self = { arena, folder, out };
+    const ke_status status = kei_folder_list(folder, note_file, &self, err);
     if (status != KE_OK)
         return status;
     if (arena->failed)

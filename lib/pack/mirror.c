@@ -21,17 +21,6 @@ typedef struct mirror {
     ke_error *err;
 } mirror;
 
-static bool file_has_hash(const char *path, ke_hash hash)
-{
-    kei_file file;
-    kei_stamp stamp;
-    ke_hash found;
-    const bool readable = kei_file_open(&file, path, &stamp, NULL) == KE_OK &&
-                          kei_file_hash(&file, stamp.size, NULL, &found, NULL) == KE_OK;
-    kei_file_close(&file, NULL);
-    return readable && kei_hash_equal(found, hash);
-}
-
 /* Decides whether an asset's file must be written. */
 static ke_status examine(mirror *self, uint32_t asset)
 {
@@ -46,7 +35,7 @@ static ke_status examine(mirror *self, uint32_t asset)
     kei_stamp stamp;
     const kei_file_kind kind = kei_file_stat(path.text, &stamp);
     if (kind == KEI_FILE_REGULAR && stamp.size == self->cooked->assets[asset].size &&
-        file_has_hash(path.text, line->key))
+        kei_file_has_hash(path.text, line->key))
         return KE_OK;
     if (!known && kind != KEI_FILE_MISSING && kind != KEI_FILE_FOLDER)
         return kei_fail(self->err, KE_ERR_BUSY,
@@ -63,7 +52,7 @@ static ke_status remove_file(const mirror *self, const kei_written_file *line)
     kei_path path;
     kei_path_join(&path, self->folder, line->name);
     if (!kei_written_files_vouches(line, line->key, path.text) &&
-        !file_has_hash(path.text, line->key))
+        !kei_file_has_hash(path.text, line->key))
         return KE_OK;
     const ke_status status = kei_file_remove(path.text, self->err);
     for (const char *slash = line->name; (slash = strchr(slash, '/')) != NULL; slash++)
@@ -100,22 +89,13 @@ static ke_status write_file(const mirror *self, uint32_t asset)
     return status;
 }
 
-static void remove_if_temp_file(void *context, const char *name, kei_file_kind kind)
-{
-    (void)kind;
-    const mirror *self = context;
-    kei_path path;
-    if (kei_starts_with(name, KEI_TEMP_FILE_PREFIX))
-        kei_file_remove(kei_path_join(&path, self->folder, name), NULL);
-}
-
 /* The list of written files learns of new files before they appear, so that none is forgotten after
  * a crash. */
 static ke_status apply_changes(mirror *self)
 {
     ke_status status = KE_OK;
     if (self->pending.size > 0) {
-        kei_folder_list(self->folder, remove_if_temp_file, self, NULL);
+        kei_folder_remove_temp_files(self->folder);
         status = kei_written_files_save(&self->earlier, &self->wanted,
                                         self->written_files_path.text, self->err);
     }

@@ -14,19 +14,19 @@ typedef struct kei_written_file {
     kei_stamp stamp;  /* zero while the file is about to be written */
 } kei_written_file;
 
-/* A zeroed list of written files is empty. */
+/* A zeroed list is empty. */
 typedef struct kei_written_files {
     kei_buffer lines;
     kei_table by_name;
 } kei_written_files;
 
-/* A list of written files that is missing or damaged is empty. The names live in `arena`. */
+/* One that is missing or damaged is empty. The names live in `arena`. */
 void kei_written_files_load(kei_written_files *written, kei_arena *arena, const char *path);
 
 /* The line lives until the next is added. */
 kei_written_file *kei_written_files_find(const kei_written_files *written, const char *name);
 
-/* Does nothing where the list of written files has that name. The name is not copied. */
+/* Does nothing where the list has that name. The name is not copied. */
 void kei_written_files_add(kei_written_files *written, const kei_written_file *line);
 
 static inline size_t kei_written_files_count(const kei_written_files *written)

@@ -46,7 +46,7 @@ static ke_status on_interrupt(void *user)
  * If it then changes, the result or the crash counts for nothing. */
 static ke_status request_for_file(const kei_scheduler *scheduler, const kei_job *job,
                                   kei_job_request *request, const kei_file *entry,
-                                  const kei_client *client, ke_error *err)
+                                  const kei_requester *requester, ke_error *err)
 {
     kei_graph *graph = job->thread->graph;
     kei_reading reading;
@@ -55,7 +55,7 @@ static ke_status request_for_file(const kei_scheduler *scheduler, const kei_job 
         return status;
     request->map_source =
         job->source.size >= SMALLEST_MAPPED && kei_reading_holds(&reading, job->source.hash);
-    status = kei_workers_run(scheduler->workers, request, &reading.file, entry, client, err);
+    status = kei_workers_run(scheduler->workers, request, &reading.file, entry, requester, err);
     if (request->map_source && !kei_reading_holds(&reading, job->source.hash)) {
         kei_contents_forget(graph->sources, job->task->file);
         status = kei_fail(err, KE_ERR_STALE, KEI_KEPT_CHANGING);
@@ -82,7 +82,7 @@ static ke_status request_job(const kei_scheduler *scheduler, const kei_job *job,
     memcpy(request.values, job->values, sizeof request.values);
     const kei_content *content = kei_content_of(graph->sources, job->task->file);
     visit self = { job, content, content->generation };
-    const kei_client client = {
+    const kei_requester requester = {
         .result = on_query,
         .interrupted = on_interrupt,
         .changed = on_changed,
@@ -91,8 +91,8 @@ static ke_status request_job(const kei_scheduler *scheduler, const kei_job *job,
     };
     if (job->parent)
         return kei_workers_run(scheduler->workers, &request, &job->parent_entry->file, entry,
-                               &client, err);
-    return request_for_file(scheduler, job, &request, entry, &client, err);
+                               &requester, err);
+    return request_for_file(scheduler, job, &request, entry, &requester, err);
 }
 
 /* A cache that is full or cannot be written should not stop the cook, so the job is then done

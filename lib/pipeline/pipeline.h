@@ -91,8 +91,8 @@ bool kei_pipeline_hear(kei_pipeline *pipeline, const kei_file_changes *changes);
 
 /* These three may be called from any thread, but not from the listener. */
 
-/* Moves an asset and what it needs to the front of the run in progress, or else of the next.
- * `name` may be NULL, and `id` must then be that of a source's main product. */
+/* Moves an asset and what it needs to the front of each run, until one ends without being
+ * cancelled. `name` may be NULL, and `id` must then be that of a source's main product. */
 void kei_pipeline_promote(kei_pipeline *pipeline, ke_id id, const char *name);
 
 /* Says that a file has changed again: a job that is cooking it starts over. */

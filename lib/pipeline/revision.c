@@ -67,8 +67,7 @@ static bool analyses_alike(const revising *self, kei_thread_context *thread, kei
     return kei_hash_equal(before, kei_task_outline(task, KEI_PHASE_ANALYSE));
 }
 
-/* A recalled plan has not woken its dormant tasks, since that takes every product's dependencies.
- */
+/* A recalled plan has woken no dormant task, since that takes every product's dependencies. */
 static void reopen(void *context, size_t index, unsigned thread_index)
 {
     revising *self = context;

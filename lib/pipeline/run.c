@@ -324,11 +324,14 @@ ke_status kei_pipeline_run(kei_pipeline *pipeline, ke_cook_summary *summary, ke_
     *summary = (ke_cook_summary){ 0 };
     kei_heard *heard = &pipeline->heard;
     heard->has_gaps |= !heard->is_current;
+    kei_promotions_rewind(&pipeline->promotions);
     const bool is_revised = kei_pipeline_has_heard_all(pipeline) &&
                             pipeline->published->revision.kept == KEI_KEPT_BUILD;
     const ke_status status =
         is_revised ? finish_revision(pipeline, summary, err) : run_afresh(pipeline, summary, err);
     heard->is_current = false;
+    if (status != KE_ERR_CANCELLED)
+        kei_promotions_clear(&pipeline->promotions);
     if (status != KE_OK)
         return status;
     note_published(pipeline);

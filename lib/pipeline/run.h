@@ -1,5 +1,4 @@
-/* An open pipeline and its runs. A stage that does not see these is given the parts that it needs.
- */
+/* An open pipeline and its runs. A stage that does not see these gets the parts that it needs. */
 #ifndef KE_PIPELINE_RUN_H
 #define KE_PIPELINE_RUN_H
 
@@ -66,9 +65,7 @@ void kei_run_publish(kei_pipeline *pipeline, kei_run *run);
 void kei_run_publish_revision(kei_pipeline *pipeline, kei_run *run,
                               const atomic_bool *listed_folders);
 
-/* watched.c: whether a watch has told of every change since the last publication, so that none need
- * be sought.
- */
+/* watched.c: whether a watch has told of every change since the last publication. */
 bool kei_pipeline_has_heard_all(const kei_pipeline *pipeline);
 
 #endif

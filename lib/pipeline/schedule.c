@@ -115,6 +115,22 @@ void kei_promotions_add(kei_promotions *promotions, ke_id id, const char *name)
     kei_mutex_unlock(&promotions->lock);
 }
 
+void kei_promotions_rewind(kei_promotions *promotions)
+{
+    kei_mutex_lock(&promotions->lock);
+    promotions->granted = 0;
+    promotions->any = true;
+    kei_mutex_unlock(&promotions->lock);
+}
+
+void kei_promotions_clear(kei_promotions *promotions)
+{
+    kei_mutex_lock(&promotions->lock);
+    promotions->granted = 0;
+    kei_buffer_free(&promotions->items);
+    kei_mutex_unlock(&promotions->lock);
+}
+
 static void grant_promotions(kei_scheduler *scheduler)
 {
     const kei_graph *graph = scheduler->graph;
@@ -122,12 +138,14 @@ static void grant_promotions(kei_scheduler *scheduler)
     if (!atomic_exchange(&promotions->any, false))
         return;
     kei_mutex_lock(&promotions->lock);
-    for (kei_reader in = kei_reader_from(kei_buffer_bytes(&promotions->items)); in.left > 0;) {
+    kei_reader in = kei_reader_from(kei_buffer_bytes(&promotions->items));
+    kei_read_bytes(&in, promotions->granted);
+    while (in.left > 0) {
         const ke_id id = kei_read_u64(&in);
         const char *name = kei_take_optional_string(&in);
         urge(scheduler, name ? kei_task_making(graph, name) : kei_task_with_id(graph, id));
     }
-    kei_buffer_free(&promotions->items);
+    promotions->granted = promotions->items.size;
     kei_mutex_unlock(&promotions->lock);
 }
 

@@ -8,14 +8,18 @@
 #include "graph/shard.h"
 #include "worker/pool.h"
 
-/* The assets that a game is waiting for. Any thread may add to them. Initialise `lock`. */
+/* The assets that a game is waiting for. Any thread may add to them, and they are kept until a run
+ * ends without being cancelled. Initialise `lock`. */
 typedef struct kei_promotions {
     kei_mutex lock;
     kei_buffer items; /* an id and a name for each */
-    atomic_bool any;
+    size_t granted;   /* bytes of those, in this run */
+    atomic_bool any;  /* beyond that */
 } kei_promotions;
 
 void kei_promotions_add(kei_promotions *promotions, ke_id id, const char *name);
+void kei_promotions_rewind(kei_promotions *promotions);
+void kei_promotions_clear(kei_promotions *promotions);
 
 typedef struct kei_queue {
     kei_mutex lock;

@@ -22,4 +22,7 @@ void kei_say(kei_messages *messages, ke_message about, const char *format, ...) 
 /* Tells a failure as an error about `path`, which its message may start with. */
 void kei_say_failure(kei_messages *messages, const char *path, const ke_error *err);
 
+/* Takes "<path>: <cause>" apart, in place. The path is NULL where the text starts with none. */
+ke_message kei_message_of_error(ke_error *err);
+
 #endif

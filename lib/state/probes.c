@@ -169,11 +169,7 @@ typedef struct inquiry {
 static ke_hash hash_contents(const kei_probe *probe)
 {
     ke_hash hash = { { 0 } };
-    kei_file file;
-    if (kei_file_open(&file, probe->path, NULL, NULL) == KE_OK) {
-        kei_file_hash(&file, probe->stamp.size, NULL, &hash, NULL);
-        kei_file_close(&file, NULL);
-    }
+    kei_file_hash_whole(probe->path, &hash);
     return kei_is_program(probe->path) ? kei_hash_chain_text(hash, "executable") : hash;
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/name.h"
 #include "runtime/link/message.h"
+#include "cooked/index.h"
 #include "watch/compose.h"
 
 /* An asset's subject in the journal is its id. */
@@ -63,9 +64,6 @@ static const kel_asset *known(const kei_asset_events *events, ke_id id)
 
 static kel_asset fixed_part(const kei_asset *asset)
 {
-    const uint32_t flags = (asset->streamed ? KE_ENTRY_STREAMED : 0) |
-                           (asset->critical ? KE_ENTRY_CRITICAL : 0) |
-                           (asset->declared ? KE_ENTRY_DECLARED : 0);
     kel_asset fixed;
     kei_store_u64(fixed.id, asset->id);
     kei_store_u64(fixed.base_id, asset->base_id);
@@ -73,7 +71,7 @@ static kel_asset fixed_part(const kei_asset *asset)
     memcpy(fixed.hash, &asset->hash, sizeof fixed.hash);
     memcpy(fixed.uuid, &asset->uuid, sizeof fixed.uuid);
     kei_store_u32(fixed.sub_id, asset->sub_id);
-    kei_store_u32(fixed.flags, flags);
+    kei_store_u32(fixed.flags, kei_entry_flags_of(asset) & ~(uint32_t)KE_ENTRY_STALE);
     kei_store_u32(fixed.dependency_count, asset->dependency_count);
     kei_store_u32(fixed.meta_size, (uint32_t)asset->meta.size);
     return fixed;

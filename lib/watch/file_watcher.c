@@ -45,7 +45,7 @@ static void check_drives(kei_file_watcher *watcher)
     }
 }
 
-static void resurvey(kei_file_watcher *watcher)
+static void rescan(kei_file_watcher *watcher)
 {
     if (is_polling(watcher))
         return;
@@ -78,7 +78,7 @@ void kei_file_watcher_follow_config(kei_file_watcher *watcher, int64_t since)
 {
     const kei_config *config = watcher->scope.config;
     kei_tripwires *wires = &watcher->wires[KEI_WIRES_CONFIG];
-    resurvey(watcher);
+    rescan(watcher);
     kei_tripwires_free(wires);
     for (size_t i = 0; i < config->root_count; i++) {
         if (follow_root(wires, &config->roots[i], since))
@@ -137,7 +137,7 @@ void kei_file_watcher_start(kei_file_watcher *watcher, bool poll)
     watcher->changes.sees_closes = true;
     watcher->changes.silence = SILENCE;
     if (!poll && kei_notifier_open(&watcher->notifier, &watcher->fault) == KE_OK)
-        resurvey(watcher);
+        rescan(watcher);
     else
         start_polling(watcher);
 }
@@ -181,10 +181,10 @@ static void update_by_fs_events(kei_file_watcher *watcher)
     watcher->lost |= watcher->homeless && kei_roots_exist(watcher->scope.config);
     if (watcher->lost) {
         const bool was_homeless = watcher->homeless;
-        resurvey(watcher);
+        rescan(watcher);
         kei_changes_reshape(&watcher->changes, was_homeless || watcher->homeless, kei_now());
     } else if (watcher->skips_files && kei_now() >= watcher->next_rescan_at) {
-        resurvey(watcher);
+        rescan(watcher);
     }
     if (!is_polling(watcher))
         arm_tripwires(watcher);

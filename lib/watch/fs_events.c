@@ -1,5 +1,5 @@
 /* Following the folders with the kernel's help. Where they have been rearranged, or events were
- * lost, all of them are rescanned again.
+ * lost, all of them are scanned again.
  *
  * A folder hears nothing of a write through a hard link elsewhere, nor that such a link is made. So
  * files are watched too: all of them up to a limit, and past it those that have such links. */

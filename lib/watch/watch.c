@@ -8,7 +8,6 @@
 #include "runtime/error.h"
 #include "watch/event_forwarder.h"
 #include "watch/monitor.h"
-#include "watch/priority_requests.h"
 #include "watch/token.h"
 
 #include <stdlib.h>
@@ -33,7 +32,6 @@ struct kei_watch {
     kei_address_text address;
     kei_hash_text made_token;
     kei_table passed_over;
-    kei_priority_requests requests;
     unsigned cancels;          /* since the last run that ended by itself */
     bool config_is_stale;      /* it has changed, and has not been read since without an error */
     bool config_is_unreadable; /* and not only one of the listener's sections */
@@ -87,7 +85,7 @@ static bool is_being_written(void *user, const char *real_path)
 
 static void on_want(void *user, ke_id id, const char *name)
 {
-    kei_priority_requests_add(&((kei_watch *)user)->requests, id, name);
+    kei_pipeline_promote(((kei_watch *)user)->pipeline, id, name);
 }
 
 /* Starting and stopping ----------------------------------------------------------------------- */
@@ -168,7 +166,6 @@ static void pass_over(kei_watch *watch, const char *given)
 ke_status kei_watch_start(kei_watch *watch, kei_pipeline *pipeline, ke_error *err)
 {
     watch->pipeline = pipeline;
-    kei_priority_requests_init(&watch->requests, pipeline);
     for (size_t i = 0; i < KEI_COUNT(watch->options.passed_over); i++) {
         if (watch->options.passed_over[i])
             pass_over(watch, watch->options.passed_over[i]);
@@ -217,7 +214,6 @@ void kei_watch_free(kei_watch *watch)
         return;
     kei_event_forwarder_free(&watch->forwarder);
     kei_table_free(&watch->passed_over);
-    kei_priority_requests_free(&watch->requests);
     free(watch);
 }
 
@@ -226,13 +222,7 @@ void kei_watch_free(kei_watch *watch)
 /* For an error that no source is to blame for. Most start with a path. */
 static void report_error(kei_watch *watch, ke_error err)
 {
-    ke_message message = { KE_SEVERITY_ERROR, NULL, err.line, err.column, err.message };
-    char *end_of_path = strstr(err.message, ": ");
-    if (end_of_path) {
-        *end_of_path = '\0';
-        message.path = err.message;
-        message.text = end_of_path + 2;
-    }
+    const ke_message message = kei_message_of_error(&err);
     on_message(watch, &message);
     kei_event_forwarder_pass_on_errors(&watch->forwarder, NULL);
 }
@@ -270,7 +260,7 @@ static void hurry(kei_watch *watch, const kei_batch *batch)
     for (size_t i = 0; i < changes.count; i++) {
         const char *name = kei_tree_name_at(&roots, &arena, changes.real_paths[i]);
         if (name)
-            kei_priority_requests_add(&watch->requests, ke_id_of(name), name);
+            kei_pipeline_promote(watch->pipeline, ke_id_of(name), name);
     }
     kei_arena_free(&arena);
 }
@@ -280,7 +270,6 @@ static void run_pipeline(kei_watch *watch)
     const unsigned earned = watch->cancels - KEI_MIN(watch->cancels, CANCELS_WITHOUT_GRACE);
     kei_watch_result result = { .config_is_broken = watch->config_is_stale };
     kei_asset_events_state(&watch->forwarder.events, KEL_STATE_COOKING, 0);
-    kei_priority_requests_repeat(&watch->requests);
     result.status =
         kei_monitor_run(&watch->monitor, earned * GRACE_STEP, &result.summary, &result.error);
     if (result.status == KE_ERR_CANCELLED) {
@@ -288,7 +277,6 @@ static void run_pipeline(kei_watch *watch)
         return;
     }
     watch->cancels = 0;
-    kei_priority_requests_forget(&watch->requests);
     if (result.status == KE_OK || result.status == KE_ERR_ASSET) {
         kei_event_forwarder_publish(&watch->forwarder, watch->pipeline, &result.summary);
     } else {

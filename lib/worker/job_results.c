@@ -55,9 +55,9 @@ static int compare_dependencies(const void *first, const void *second)
 {
     const kei_dependency *a = first;
     const kei_dependency *b = second;
-    const int request = strcmp(a->name, b->name);
-    if (request != 0)
-        return request;
+    const int order = strcmp(a->name, b->name);
+    if (order != 0)
+        return order;
     if (a->load != b->load)
         return a->load < b->load ? -1 : 1;
     return (a->line > b->line) - (a->line < b->line);
@@ -86,7 +86,7 @@ static ke_status set_dependencies(ke_job *job, const ke_product_desc *desc, kei_
     return KE_OK;
 }
 
-static bool segments_are_in_request(const ke_product_desc *desc)
+static bool segments_are_in_order(const ke_product_desc *desc)
 {
     uint64_t end = 0;
     for (size_t i = 0; i < desc->segment_count; i++) {
@@ -132,7 +132,7 @@ static ke_status emit(ke_job *job, const ke_product_desc *desc)
                       "gives a type or an extension that is not a short word of a-z, 0-9 and _");
     if (desc->meta.size > KE_META_LIMIT)
         return misuse(job, "gives more meta bytes than KE_META_LIMIT");
-    if (!segments_are_in_request(desc))
+    if (!segments_are_in_order(desc))
         return misuse(job, "gives segments that overlap or leave the product");
     product.info = desc->info ? kei_info_rewrite(&job->arena, desc->info) : NULL;
     if (desc->info && !product.info)

@@ -89,7 +89,7 @@ typedef struct conversation {
     kei_workers *workers;
     kei_process *process;
     const kei_job_request *request;
-    const kei_client *client;
+    const kei_requester *requester;
     kei_ipc_message received;
     kei_ipc_message to_send;
     int64_t deadline;
@@ -123,7 +123,7 @@ static ke_status await_reply(conversation *talk)
 {
     do {
         kei_workers_cores(talk->workers);
-        const ke_status status = talk->client->interrupted(talk->client->user);
+        const ke_status status = talk->requester->interrupted(talk->requester->user);
         if (status != KE_OK)
             return kei_fail(talk->err, status, "%s",
                             status == KE_ERR_STALE ? KEI_KEPT_CHANGING : "cancelled");
@@ -131,7 +131,7 @@ static ke_status await_reply(conversation *talk)
             return kei_fail(talk->err, KE_ERR_ASSET,
                             "the %s cooker hung, or needs more than limit.wall_seconds (%" PRIu64
                             ")",
-                            cooker_name(talk), talk->client->wall_seconds);
+                            cooker_name(talk), talk->requester->wall_seconds);
     } while (!kei_ipc_wait(talk->process->channel, INTERRUPT_INTERVAL));
     return kei_ipc_receive(talk->process->channel, &talk->received) ? KE_OK : report_death(talk);
 }
@@ -143,7 +143,7 @@ static ke_status serve_query(conversation *talk, kei_reader *in)
     if (in->failed || kind >= KEI_QUERY_KIND_COUNT)
         return report_death(talk);
     kei_file file = { 0 };
-    ke_status status = talk->client->result(talk->client->user, kind, text, &talk->to_send.bytes,
+    ke_status status = talk->requester->result(talk->requester->user, kind, text, &talk->to_send.bytes,
                                             &file, talk->err);
     talk->to_send.files[0] = file;
     talk->to_send.file_count = file.path != NULL;
@@ -164,7 +164,7 @@ static ke_status converse(conversation *talk)
         case KEI_WORKER_DONE:
             return KE_OK;
         case KEI_WORKER_CHANGED:
-            talk->client->changed(talk->client->user, kei_take_string(&in));
+            talk->requester->changed(talk->requester->user, kei_take_string(&in));
             return kei_fail(talk->err, KE_ERR_STALE, KEI_KEPT_CHANGING);
         case KEI_WORKER_FATAL_ERROR:
             status = kei_read_u32(&in) == KE_ERR_MEMORY ? KE_ERR_ASSET : KE_ERR_IO;
@@ -210,15 +210,15 @@ static ke_status send_request(conversation *talk, const kei_file *source, const 
 }
 
 ke_status kei_workers_run(kei_workers *workers, kei_job_request *request, const kei_file *source,
-                          const kei_file *entry, const kei_client *client, ke_error *err)
+                          const kei_file *entry, const kei_requester *requester, ke_error *err)
 {
     request->slot = take_slot(workers);
     conversation talk = {
         .workers = workers,
         .process = &workers->processes[request->slot],
         .request = request,
-        .client = client,
-        .deadline = kei_now() + (int64_t)client->wall_seconds * KEI_SECOND,
+        .requester = requester,
+        .deadline = kei_now() + (int64_t)requester->wall_seconds * KEI_SECOND,
         .err = err,
     };
     ke_status status = send_request(&talk, source, entry);

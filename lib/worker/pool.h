@@ -22,7 +22,7 @@ typedef struct kei_workers {
 } kei_workers;
 
 /* Whoever has requested a job, for as long as it runs. */
-typedef struct kei_client {
+typedef struct kei_requester {
     /* Appends the query's result. For a file, also opens it. */
     ke_status (*result)(void *user, kei_query_kind kind, ke_bytes text, kei_buffer *result,
                         kei_file *file, ke_error *err);
@@ -32,7 +32,7 @@ typedef struct kei_client {
     void (*changed)(void *user, const char *name);
     void *user;
     uint64_t wall_seconds;
-} kei_client;
+} kei_requester;
 
 /* With `share_with_make`, uses cores beyond the first only as Make's jobserver, if any, allows. */
 ke_status kei_workers_start(kei_workers *workers, const kei_registry *registry,
@@ -46,6 +46,6 @@ void kei_workers_stop(kei_workers *workers);
 /* Waits for a worker and has it write the job's entry. KE_ERR_STALE asks for another try; a crash
  * or a passed limit is KE_ERR_ASSET. */
 ke_status kei_workers_run(kei_workers *workers, kei_job_request *request, const kei_file *source,
-                          const kei_file *entry, const kei_client *client, ke_error *err);
+                          const kei_file *entry, const kei_requester *requester, ke_error *err);
 
 #endif
