@@ -1,6 +1,7 @@
 #include "cli.h"
 
 #include "cookers/builtin.h"
+#include "runtime/bytes.h"
 
 #include <string.h>
 

@@ -1,4 +1,5 @@
 #include "cooking.h"
+#include "runtime/bytes.h"
 
 #include <stdlib.h>
 

@@ -7,6 +7,7 @@
 #include "os/system.h"
 #include "pack/mirror.h"
 #include "project/roles/own_output.h"
+#include "runtime/bytes.h"
 
 #include <string.h>
 

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "cache/remote/remote.h"
 #include "os/system.h"
+#include "project/messages.h"
 
 #include <inttypes.h>
 #include <math.h>

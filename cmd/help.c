@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "project/reference.h"
+#include "runtime/bytes.h"
 
 #include <stdio.h>
 #include <string.h>

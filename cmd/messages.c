@@ -1,6 +1,7 @@
 /* Messages and errors, and the part of the JSON that is the same for every command. */
 #include "cli.h"
 
+#include "project/messages.h"
 #include "redact.h"
 
 #include <stdarg.h>

@@ -4,6 +4,7 @@
 #include "cooking.h"
 #include "os/console.h"
 #include "os/system.h"
+#include "project/messages.h"
 #include "watch_exec.h"
 
 #include <stdio.h>

@@ -1,5 +1,7 @@
 #include "base/table.h"
 
+#include "base/pages.h"
+
 #include <stdlib.h>
 
 /* Open addressing with linear probing, at most half full. */
@@ -30,6 +32,7 @@ bool kei_table_reserve(kei_table *table, size_t count)
         table->failed = true;
         return false;
     }
+    kei_pages_prefer_huge(larger.slots, larger.capacity * sizeof *larger.slots);
     for (size_t i = 0; i < table->capacity; i++) {
         if (table->slots[i].used)
             *slot_for(&larger, table->slots[i].key) = table->slots[i];

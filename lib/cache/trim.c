@@ -227,9 +227,7 @@ static void measure_bucket(trimmer *self, uint32_t bucket)
         return;
 
     kei_path path;
-    listing list = { .trimmer = self,
-                     .bucket = bucket,
-                     .folder = path_of(self, bucket, &path) };
+    listing list = { .trimmer = self, .bucket = bucket, .folder = path_of(self, bucket, &path) };
     if (kei_stamp_stabilise(&stamp))
         list.record.stamp = stamp;
     if (kei_folder_list(list.folder, take_name, &list, NULL) != KE_OK)

@@ -30,6 +30,7 @@ void kei_graph_free(kei_graph *graph)
     }
     free(graph->threads);
     kei_buffer_free(&graph->tasks);
+    kei_buffer_free(&graph->analysed);
     kei_buffer_free(&graph->outputs);
     kei_table_free(&graph->outputs_by_id);
     kei_table_free(&graph->further_tasks);

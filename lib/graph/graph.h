@@ -70,14 +70,6 @@ typedef struct kei_task {
     bool finished;
 } kei_task;
 
-static inline bool kei_task_is_analysed(const kei_task *task)
-{
-    const ke_cooker *desc = &task->cooker->desc;
-    const char *only = desc->analysed_extensions;
-    return desc->analyse &&
-           (!only || kei_word_index(only, kei_path_extension(task->file->name)) >= 0);
-}
-
 /* A thread's own memory. Its arena holds what the thread adds to tasks. */
 typedef struct kei_thread_context {
     struct kei_graph *graph;
@@ -96,6 +88,7 @@ typedef struct kei_graph {
 
     kei_task *file_tasks;    /* one for each of the tree's files; unused where `cooker` is NULL */
     kei_buffer tasks;        /* pointers to all that are used */
+    kei_buffer analysed;     /* and to those of them that get an analysis */
     kei_table further_tasks; /* id -> place in `tasks`, of variants and declared assets */
     kei_resolver resolver;   /* it learns the UUIDs when a reference first has one */
     kei_mutex uuids_lock;
@@ -106,6 +99,8 @@ typedef struct kei_graph {
 
 #define KEI_TASKS(graph) KEI_ITEMS(&(graph)->tasks, kei_task *)
 #define KEI_TASK_COUNT(graph) KEI_LENGTH(&(graph)->tasks, kei_task *)
+#define KEI_ANALYSED(graph) KEI_ITEMS(&(graph)->analysed, kei_task *)
+#define KEI_ANALYSED_COUNT(graph) KEI_LENGTH(&(graph)->analysed, kei_task *)
 
 /* Makes one without tasks. False where memory ran out. Free it either way. */
 bool kei_graph_init(kei_graph *graph, const kei_config *config, kei_sources *sources,

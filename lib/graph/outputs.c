@@ -23,8 +23,8 @@ static void add_output(kei_graph *graph, const char *name)
 
 void kei_outputs_plan(kei_graph *graph)
 {
-    for (size_t t = 0; t < KEI_TASK_COUNT(graph); t++) {
-        const kei_record *analysis = kei_task_analysis(KEI_TASKS(graph)[t]);
+    for (size_t t = 0; t < KEI_ANALYSED_COUNT(graph); t++) {
+        const kei_record *analysis = kei_task_analysis(KEI_ANALYSED(graph)[t]);
         for (size_t i = 0; i < analysis->use_count; i++) {
             if (needs_output(&analysis->uses[i]))
                 add_output(graph, analysis->uses[i].name);

@@ -213,6 +213,15 @@ static void choose_cooker(const kei_graph *graph, kei_task *task)
         task->cooker = kei_registry_find(registry, "raw");
 }
 
+static void note_if_analysed(kei_graph *graph, kei_task *task)
+{
+    const ke_cooker *desc = &task->cooker->desc;
+    const char *only = desc->analysed_extensions;
+    if (task->shipped && desc->analyse &&
+        (!only || kei_word_index(only, kei_path_extension(task->file->name)) >= 0))
+        KEI_PUSH(&graph->analysed, task);
+}
+
 typedef struct planning {
     kei_graph *graph;
     const kei_state *state;
@@ -379,4 +388,8 @@ void kei_graph_plan(kei_graph *graph, const kei_state *state, unsigned threads)
         plan_files(graph, state, threads);
     if (kei_run_status(graph->diagnostics, NULL) == KE_OK)
         plan_declared(graph);
+    for (size_t i = 0; i < KEI_TASK_COUNT(graph) && !graph->diagnostics->aborted; i++)
+        note_if_analysed(graph, KEI_TASKS(graph)[i]);
+    if (graph->analysed.failed)
+        kei_abort_for_memory(graph->diagnostics);
 }

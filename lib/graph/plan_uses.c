@@ -98,11 +98,11 @@ static void add_claims(const kei_graph *graph, kei_task *claimant, const kei_use
 static kei_buffer list_claims(kei_graph *graph)
 {
     kei_buffer list = { 0 };
-    for (size_t t = 0; t < KEI_TASK_COUNT(graph); t++) {
-        const kei_record *analysis = kei_task_analysis(KEI_TASKS(graph)[t]);
+    for (size_t t = 0; t < KEI_ANALYSED_COUNT(graph); t++) {
+        const kei_record *analysis = kei_task_analysis(KEI_ANALYSED(graph)[t]);
         for (size_t i = 0; i < analysis->use_count; i++) {
             if (analysis->uses[i].label)
-                add_claims(graph, KEI_TASKS(graph)[t], &analysis->uses[i], &list);
+                add_claims(graph, KEI_ANALYSED(graph)[t], &analysis->uses[i], &list);
         }
     }
     if (list.failed)
@@ -155,8 +155,8 @@ static void mark_all_absorbed(const kei_graph *graph, const claim *claims, size_
 {
     for (size_t i = 0; i < count; i++)
         claims[i].target->used = true;
-    for (size_t i = 0; i < KEI_TASK_COUNT(graph); i++)
-        for_each_absorbed(graph, KEI_TASKS(graph)[i], mark_absorbed);
+    for (size_t i = 0; i < KEI_ANALYSED_COUNT(graph); i++)
+        for_each_absorbed(graph, KEI_ANALYSED(graph)[i], mark_absorbed);
 }
 
 /* What is used is not absorbed; but a use by a file that is absorbed itself, such as a sprite sheet
@@ -189,8 +189,8 @@ static size_t settle_claims(const kei_graph *graph, claim *claims, size_t count)
  * and their cooker gets to report the cycle. */
 static void absorb(const kei_graph *graph)
 {
-    kei_task **tasks = KEI_TASKS(graph);
-    for (size_t i = 0; i < KEI_TASK_COUNT(graph); i++) {
+    kei_task **tasks = KEI_ANALYSED(graph);
+    for (size_t i = 0; i < KEI_ANALYSED_COUNT(graph); i++) {
         if (!tasks[i]->absorbed_by)
             for_each_absorbed(graph, tasks[i], stop_shipping);
     }
@@ -205,7 +205,7 @@ void kei_graph_apply_uses(kei_graph *graph)
     kei_buffer_free(&list);
     absorb(graph);
     /* A declared asset is its file under another name, and is for the same thing. */
-    for (size_t i = 0; i < KEI_TASK_COUNT(graph); i++) {
+    for (size_t i = 0; graph->declarations.count > 0 && i < KEI_TASK_COUNT(graph); i++) {
         kei_task *task = KEI_TASKS(graph)[i];
         if (kei_task_extras_of(task)->declared)
             task->extras->given = kei_task_extras_of(kei_task_of_file(graph, task->file))->given;

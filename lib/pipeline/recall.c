@@ -55,11 +55,8 @@ static void recall_roles(kei_sources *sources, const kei_state *state, const kei
 
 static void recall_analyses(kei_graph *graph, const kei_state *state)
 {
-    for (size_t i = 0; i < KEI_TASK_COUNT(graph); i++) {
-        kei_task *task = KEI_TASKS(graph)[i];
-        if (task->shipped && kei_task_is_analysed(task))
-            kei_steps_recall(&graph->arena, state, task, KEI_PHASE_ANALYSE);
-    }
+    for (size_t i = 0; i < KEI_ANALYSED_COUNT(graph); i++)
+        kei_steps_recall(&graph->arena, state, KEI_ANALYSED(graph)[i], KEI_PHASE_ANALYSE);
 }
 
 bool kei_revision_recall(kei_scheduler *scheduler, const kei_dirty_check *dirty_check,

@@ -120,26 +120,33 @@ static void report_stage(const kei_pipeline *pipeline, const char *name, int64_t
         listener->stage(listener->user, name, started, kei_now());
 }
 
-static void recall_last_run(void *context, size_t half, unsigned thread)
+typedef struct scanning {
+    const kei_pipeline *pipeline;
+    kei_run *run;
+} scanning;
+
+/* Much of a scan is on one thread, so another indexes the state meanwhile. */
+static void scan_or_index(void *context, size_t half, unsigned thread)
 {
     (void)thread;
-    kei_run *run = context;
-    if (half == 0)
-        kei_contents_restore(&run->sources, &run->state);
-    else if (run->state.tasks_by_id.count == 0)
+    const kei_pipeline *pipeline = ((const scanning *)context)->pipeline;
+    kei_run *run = ((const scanning *)context)->run;
+    ke_error err;
+    if (half == 1)
         kei_state_index(&run->state);
+    else if (kei_sources_scan(&run->sources, pipeline->config, &run->dirty_check, pipeline->jobs,
+                              &err) != KE_OK)
+        kei_abort(&run->diagnostics, &err);
+    else
+        kei_contents_restore(&run->sources, &run->state);
 }
 
 static void scan(kei_pipeline *pipeline, kei_run *run)
 {
-    ke_error err;
-    if (kei_sources_scan(&run->sources, pipeline->config, &run->dirty_check, pipeline->jobs,
-                         &err) != KE_OK) {
-        kei_abort(&run->diagnostics, &err);
-        return;
-    }
-    kei_parallel(pipeline->jobs, 2, recall_last_run, run);
-    kei_pipeline_set_running(pipeline, run);
+    const bool needs_index = run->state.tasks_by_id.count < run->state.task_count;
+    kei_parallel(pipeline->jobs, 1 + needs_index, scan_or_index, &(scanning){ pipeline, run });
+    if (!run->diagnostics.aborted)
+        kei_pipeline_set_running(pipeline, run);
 }
 
 static void analyse(kei_run *run)

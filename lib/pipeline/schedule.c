@@ -308,17 +308,11 @@ void kei_scheduler_cook(kei_scheduler *scheduler)
 
 /* Analysis ------------------------------------------------------------------------------------ */
 
-typedef struct analysing {
-    kei_scheduler *scheduler;
-    kei_buffer tasks;
-} analysing;
-
 static void analyse(void *context, size_t index, unsigned thread_index)
 {
-    const analysing *self = context;
-    kei_scheduler *scheduler = self->scheduler;
+    kei_scheduler *scheduler = context;
     kei_thread_context *thread = &scheduler->graph->threads[thread_index];
-    kei_task *task = KEI_ITEMS(&self->tasks, kei_task *)[index];
+    kei_task *task = KEI_ANALYSED(scheduler->graph)[index];
     if (kei_run_status(scheduler->graph->diagnostics, NULL) != KE_OK)
         return;
     if (task->outcome != KEI_OUTCOME_FAILED &&
@@ -331,15 +325,5 @@ static void analyse(void *context, size_t index, unsigned thread_index)
 
 void kei_scheduler_analyse(kei_scheduler *scheduler)
 {
-    const kei_graph *graph = scheduler->graph;
-    analysing self = { .scheduler = scheduler };
-    for (size_t i = 0; i < KEI_TASK_COUNT(graph); i++) {
-        const kei_task *task = KEI_TASKS(graph)[i];
-        if (task->shipped && kei_task_is_analysed(task))
-            KEI_PUSH(&self.tasks, task);
-    }
-    if (self.tasks.failed)
-        kei_abort_for_memory(graph->diagnostics);
-    kei_parallel(scheduler->jobs, KEI_LENGTH(&self.tasks, kei_task *), analyse, &self);
-    kei_buffer_free(&self.tasks);
+    kei_parallel(scheduler->jobs, KEI_ANALYSED_COUNT(scheduler->graph), analyse, scheduler);
 }

@@ -3,8 +3,8 @@
 #include <ke/bundle.h>
 
 #include "base/name.h"
-#include "runtime/link/message.h"
 #include "cooked/index.h"
+#include "runtime/link/message.h"
 #include "watch/compose.h"
 
 /* An asset's subject in the journal is its id. */

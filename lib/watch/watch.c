@@ -4,6 +4,7 @@
 #include "cooked/marker.h"
 #include "os/system.h"
 #include "os/wait.h"
+#include "project/messages.h"
 #include "runtime/bytes.h"
 #include "runtime/error.h"
 #include "watch/event_forwarder.h"

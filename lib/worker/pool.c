@@ -143,8 +143,8 @@ static ke_status serve_query(conversation *talk, kei_reader *in)
     if (in->failed || kind >= KEI_QUERY_KIND_COUNT)
         return report_death(talk);
     kei_file file = { 0 };
-    ke_status status = talk->requester->result(talk->requester->user, kind, text, &talk->to_send.bytes,
-                                            &file, talk->err);
+    ke_status status = talk->requester->result(talk->requester->user, kind, text,
+                                               &talk->to_send.bytes, &file, talk->err);
     talk->to_send.files[0] = file;
     talk->to_send.file_count = file.path != NULL;
     if (status == KE_OK && !kei_ipc_send(talk->process->channel, &talk->to_send))
