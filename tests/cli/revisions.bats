@@ -100,6 +100,7 @@ many_prefabs() {
     put src/b.txt 2
     settle
     expect_clean
-    timeout 0.3 ke-assets watch src -o out 2>second.log || true
-    contains "$(cat second.log)" "waiting for process $watch, which is watching"
+    timeout 60 ke-assets watch src -o out 2>second.log 3>&- &
+    eventually grep -q "waiting for process $watch, which is watching" second.log
+    kill $!
 }
