@@ -18,7 +18,7 @@ COOK_OBJECTS    := $(call objects,lib/*/*.c lib/*/*/*.c lib/*/*/*/*.c lib/*/*/*/
 CMD_OBJECTS     := $(call objects,cmd/*.c)
 
 LINK = @mkdir -p $(@D); echo "  link $@"; \
-       $(CC) $(CFLAGS) $(CODEGEN) $(LDFLAGS) -Wl,--as-needed -o $@ \
+       $(CC) $(CFLAGS) $(CODEGEN) $(LDFLAGS) $(ONLY_USED_LIBS) -o $@ \
        $(filter %.o,$^) $(filter %.a,$^) $(OWN_LIBS)
 ALL_LIBS = $(COOK_LIBS) $(RUNTIME_LIBS) $(SYSTEM_LIBS) -lm
 

@@ -5,13 +5,14 @@ programs = $(patsubst %.c,$(BUILD)/%,$(filter-out $(LEFT_OUT),$(wildcard $(1))))
 UNIT_TESTS     := $(call programs,tests/unit/*_test.c)
 TEST_TOOLS     := $(call programs,tests/tools/*.c)
 BENCH_PROGRAMS := $(call programs,tests/bench/*.c)
-TESTS          ?= $(wildcard tests/unit/*_test.c tests/cli/*.bats)
+TESTS          ?= $(filter-out $(LEFT_OUT),$(wildcard tests/unit/*_test.c tests/cli/*.bats))
 ANY_FOLDER     := encoders textures mobile transcode shipping reports runtime csharp team web
 ALL_BENCHES    := $(basename $(notdir $(wildcard tests/bench/*.sh)))
 BENCH          ?= $(ANY_FOLDER) $(if $(DIR),,$(filter-out $(ANY_FOLDER),$(ALL_BENCHES)))
 
 export KE_BUILD := $(abspath $(BUILD))
 export KE_CORPUS := $(abspath $(CORPUS))
+export KE_SYSTEM := $(SYSTEM)
 export KE_SANITIZE := $(SANITIZE)
 export KE_LIBS = $(ALL_LIBS)
 export PYTHON
@@ -27,12 +28,19 @@ $(FUZZ_PROGRAMS): $(BUILD)/%: $(BUILD)/obj/%.o \
         $(BUILD)/libke-test-support.a $(BUILD)/libke-cook.a
 	$(LINK) $(if $(LIBFUZZER),-fsanitize=fuzzer -fsanitize-link-c++-runtime) $(ALL_LIBS)
 
-.PHONY: reference test test-programs interop fuzz bench lint format
+.PHONY: reference test test-plain test-programs interop fuzz bench lint format
 test-programs: all $(TEST_TOOLS) $(call programs,$(filter %.c,$(TESTS))) $(EXAMPLES) \
         $(if $(filter %/fuzz.bats,$(TESTS)),$(FUZZ_PROGRAMS))
 
 test: test-programs
 	@tests/run $(TESTS)
+
+# Only os/ and the runtime's threads differ, so the other objects are copied and not compiled again.
+test-plain: test-programs
+	@mkdir -p $(BUILD)/plain
+	@tar -C $(BUILD) -c --format=posix --exclude='*.d' --exclude=obj/lib/os --exclude=platform_posix.o \
+	    obj gen | tar -C $(BUILD)/plain -x
+	@+$(MAKE) BUILD=$(BUILD)/plain SYSTEM=plain test
 
 interop: test-programs
 	@tests/run $(wildcard tests/interop/*.bats)

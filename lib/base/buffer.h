@@ -47,7 +47,7 @@ void kei_buffer_free(kei_buffer *buffer);
 #define KEI_ITEMS(buffer, type) ((type *)(void *)(buffer)->data)
 #define KEI_LENGTH(buffer, type) ((buffer)->size / sizeof(type))
 
-/* qsort, which costs one pass where the items are in order, and may be given none and NULL. */
+/* Keeps equal items in order. It costs one pass where all are, and may be given none and NULL. */
 void kei_sort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *));
 
 /* How many of the sorted items come before `wanted`, which is an item too. */

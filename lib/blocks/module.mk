@@ -1,5 +1,5 @@
 BLOCKS_OBJ := $(BUILD)/obj/lib/blocks
-BLOCKS_CPU := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
+BLOCKS_CPU := $(patsubst arm64,aarch64,$(patsubst amd64,x86_64,$(firstword $(subst -, ,$(TARGET)))))
 
 ifneq ($(BLOCKS_CPU),x86_64)
 LEFT_OUT += lib/blocks/isa/avx512.c lib/blocks/isa/avx2.c lib/blocks/isa/sse4.c

@@ -2,7 +2,6 @@
 PACKAGES += libcurl4-openssl-dev
 ifneq ($(call have,curl/curl.h),)
 FEATURES  += KE_HAVE_CURL
-COOK_LIBS += $(if $(filter linux,$(SYSTEM)),-ldl)
 else
 LEFT_OUT += lib/cache/remote/curl.c lib/cache/remote/http.c
 endif

@@ -36,6 +36,6 @@ $(BUILD)/obj/lib/image/read/stb.%: OWN_FLAGS += -Wno-unused-function
 
 # stb_image_resize cannot tell its version, so the checksum of its source stands for that.
 STB_RESIZE := $(filter %/stb_image_resize.h,\
-                $(shell $(CC) -M -include stb/stb_image_resize.h -x c /dev/null 2>/dev/null))
+                $(shell $(CC) -M $(CPPFLAGS) -include stb/stb_image_resize.h -x c /dev/null 2>/dev/null))
 $(BUILD)/obj/lib/image/read/decode.%: OWN_FLAGS += \
     -DKE_STB_RESIZE_VERSION='"$(firstword $(shell cksum $(STB_RESIZE) </dev/null))"'

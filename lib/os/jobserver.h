@@ -7,6 +7,7 @@
 
 typedef struct kei_jobserver {
     kei_file tokens;
+    kei_file returns; /* where they go back, if that is elsewhere */
     char held[KEI_THREAD_LIMIT];
     unsigned held_count;
 } kei_jobserver;

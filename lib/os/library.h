@@ -10,8 +10,8 @@ typedef struct kei_symbol {
 } kei_symbol;
 
 /* Sets all the pointers, or fails with KE_ERR_UNSUPPORTED and the loader's own words. The library
- * is never unloaded, so a second call costs little. "curl" and 4 mean libcurl.so.4, or
- * libcurl-4.dll. */
+ * is never unloaded, so a second call costs little. "curl" and 4 mean libcurl.so.4,
+ * libcurl.4.dylib or libcurl-4.dll. */
 ke_status kei_library_load(const char *name, unsigned version, const kei_symbol *symbols,
                            size_t count, ke_error *err);
 

@@ -29,6 +29,7 @@ typedef struct kei_notifier {
     kei_handle handle;
 } kei_notifier;
 
+/* KE_ERR_UNSUPPORTED where the system has none. */
 ke_status kei_notifier_open(kei_notifier *notifier, ke_error *err);
 void kei_notifier_close(kei_notifier *notifier);
 
@@ -58,7 +59,7 @@ bool kei_file_has_hard_links(const char *path);
 typedef enum kei_writers {
     KEI_WRITERS_NONE,
     KEI_WRITERS_SOME,
-    KEI_WRITERS_UNKNOWN, /* the file is another user's, or remote */
+    KEI_WRITERS_UNKNOWN, /* the file is another user's or remote, or the system cannot tell */
 } kei_writers;
 
 /* Whether any process has the file open for writing. Ask sparingly: one that opens it at that very

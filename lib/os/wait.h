@@ -11,6 +11,7 @@
 /* It is ready from when it is set until it is reset. */
 typedef struct kei_wakeup {
     kei_handle handle;
+    kei_handle setter; /* where the system needs a second */
 } kei_wakeup;
 
 ke_status kei_wakeup_open(kei_wakeup *wakeup, ke_error *err);

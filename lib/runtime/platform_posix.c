@@ -12,6 +12,11 @@
 #include <time.h>
 #include <unistd.h>
 
+/* musl and emscripten give a thread less stack than transcoding takes. */
+#ifndef KEI_LEAST_STACK
+#define KEI_LEAST_STACK (512 << 10)
+#endif
+
 static ke_status fail_with_errno(ke_error *err, const char *action)
 {
     const int code = errno;
@@ -142,8 +147,7 @@ bool kei_thread_start(kei_thread *thread, void (*run)(void *context), void *cont
 {
     thread->run = run;
     thread->context = context;
-    /* musl and emscripten give a thread less stack than transcoding takes. */
-    const size_t least_stack = 512 << 10;
+    const size_t least_stack = KEI_LEAST_STACK;
     pthread_attr_t attributes;
     size_t stack = 0;
     if (pthread_attr_init(&attributes) != 0)

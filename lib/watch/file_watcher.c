@@ -136,7 +136,9 @@ void kei_file_watcher_start(kei_file_watcher *watcher, bool poll)
 {
     watcher->changes.sees_closes = true;
     watcher->changes.silence = SILENCE;
-    if (!poll && kei_notifier_open(&watcher->notifier, &watcher->fault) == KE_OK)
+    if (!poll && kei_notifier_open(&watcher->notifier, &watcher->fault) == KE_ERR_UNSUPPORTED)
+        watcher->fault.status = KE_OK; /* polling is this system's way, and worth no note */
+    if (!is_polling(watcher))
         rescan(watcher);
     else
         start_polling(watcher);

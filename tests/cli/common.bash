@@ -22,6 +22,11 @@ need_corpus() {
     [[ -d $KE_CORPUS/$1 ]] || skip "no corpus at $KE_CORPUS/$1"
 }
 
+# linux_only REASON: for a test of what only Linux's back end does.
+linux_only() {
+    [[ $KE_SYSTEM == linux ]] || skip "$1"
+}
+
 need_npm() {
     (cd "$REPO/tests" && node --input-type=module -e "await import('$1')" 2>/dev/null) ||
         skip "npm package $1 is missing; run make deps"

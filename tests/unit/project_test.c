@@ -1,9 +1,8 @@
-/* Names, globs and the machine's limits. */
+/* Names, globs and sizes. */
 #include "base/glob.h"
 #include "base/name.h"
 #include "base/text.h"
 #include "base/uuid.h"
-#include "os/capacity.h"
 #include "os/command.h"
 #include "os/folder.h"
 
@@ -115,31 +114,6 @@ static void many_stars_do_not_take_for_ever(void **state)
     kei_arena_free(&arena);
 }
 
-static void a_container_limits_cores_and_memory(void **state)
-{
-    (void)state;
-    kei_path mount;
-    assert_int_equal(kei_folder_make_temporary(&mount, NULL), KE_OK);
-    save(mount.text, "pod/cpu.max", "250000 100000\n");
-    save(mount.text, "pod/job/cpu.max", "max 100000\n");
-    save(mount.text, "pod/job/memory.max", "1073741824\n");
-    kei_capacity capacity = { 64, UINT64_MAX };
-    kei_capacity_apply_groups(&capacity, "0::/pod/job\n", mount.text);
-    assert_int_equal(capacity.cores, 3);
-    assert_int_equal(capacity.memory, 1 << 30);
-
-    /* Version 1, inside a container, which sees its own group at the top. */
-    save(mount.text, "cpu,cpuacct/cpu.cfs_quota_us", "200000\n");
-    save(mount.text, "cpu,cpuacct/cpu.cfs_period_us", "100000\n");
-    save(mount.text, "memory/memory.limit_in_bytes", "9223372036854771712\n");
-    capacity = (kei_capacity){ 64, 1000 };
-    kei_capacity_apply_groups(&capacity, "4:memory:/docker/ab\n3:cpu,cpuacct:/docker/ab\n",
-                              mount.text);
-    assert_int_equal(capacity.cores, 2);
-    assert_int_equal(capacity.memory, 1000);
-    kei_folder_remove_tree(mount.text, NULL);
-}
-
 static void sizes_take_units(void **state)
 {
     (void)state;
@@ -158,7 +132,6 @@ int main(void)
         cmocka_unit_test(uuids_are_read_as_people_write_them),
         cmocka_unit_test(globs_agree_with_git),
         cmocka_unit_test(many_stars_do_not_take_for_ever),
-        cmocka_unit_test(a_container_limits_cores_and_memory),
         cmocka_unit_test(sizes_take_units),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

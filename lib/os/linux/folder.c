@@ -7,22 +7,6 @@
 #include <string.h>
 #include <unistd.h>
 
-static kei_file_kind kind_of(const struct dirent64 *entry)
-{
-    switch (entry->d_type) {
-    case DT_REG:
-        return KEI_FILE_REGULAR;
-    case DT_DIR:
-        return KEI_FILE_FOLDER;
-    case DT_LNK:
-        return KEI_FILE_LINK;
-    case DT_UNKNOWN:
-        return KEI_FILE_UNKNOWN;
-    default:
-        return KEI_FILE_SPECIAL;
-    }
-}
-
 ke_status kei_folder_list_open(const kei_file *folder, kei_folder_visitor *visit, void *context,
                                ke_error *err)
 {
@@ -34,7 +18,7 @@ ke_status kei_folder_list_open(const kei_file *folder, kei_folder_visitor *visit
         for (ssize_t at = 0; at < size;) {
             const struct dirent64 *entry = (const void *)(entries + at);
             if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
-                visit(context, entry->d_name, kind_of(entry));
+                visit(context, entry->d_name, kei_kind_of_entry(entry->d_type));
             at += entry->d_reclen;
         }
     }

@@ -9,7 +9,6 @@
 #include <signal.h>
 #include <stdalign.h>
 #include <sys/inotify.h>
-#include <sys/stat.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
@@ -108,12 +107,6 @@ bool kei_path_is_remote(const char *path)
             return true;
     }
     return false;
-}
-
-bool kei_file_has_hard_links(const char *path)
-{
-    struct stat status;
-    return lstat(path, &status) == 0 && status.st_nlink > 1;
 }
 
 /* The kernel grants a lease for reading only where there is no writer. */

@@ -312,6 +312,8 @@ static bool has_own_proc(void)
     return kei_path_read_link(&id, "/proc/self") && strtol(id.text, NULL, 10) == getpid();
 }
 
+const char kei_tracer_excuse[] = "could not be observed, since ptrace is not allowed here";
+
 bool kei_tracer_attach(int child)
 {
     const long options = PTRACE_O_TRACESECCOMP | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK |

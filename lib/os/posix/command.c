@@ -250,7 +250,7 @@ static ke_status finish(launch *self, ke_error *err)
     if (collects)
         kei_thread_join(&collector);
     if (self->false_start->cannot_be_observed)
-        command->observer->blind_spot = "could not be observed, since ptrace is not allowed here";
+        command->observer->blind_spot = kei_tracer_excuse;
     errno = self->false_start->cause;
     return errno != 0 ? kei_fail_errno(err, command->arguments[0], "run")
                       : judge(status, command->arguments[0], err);

@@ -1,7 +1,9 @@
 #include "os/file.h"
 
+#include "os/notify.h"
 #include "os/posix/native.h"
 #include "os/system.h"
+#include "runtime/bytes.h"
 #include "runtime/error.h"
 
 #include <fcntl.h>
@@ -10,6 +12,9 @@
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
+
+/* macOS refuses to move 2 GiB or more in one call. */
+#define TRANSFER_LIMIT ((size_t)1 << 30)
 
 static int64_t nanoseconds(struct timespec time)
 {
@@ -88,8 +93,8 @@ ke_status kei_file_read_at(const kei_file *file, uint64_t offset, void *data, si
                            ke_error *err)
 {
     for (size_t done = 0; done < size;) {
-        const ssize_t count = pread(kei_descriptor(file->handle), (char *)data + done, size - done,
-                                    (off_t)(offset + done));
+        const ssize_t count = pread(kei_descriptor(file->handle), (char *)data + done,
+                                    KEI_MIN(size - done, TRANSFER_LIMIT), (off_t)(offset + done));
         if (count > 0)
             done += (size_t)count;
         else if (count == 0)
@@ -104,11 +109,12 @@ ke_status kei_file_read_at(const kei_file *file, uint64_t offset, void *data, si
 static ke_status write_all(const kei_file *file, off_t offset, const char *data, size_t size,
                            ke_error *err)
 {
+    const int descriptor = kei_descriptor(file->handle);
     for (size_t done = 0; done < size;) {
+        const size_t part = KEI_MIN(size - done, TRANSFER_LIMIT);
         const ssize_t count = offset < 0
-                                  ? write(kei_descriptor(file->handle), data + done, size - done)
-                                  : pwrite(kei_descriptor(file->handle), data + done, size - done,
-                                           offset + (off_t)done);
+                                  ? write(descriptor, data + done, part)
+                                  : pwrite(descriptor, data + done, part, offset + (off_t)done);
         if (count >= 0)
             done += (size_t)count;
         else if (errno != EINTR)
@@ -176,13 +182,25 @@ ke_status kei_file_rename(const char *from, const char *to, ke_error *err)
     return rename(from, to) == 0 ? KE_OK : kei_fail_errno(err, to, "replace it");
 }
 
+/* The first and the last differ on macOS. */
+static bool is_unsupported(int cause)
+{
+    return cause == ENOTSUP || cause == ENOSYS || cause == EOPNOTSUPP;
+}
+
 ke_status kei_file_link(const char *from, const char *to, ke_error *err)
 {
     if (link(from, to) == 0)
         return KE_OK;
-    if (errno == EPERM || errno == EOPNOTSUPP || errno == ENOSYS || errno == EMLINK)
+    if (errno == EPERM || is_unsupported(errno) || errno == EMLINK)
         return kei_fail(err, KE_ERR_UNSUPPORTED, "%.700s: cannot make a hard link to it", from);
     return kei_fail_errno(err, to, "create it");
+}
+
+bool kei_file_has_hard_links(const char *path)
+{
+    struct stat status;
+    return lstat(path, &status) == 0 && status.st_nlink > 1;
 }
 
 ke_status kei_file_link_symbolically(const char *target, const char *link, ke_error *err)

@@ -2,6 +2,7 @@
 
 #include "os/posix/native.h"
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <ftw.h>
 #include <stdio.h>
@@ -43,6 +44,22 @@ ke_status kei_folder_open(kei_file *folder, const char *path, ke_error *err)
     return kei_file_adopt(folder, descriptor, path, "open the folder", err);
 }
 
+kei_file_kind kei_kind_of_entry(unsigned char type)
+{
+    switch (type) {
+    case DT_REG:
+        return KEI_FILE_REGULAR;
+    case DT_DIR:
+        return KEI_FILE_FOLDER;
+    case DT_LNK:
+        return KEI_FILE_LINK;
+    case DT_UNKNOWN:
+        return KEI_FILE_UNKNOWN;
+    default:
+        return KEI_FILE_SPECIAL;
+    }
+}
+
 ke_status kei_folder_sync_names(const char *path, ke_error *err)
 {
     kei_file folder;
@@ -60,11 +77,15 @@ void kei_folder_prune(const char *path)
     rmdir(path);
 }
 
+const char *kei_temporary_folder(void)
+{
+    const char *chosen = getenv("TMPDIR");
+    return chosen && *chosen ? chosen : "/tmp";
+}
+
 ke_status kei_folder_make_temporary(kei_path *out, ke_error *err)
 {
-    const char *parent = getenv("TMPDIR");
-    if (!parent || !*parent)
-        parent = "/tmp";
+    const char *parent = kei_temporary_folder();
     kei_path_join(out, parent, "ke-assets-XXXXXX");
     return mkdtemp(out->text) ? KE_OK : kei_fail_errno(err, parent, "make a temporary folder");
 }

@@ -30,7 +30,6 @@ static int detach_from_parent(int socket)
     dup2(nothing, STDIN_FILENO);
     dup2(STDERR_FILENO, STDOUT_FILENO);
     close(nothing);
-    kei_discard_buffered_output();
 
     /* Its own group, so that it outlives a Ctrl-C for long enough to end the workers. */
     setpgid(0, 0);

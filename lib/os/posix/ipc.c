@@ -35,13 +35,13 @@ static void attach_files(struct msghdr *message, control_space *control, const k
         return;
     control->header = (struct cmsghdr){ .cmsg_level = SOL_SOCKET,
                                         .cmsg_type = SCM_RIGHTS,
-                                        .cmsg_len = CMSG_LEN(size) };
+                                        .cmsg_len = (socklen_t)CMSG_LEN(size) };
     int descriptors[KEI_IPC_MESSAGE_FILE_LIMIT];
     for (size_t i = 0; i < ipc->file_count; i++)
         descriptors[i] = kei_descriptor(ipc->files[i].handle);
     memcpy(control->bytes + CMSG_LEN(0), descriptors, size);
     message->msg_control = control;
-    message->msg_controllen = CMSG_SPACE(size);
+    message->msg_controllen = (socklen_t)CMSG_SPACE(size);
 }
 
 bool kei_ipc_send(kei_ipc_channel channel, kei_ipc_message *ipc)
@@ -59,6 +59,7 @@ bool kei_ipc_send(kei_ipc_channel channel, kei_ipc_message *ipc)
             TEMP_FAILURE_RETRY(sendmsg(kei_descriptor(channel.handle), &message, MSG_NOSIGNAL));
         if (sent < 0)
             return false;
+        message.msg_control = NULL;
         message.msg_controllen = 0;
         for (size_t i = 0; i < KEI_COUNT(parts) && sent > 0; i++) {
             const size_t taken = KEI_MIN((size_t)sent, parts[i].iov_len);

@@ -6,11 +6,18 @@
 #include <stdio.h>
 #include <string.h>
 
+#ifdef __APPLE__
+/* A bare name would also be sought in the working folder. */
+#define FILE_NAME "@rpath/lib%s.%u.dylib"
+#else
+#define FILE_NAME "lib%s.so.%u"
+#endif
+
 ke_status kei_library_load(const char *name, unsigned version, const kei_symbol *symbols,
                            size_t count, ke_error *err)
 {
     char file[64];
-    snprintf(file, sizeof file, "lib%s.so.%u", name, version);
+    snprintf(file, sizeof file, FILE_NAME, name, version);
     void *library = dlopen(file, RTLD_LAZY | RTLD_LOCAL);
     if (!library)
         return kei_fail(err, KE_ERR_UNSUPPORTED, "%s", dlerror());

@@ -7,6 +7,7 @@
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/un.h>
 
 ke_status kei_socket_listen(kei_socket *out, const kei_endpoint *endpoint, const char *shown,
                             ke_error *err)
@@ -18,13 +19,13 @@ ke_status kei_socket_listen(kei_socket *out, const kei_endpoint *endpoint, const
         return kei_fail_errno(err, shown, "listen there");
     *out = kei_socket_adopt(descriptor);
 
-    /* The socket's file takes this mode as it is made, so it is never open to others. */
+    /* Nobody can connect before it listens, so the socket's file is never open to others. */
     const int on = 1;
-    const int prepared = address.ss_family == AF_UNIX
-                             ? fchmod(descriptor, S_IRUSR | S_IWUSR)
-                             : setsockopt(descriptor, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
-    if (prepared == 0 && bind(descriptor, (struct sockaddr *)&address, endpoint->size) == 0 &&
-        listen(descriptor, SOMAXCONN) == 0)
+    const char *file =
+        address.ss_family == AF_UNIX ? ((struct sockaddr_un *)&address)->sun_path : NULL;
+    if ((file || setsockopt(descriptor, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on) == 0) &&
+        bind(descriptor, (struct sockaddr *)&address, endpoint->size) == 0 &&
+        (!file || chmod(file, S_IRUSR | S_IWUSR) == 0) && listen(descriptor, SOMAXCONN) == 0)
         return KE_OK;
     const ke_status status = kei_fail_errno(err, shown, "listen there");
     kei_socket_close(out);

@@ -25,6 +25,7 @@ static ke_status start_fork_server(kei_spawner *self, const kei_spawner_desc *de
     kei_ipc_channel other_end;
     if (kei_ipc_open(&self->channel, &other_end, err) != KE_OK)
         return KE_ERR_IO;
+    fflush(stdout); /* or a worker would print it again */
     self->pid = fork();
     if (self->pid == 0)
         kei_fork_server_run(desc, self->shared, other_end);

@@ -6,6 +6,12 @@
 #include <stdlib.h>
 #include <time.h>
 
+#ifdef __APPLE__
+#define UTF8_LOCALE "en_US.UTF-8"
+#else
+#define UTF8_LOCALE "C.UTF-8"
+#endif
+
 int64_t kei_now(void)
 {
     return (int64_t)kei_os_clock();
@@ -30,7 +36,7 @@ void kei_environment_remove(const char *name)
 
 kei_handle kei_locale_enter_utf8(void)
 {
-    const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+    const locale_t utf8 = newlocale(LC_CTYPE_MASK, UTF8_LOCALE, (locale_t)0);
     return utf8 ? (kei_handle)uselocale(utf8) : NULL;
 }
 
