@@ -24,12 +24,24 @@ static polled_file *find(const kei_file_watcher *watcher, const char *path)
     return index == KEI_ABSENT ? NULL : &KEI_ITEMS(&watcher->stamps, polled_file)[index];
 }
 
+/* A link may come to lead elsewhere without changing, so it takes the inode of what it leads to. */
+static bool read_stamp(const char *path, const kei_file *folder, const char *entry, kei_stamp *out)
+{
+    const kei_file_kind kind = kei_file_stat_in(folder, entry, out);
+    if (kind == KEI_FILE_LINK) {
+        kei_stamp target;
+        kei_file_stat(path, &target);
+        out->inode = target.inode;
+    }
+    return kind != KEI_FILE_MISSING;
+}
+
 static void visit_file(void *context, const char *path, const kei_file *folder, const char *entry)
 {
     look *self = context;
     polled_file file = { .path = self->paths.size };
     const uint32_t index = (uint32_t)KEI_LENGTH(&self->stamps, polled_file);
-    if (kei_file_stat_in(folder, entry, &file.stamp) == KEI_FILE_MISSING ||
+    if (!read_stamp(path, folder, entry, &file.stamp) ||
         !kei_buffer_reserve(&self->stamps, sizeof file) ||
         !kei_buffer_reserve(&self->paths, strlen(path) + 1) ||
         kei_table_add(&self->by_path, kei_path_key(path), index) != KEI_ABSENT)
@@ -66,7 +78,7 @@ bool kei_polling_check_file(kei_file_watcher *watcher, const char *path)
 {
     const polled_file *before = find(watcher, path);
     kei_stamp stamp = { 0 };
-    kei_file_stat_link(path, &stamp);
+    read_stamp(path, NULL, path, &stamp);
     const bool changed = before ? !kei_stamp_equal(&before->stamp, &stamp)
                                 : kei_file_writers(path) == KEI_WRITERS_SOME;
     if (changed)

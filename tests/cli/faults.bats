@@ -145,6 +145,7 @@ edit_one_source() {
 }
 
 @test "a cook of very many files syncs once, and publishes nothing where that fails" {
+    linux_only "POSIX cannot sync a whole file system"
     need_strace
     start_from_old
     for n in {1..1100}; do

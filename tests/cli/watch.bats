@@ -41,6 +41,7 @@ recooked() {
 }
 
 written_slowly() {
+    linux_only "POSIX cannot tell that a file is open"
     put src/a.txt old
     put src/base.keprefab '{"name": "Base", "root": {"id": "a"}}'
     put src/boss.keprefab '{"name": "Boss", "base": "Base", "root": {"id": "b"}}'
@@ -69,6 +70,7 @@ written_slowly() {
 }
 
 @test "so is one that was opened before the watch started" {
+    linux_only "POSIX cannot tell that a file is open"
     exec 5>src/a.txt
     printf ha >&5
     start_watch 5>&-
@@ -214,6 +216,7 @@ storm() {
 }
 
 @test "polling takes over where inotify runs out" {
+    linux_only "only Linux has inotify"
     unshare -Ur sh -c 'echo 2 >/proc/sys/user/max_inotify_watches' || skip "no user namespaces"
     put src/a.txt 1
     unshare -Ur sh -c 'echo 2 >/proc/sys/user/max_inotify_watches

@@ -67,6 +67,16 @@ hard_links() {
     eventually holds new.txt 3
 }
 
+link_through_link() {
+    put src/one.txt 1
+    put src/two.txt 2
+    ln -s src/one.txt current
+    ln -s ../current src/chosen.txt
+    start_watch "$@"
+    ln -sfn src/two.txt current
+    eventually holds chosen.txt 2
+}
+
 command_inputs() {
     put src/.store/one 1
     put src/.store/two 2
@@ -83,6 +93,7 @@ command_inputs() {
     eventually holds a.in "3A${listed}old"
     ln -sfn two src/.store/current
     eventually holds a.in "2A${listed}old"
+    [[ $KE_SYSTEM == linux ]] || return 0 # only there are the files outside the tree observed
     put beside B
     eventually holds a.in "2B${listed}old"
     put src/.absent C
@@ -111,7 +122,7 @@ command_inputs() {
 
 @test "and so does polling" {
     local scenario
-    for scenario in linked_config retargeted_roots hard_links command_inputs; do
+    for scenario in linked_config retargeted_roots hard_links link_through_link command_inputs; do
         mkdir -p "$BATS_TEST_TMPDIR/$scenario/src"
         cd "$BATS_TEST_TMPDIR/$scenario"
         "$scenario" --poll
@@ -129,13 +140,7 @@ command_inputs() {
 }
 
 @test "it follows a link in the tree that leads through a link outside it" {
-    put src/one.txt 1
-    put src/two.txt 2
-    ln -s src/one.txt current
-    ln -s ../current src/chosen.txt
-    start_watch
-    ln -sfn src/two.txt current
-    eventually holds chosen.txt 2
+    link_through_link
 }
 
 @test "it takes up a pool that comes after the config which names it" {
