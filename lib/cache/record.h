@@ -35,6 +35,8 @@ typedef enum kei_query_kind {
     KEI_QUERY_IS_USED,
     KEI_QUERY_GLOB_BY_SETTING, /* glob, key, values -> names */
     KEI_QUERY_OUTPUT,          /* an asset's name -> as for a file */
+    /* This follows from the tool: */
+    KEI_QUERY_LIBRARIES, /* -> all of the cooker's */
     /* These hold this machine's paths, and are not recorded: */
     KEI_QUERY_DISK_PATH,
     KEI_QUERY_ROOTS,

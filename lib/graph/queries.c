@@ -302,6 +302,9 @@ ke_status kei_job_query(const kei_job *job, kei_query_kind kind, ke_bytes text, 
         break;
     case KEI_QUERY_OUTPUT:
         return query_output(job, first, result, file, err);
+    case KEI_QUERY_LIBRARIES:
+        put(result, job->cooker->libraries);
+        break;
     case KEI_QUERY_DISK_PATH:
         query_disk_path(job, first, result);
         break;

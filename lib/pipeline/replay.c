@@ -34,6 +34,7 @@ static const char *describe_difference(kei_arena *arena, const kei_query *query)
         [KEI_QUERY_IS_USED] = { "a use of it came or went", NULL },
         [KEI_QUERY_GLOB_BY_SETTING] = { "the files that match ", " have other settings" },
         [KEI_QUERY_OUTPUT] = { "the output of ", " changed" },
+        [KEI_QUERY_LIBRARIES] = { "its cooker changed", NULL },
     };
     const char *const *form = forms[query->kind];
     if (form[0] && !form[1])

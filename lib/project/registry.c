@@ -23,6 +23,23 @@ static void note_extensions(kei_cooker *cooker)
     }
 }
 
+static void note_libraries(kei_cooker *cooker)
+{
+    const ke_cooker *desc = &cooker->desc;
+    if (desc->describe_libraries)
+        desc->describe_libraries(desc->user, cooker->libraries, sizeof cooker->libraries);
+    char text[512];
+    snprintf(text, sizeof text, "%.200s %u %s", desc->name, desc->version, cooker->libraries);
+    cooker->fingerprint = kei_hash_of(text, strlen(text));
+
+    text[0] = '\0';
+    if (desc->describe_rare_libraries)
+        desc->describe_rare_libraries(desc->user, text, sizeof text);
+    const size_t used = strlen(cooker->libraries);
+    snprintf(cooker->libraries + used, sizeof cooker->libraries - used, "%s%s",
+             used > 0 && text[0] ? "; " : "", text);
+}
+
 ke_status kei_registry_add(kei_registry *registry, const ke_cooker *given, ke_error *err)
 {
     ke_cooker copy;
@@ -40,11 +57,7 @@ ke_status kei_registry_add(kei_registry *registry, const ke_cooker *given, ke_er
     kei_cooker *cooker = &registry->cookers[registry->count];
     *cooker = (kei_cooker){ .desc = *desc, .index = (uint32_t)registry->count++ };
     note_extensions(cooker);
-    if (desc->describe_libraries)
-        desc->describe_libraries(desc->user, cooker->libraries, sizeof cooker->libraries);
-    char text[512];
-    snprintf(text, sizeof text, "%.200s %u %s", desc->name, desc->version, cooker->libraries);
-    cooker->fingerprint = kei_hash_of(text, strlen(text));
+    note_libraries(cooker);
     return KE_OK;
 }
 
@@ -83,7 +96,9 @@ const kei_cooker *kei_registry_for_extension(const kei_registry *registry, const
 ke_hash kei_registry_fingerprint(const kei_registry *registry)
 {
     ke_hash hash = kei_hash_of(KE_VERSION, strlen(KE_VERSION));
-    for (size_t i = 0; i < registry->count; i++)
+    for (size_t i = 0; i < registry->count; i++) {
         hash = kei_hash_chain(hash, &registry->cookers[i].fingerprint, sizeof(ke_hash));
+        hash = kei_hash_chain_text(hash, registry->cookers[i].libraries);
+    }
     return hash;
 }

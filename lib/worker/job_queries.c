@@ -314,6 +314,11 @@ void ke_job_depend_on_files(ke_job *job, ke_texts paths)
     probe(job, KEI_PROBE_FILES, "a file outside the tree", (ke_bytes){ frame, size });
 }
 
+void ke_job_depend_on_rare_libraries(ke_job *job)
+{
+    ask(job, KEI_QUERY_LIBRARIES, "");
+}
+
 void ke_job_depend_on_listing(ke_job *job, const char *path)
 {
     probe(job, KEI_PROBE_LISTING, path, (ke_bytes){ 0 });

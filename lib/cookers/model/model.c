@@ -74,6 +74,7 @@ static void read_source(kei_model_source *model, bool ignore_up)
     } else if (has_extension(model->job, "stl")) {
         kei_stl_read(model);
     } else {
+        ke_job_depend_on_rare_libraries(model->job);
 #ifdef KE_HAVE_ASSIMP
         kei_collada_read(model, ignore_up);
 #else
@@ -158,17 +159,23 @@ static ke_status cook(ke_job *job)
 static void describe_libraries(void *user, char *text, size_t size)
 {
     (void)user;
-    char assimp[48] = "";
-    char draco[48] = "";
+    snprintf(text, size, "meshoptimizer %d, qhull %s", MESHOPTIMIZER_VERSION,
+             kei_hull_library_version());
+}
+
+static void describe_rare_libraries(void *user, char *text, size_t size)
+{
+    (void)user;
+    char assimp[48] = "no assimp";
+    char draco[48] = "no draco";
 #ifdef KE_HAVE_ASSIMP
-    snprintf(assimp, sizeof assimp, ", assimp %u.%u.%u", aiGetVersionMajor(), aiGetVersionMinor(),
+    snprintf(assimp, sizeof assimp, "assimp %u.%u.%u", aiGetVersionMajor(), aiGetVersionMinor(),
              aiGetVersionPatch());
 #endif
 #ifdef KE_HAVE_DRACO
-    snprintf(draco, sizeof draco, ", draco %s", kei_draco_version());
+    snprintf(draco, sizeof draco, "draco %s", kei_draco_version());
 #endif
-    snprintf(text, size, "meshoptimizer %d, qhull %s%s%s", MESHOPTIMIZER_VERSION,
-             kei_hull_library_version(), assimp, draco);
+    snprintf(text, size, "%s, %s", assimp, draco);
 }
 
 static ke_status check_mesh(ke_bytes bytes, ke_error *err)
@@ -233,6 +240,7 @@ const ke_cooker kei_model_cooker = {
 #ifdef KE_HAVE_MESHOPTIMIZER
     .analyse = analyse,
     .describe_libraries = describe_libraries,
+    .describe_rare_libraries = describe_rare_libraries,
     .check = check,
     .decode = kei_model_decode,
 #endif

@@ -134,6 +134,8 @@ static ke_status encode_astc(kei_encoder *encoder, const kei_image *levels, uint
     const ke_texture *texture = encoder->texture;
     kei_astc *astc = &encoder->astc;
     ke_status status = KE_OK;
+    if (!astc->context && encoder->job)
+        ke_job_depend_on_rare_libraries(encoder->job);
     if (!astc->context)
         status = kei_astc_open(texture, encoder->quality, kei_core_count(), astc, err);
     for (uint32_t i = 0; i < texture->level_count && status == KE_OK; i++)

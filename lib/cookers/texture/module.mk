@@ -8,7 +8,8 @@ FEATURES  += KE_HAVE_ASTCENC
 COOK_LIBS += -lastcenc -lstdc++
 LEFT_OUT  += $(TEXTURE)/astc_absent.c
 # libastcenc cannot tell its version, so that comes from the name of the library's file.
-ASTCENC_VERSION := $(notdir $(realpath $(shell $(CC) -print-file-name=libastcenc.so)))
+ASTCENC_VERSION := $(patsubst libastcenc.so.%,%,\
+                     $(notdir $(realpath $(shell $(CC) -print-file-name=libastcenc.so))))
 else
 LEFT_OUT  += $(TEXTURE)/astc.cpp
 endif

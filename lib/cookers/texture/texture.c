@@ -220,10 +220,20 @@ static ke_status cook(ke_job *job)
 static void describe_libraries(void *user, char *text, size_t size)
 {
     (void)user;
-    snprintf(text, size, "bcn %d astcenc %s zstd %u libpng %s zlib %s ", KEI_BLOCKS_VERSION,
-             KE_ASTCENC_VERSION, ZSTD_versionNumber(), kei_small_png_version(), zlibVersion());
+    snprintf(text, size, "bcn %d zstd %u libpng %s zlib %s ", KEI_BLOCKS_VERSION,
+             ZSTD_versionNumber(), kei_small_png_version(), zlibVersion());
     const size_t used = strlen(text);
     kei_image_describe_libraries(text + used, size - used);
+}
+
+static void describe_rare_libraries(void *user, char *text, size_t size)
+{
+    (void)user;
+#ifdef KE_HAVE_ASTCENC
+    snprintf(text, size, "astcenc %s", KE_ASTCENC_VERSION);
+#else
+    snprintf(text, size, "no astcenc");
+#endif
 }
 
 static ke_status view(kei_arena *arena, ke_bytes product, ke_texture *out, ke_error *err)
@@ -303,6 +313,7 @@ const ke_cooker kei_texture_cooker = {
     .cook = cook,
     .other_types = "irradiance",
     .describe_libraries = describe_libraries,
+    .describe_rare_libraries = describe_rare_libraries,
     .check = check,
     .decode = decode,
     .cost = 20,

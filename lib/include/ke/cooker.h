@@ -255,6 +255,9 @@ KE_API void ke_job_depend_on_program(ke_job *job, const char *name, const char *
 /* On the variables that choose a program's libraries and modules, such as LD_LIBRARY_PATH. */
 KE_API void ke_job_depend_on_search_paths(ke_job *job);
 
+/* On what the cooker's describe_rare_libraries writes. Call it also where they are missing. */
+KE_API void ke_job_depend_on_rare_libraries(ke_job *job);
+
 /* On every file below the roots, for when what was read cannot be known. `since` is when reading
  * began, in nanoseconds from 1970 by the clock that stamps files; too early a time is safe. If
  * the tree has changed since then, the result is not used again. */
@@ -414,6 +417,9 @@ typedef struct ke_cooker {
     uint64_t (*size_limit)(const char *extension);
     /* Optional. Only sources with one of these extensions are analysed. Since 0.2. */
     const char *analysed_extensions;
+    /* Optional. As describe_libraries, for those that few sources need. They are left out of the
+     * cache key, so that machines which differ in them share all other results. Since 0.2. */
+    void (*describe_rare_libraries)(void *user, char *text, size_t size);
 } ke_cooker;
 
 #ifdef __cplusplus

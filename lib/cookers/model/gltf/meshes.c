@@ -257,8 +257,10 @@ static void read_primitive(primitive_reader *reader, kei_source_mesh *mesh)
         kei_gltf_error(gltf, reader->json, "%s has the unknown mode %u", reader->mesh_name, mode);
     if (!position)
         return;
-    if (packing)
+    if (packing) {
+        ke_job_depend_on_rare_libraries(gltf->model->job);
         open_draco(reader, packing);
+    }
     read_attribute(reader, position, KE_NO_INDEX);
     KEI_JSON_EACH(reference, attributes) {
         read_attribute(reader, reference, KE_NO_INDEX);
