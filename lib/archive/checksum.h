@@ -4,12 +4,14 @@
 #define KE_ARCHIVE_CHECKSUM_H
 
 #include "archive/library.h"
+#include "os/file.h"
 
 #ifdef KE_HAVE_LIBARCHIVE
 
-/* `archive` has been read from `path`. Fails also where that expands past `limit`. */
+/* `archive` has been read from `file`, of `size` bytes. Fails also where that expands past `limit`.
+ */
 ke_status kei_check_compression(const kei_libarchive *library, struct archive *archive,
-                                const char *path, uint64_t limit, ke_error *err);
+                                const kei_file *file, uint64_t size, uint64_t limit, ke_error *err);
 
 #endif
 #endif

@@ -41,7 +41,6 @@
     X(read_set_format_option)            \
     X(read_set_seek_callback)            \
     X(read_open2)                        \
-    X(read_open_filename)                \
     X(read_next_header)                  \
     X(read_data)                         \
     X(write_new)                         \

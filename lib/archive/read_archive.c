@@ -174,8 +174,8 @@ ke_status kei_read_archive(kei_sink *sink, const kei_file *archive)
         status = read_entries(&self);
     const uint64_t stream_limit = sink->size + (sink->entry_count + 1) * HEADERS_OF_AN_ENTRY;
     if (status == KE_OK)
-        status = kei_check_compression(&self.library, self.archive, archive->path, stream_limit,
-                                       sink->err);
+        status = kei_check_compression(&self.library, self.archive, archive, stamp.size,
+                                       stream_limit, sink->err);
     self.library.read_free(self.archive);
     kei_libarchive_close(&self.library);
     return status;
