@@ -20,7 +20,7 @@ CMD_OBJECTS     := $(call objects,cmd/*.c)
 LINK = @mkdir -p $(@D); echo "  link $@"; \
        $(CC) $(CFLAGS) $(CODEGEN) $(LDFLAGS) $(ONLY_USED_LIBS) -o $@ \
        $(filter %.o,$^) $(filter %.a,$^) $(OWN_LIBS)
-ALL_LIBS = $(COOK_LIBS) $(RUNTIME_LIBS) $(SYSTEM_LIBS) -lm
+ALL_LIBS = $(COOK_LIBS) $(RUNTIME_LIBS) $(LDLIBS) $(SYSTEM_LIBS) -lm
 
 .PHONY: all clean force
 all: $(BUILD)/ke-assets$(EXE) $(BUILD)/libke-runtime.a $(BUILD)/libke-cook.a

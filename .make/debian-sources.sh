@@ -22,5 +22,10 @@ apt-get indextargets --format 'deb-src $(REPO_URI) $(RELEASE) $(COMPONENT)' 'Ide
 for package in "${missing[@]}"; do
     rm -rf "$package"
     mkdir "$package"
-    (cd "$package" && "${apt[@]}" source "$package" >/dev/null && mv ./*/ "../../$package")
+    # Not upstream's signatures, which some mirrors lack. apt checks each part by the release's hashes.
+    for part in dsc tar diff; do
+        (cd "$package" && "${apt[@]}" source --only-source "--$part-only" "$package")
+    done
+    dpkg-source --no-check --no-copy -x "$package"/*.dsc "$package/source" >/dev/null
+    mv "$package/source" "../$package"
 done

@@ -1,14 +1,15 @@
 #!/usr/bin/env bash
 # libraries.sh PREFIX [PACKAGE]...: cross-builds our dependencies for Windows, as static libraries.
 # They come from the source packages of this system, so that they cook the bytes that its own do.
-# A package that is in PREFIX already is left alone.
+# A package that PREFIX has from the same recipe is left alone.
 set -euo pipefail
+shopt -s extglob globstar
 
 # Each comes after those that it needs.
-PACKAGES=(zlib libzstd xxhash utf8proc jansson expat pcre2 libsodium libarchive curl libisal
-    libjpeg-turbo libwebp lcms2 libstb tiff libogg libvorbis opus opusfile libopusenc flac mpg123
-    libsndfile libebur128 brotli freetype harfbuzz meshoptimizer qhull astc-encoder imath openexr
-    spirv-headers spirv-cross glslang spirv-tools)
+PACKAGES=(newlib zlib libzstd bzip2 lz4 xz-utils xxhash utf8proc jansson expat pcre2 libsodium libarchive
+    curl libisal libpng1.6 libjpeg-turbo libwebp lcms2 libstb tiff libogg libvorbis opus opusfile
+    libopusenc flac mpg123 libsndfile libebur128 brotli freetype harfbuzz meshoptimizer qhull
+    imath openexr spirv-cross glslang spirv-tools astc-encoder)
 
 here=$(cd "$(dirname "$0")" && pwd)
 mkdir -p "$1"
@@ -18,27 +19,10 @@ work=$prefix/work
 host=x86_64-w64-mingw32
 jobs=$(nproc)
 export KE_WINDOWS_PREFIX=$prefix PKG_CONFIG_LIBDIR=$prefix/lib/pkgconfig
-export CC=$host-gcc-posix CXX=$host-g++-posix CFLAGS=-O2 CXXFLAGS=-O2
+# GCC does not align the stack for AVX on Windows.
+export CC=$host-gcc-posix CXX=$host-g++-posix CFLAGS='-O2 -Wa,-muse-unaligned-vector-move' CXXFLAGS=-O2
 export CPPFLAGS=-I$prefix/include LDFLAGS=-L$prefix/lib
 unset MAKEFLAGS MAKELEVEL
-
-# Sources ------------------------------------------------------------------------------------------
-
-# A list of sources of our own needs no root, and leaves the system's as it is.
-source_apt() {
-    apt-get -qq -o Dir::Etc::sourcelist="$work/apt/sources.list" -o Dir::Etc::sourceparts=/dev/null \
-        -o Dir::State::lists="$work/apt/lists" -o Dir::Cache="$work/apt" "$@"
-}
-
-# Only the release's own archive, which every mirror has. Its updates keep the upstream versions.
-list_sources() {
-    mkdir -p "$work/apt/lists/partial"
-    # shellcheck disable=SC2016 # these are apt's fields
-    apt-get indextargets --format 'deb-src $(REPO_URI) $(RELEASE) $(COMPONENT)' \
-        'Created-By: Packages' "Origin: $(dpkg-vendor --query Vendor)" \
-        "Release: $(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)" | sort -u >"$work/apt/sources.list"
-    source_apt update
-}
 
 # Ways to build ------------------------------------------------------------------------------------
 
@@ -53,9 +37,8 @@ with_cmake() {
 }
 
 with_configure() {
-    [[ -x configure ]] || autoreconf -fi
     ./configure --host=$host --prefix="$prefix" --disable-shared --disable-dependency-tracking "$@"
-    make -j"$jobs" install
+    make -j"$jobs" "${targets[@]:-install}"
 }
 
 # with_compiler NAME SOURCE...: for a library that is a few files and no choices.
@@ -63,9 +46,13 @@ with_compiler() {
     local name=$1
     shift
     # shellcheck disable=SC2086 # the flags are several words
-    printf '%s\n' "$@" | xargs -P"$jobs" -n1 "$CC" $CFLAGS $CPPFLAGS -DNDEBUG -c
-    $host-ar rcs "$prefix/lib/lib$name.a" ./*.o
-    rm ./*.o
+    printf '%s\n' "$@" | xargs -P"$jobs" -I% "$CC" $CFLAGS $CPPFLAGS -DNDEBUG -c % -o %.o
+    $host-ar qcs "lib$name.a" "${@/%/.o}"
+    add_libraries "lib$name.a"
+}
+
+add_libraries() {
+    install -m644 "$@" "$prefix/lib"
 }
 
 add_headers() {
@@ -73,6 +60,18 @@ add_headers() {
 }
 
 # Packages -----------------------------------------------------------------------------------------
+
+# The inexact functions of the maths library. mingw-w64's and msvcrt's round otherwise than glibc's,
+# and Windows' own vary with the processor. These are glibc's algorithms where floats need them to be.
+build_newlib() {
+    cd newlib/libm
+    touch ../libc/include/_newlib_version.h
+    CPPFLAGS='-Icommon -I../libc/include -fno-builtin -D_IEEE_LIBM -D__OBSOLETE_MATH=0 -D__errno=_errno
+        -D__ieee754_sqrt=sqrt -D__ieee754_sqrtf=sqrtf' with_compiler m \
+        common/{exp,exp2,log,log2,pow,sinf,cosf,sincosf,sf_{exp,exp2,log,log2,pow},*_data,math_err*}.c \
+        math/{e,ef,w,wf}_{acos,asin,atan2,log10}.c math/{s,sf}_{atan,tan}.c math/{k,kf}_{tan,rem_pio2}.c \
+        math/{s,k}_{sin,cos}.c math/{e,ef}_rem_pio2.c math/w_sincos.c
+}
 
 build_zlib() {
     with_compiler z ./*.c
@@ -82,6 +81,26 @@ build_zlib() {
 build_libzstd() {
     CFLAGS=-O3 with_compiler zstd lib/{common,compress,decompress}/*.c lib/decompress/*.S
     add_headers . lib/{zstd,zstd_errors}.h
+}
+
+build_bzip2() {
+    with_compiler bz2 {blocksort,bzlib,compress,crctable,decompress,huffman,randtable}.c
+    sed -i 's/^#ifdef _WIN32/#if 0/' bzlib.h # which would ask for a DLL
+    add_headers . bzlib.h
+}
+
+build_lz4() {
+    with_compiler lz4 lib/lz4{,hc}.c
+    add_headers . lib/lz4{,hc}.h
+}
+
+build_xz-utils() {
+    local targets=(liblzma)
+    with_cmake .
+    add_libraries out/liblzma.a
+    sed -i '1i #define LZMA_API_STATIC' src/liblzma/api/lzma.h
+    add_headers . src/liblzma/api/lzma.h
+    add_headers lzma src/liblzma/api/lzma/*.h
 }
 
 build_xxhash() {
@@ -109,18 +128,30 @@ build_pcre2() {
 }
 
 build_libsodium() {
-    with_configure
+    cd src/libsodium
+    cp ../../builds/msvc/version.h include/sodium
+    CPPFLAGS="-Iinclude/sodium -DCONFIGURED -DSODIUM_STATIC -DNATIVE_LITTLE_ENDIAN $(echo \
+        -DHAVE_{TI_MODE,CPUID,INLINE_ASM,GCC_MEMORY_FENCES,{MM,EMM,PMM,TMM,SMM}INTRIN_H})" \
+        with_compiler sodium ./**/*.c
+    sed -i '1i #define SODIUM_STATIC' include/sodium/export.h
+    add_headers . include/sodium.h
+    add_headers sodium include/sodium/*.h
 }
 
 build_libarchive() {
-    with_cmake . ENABLE_{TAR,CPIO,CAT,TEST,WERROR,CNG,EXPAT,ZSTD,OPENSSL,ICONV,PCREPOSIX}=OFF
-    rm "$prefix"/lib/libarchive.dll.a "$prefix"/bin/libarchive.dll
+    local targets=(archive)
+    # It converts names to the locale's code page, and msvcrt has no locale for UTF-8.
+    sed -i '/^get_current_\(codepage\|oemcp\)(void)/{n;s/{/{ return CP_UTF8;/}' libarchive/archive_string.c
+    with_cmake . ENABLE_{TAR,CPIO,CAT,TEST,WERROR,EXPAT,LIBXML2,OPENSSL,ICONV,PCREPOSIX,XATTR,ACL}=OFF \
+        CMAKE_BUILD_TYPE=Release CMAKE_C_FLAGS_RELEASE= CMAKE_RELEASE_POSTFIX=-13
+    cp out/bin/libarchive-13.dll "$prefix/bin"
+    cp out/libarchive/libarchive-13.dll.a "$prefix/lib/libarchive.a"
+    add_headers . libarchive/archive{,_entry}.h
 }
 
 build_curl() {
-    with_cmake . HTTP_ONLY=ON CURL_USE_SCHANNEL=ON BUILD_CURL_EXE=OFF CURL_USE_{LIBSSH2,LIBPSL}=OFF \
-        ENABLE_UNICODE=ON ENABLE_MANUAL=OFF BUILD_SHARED_LIBS=ON CMAKE_SHARED_LINKER_FLAGS=-static
-    mv "$prefix"/bin/libcurl.dll "$prefix"/bin/libcurl-4.dll
+    with_cmake . {HTTP_ONLY,CURL_USE_SCHANNEL,ENABLE_UNICODE,BUILD_SHARED_LIBS}=ON CMAKE_NONE_POSTFIX=-4 \
+        {BUILD_CURL_EXE,CURL_USE_LIBSSH2,CURL_USE_LIBPSL,ENABLE_MANUAL,USE_LIBIDN2}=OFF
 }
 
 build_libisal() {
@@ -128,6 +159,12 @@ build_libisal() {
         units='igzip crc' lib
     install -m644 bin/isa-l.a "$prefix/lib/libisal.a"
     add_headers isa-l include/*.h
+}
+
+build_libpng1.6() {
+    cp scripts/pnglibconf.h.prebuilt pnglibconf.h
+    with_compiler png png{,error,get,mem,read,rio,rtran,rutil,set,trans,wio,write,wtran,wutil}.c
+    add_headers . png.h pngconf.h pnglibconf.h
 }
 
 build_libjpeg-turbo() {
@@ -156,7 +193,13 @@ build_libogg() {
 }
 
 build_libvorbis() {
-    with_configure --disable-{oggtest,docs,examples}
+    # Its encoder must round as it does on Linux, where it is built with these flags.
+    sed -i '/define rint/d' lib/os.h
+    local CFLAGS="$CFLAGS -ffast-math -Iinclude -Ilib"
+    with_compiler vorbisenc lib/vorbisenc.c
+    with_compiler vorbisfile lib/vorbisfile.c
+    with_compiler vorbis lib/!(vorbis*|barkmel|psytune|tone).c
+    add_headers vorbis include/vorbis/*.h
 }
 
 build_opus() {
@@ -177,7 +220,10 @@ build_flac() {
 }
 
 build_mpg123() {
-    with_configure --with-audio=dummy --disable-{modules,network} --with-cpu=avx
+    local targets=(src/libmpg123/libmpg123.la)
+    with_configure --with-audio=dummy --disable-{modules,network} --with-cpu=generic
+    add_libraries src/libmpg123/.libs/libmpg123.a
+    add_headers . src/libmpg123/{mpg123,fmt123}.h
 }
 
 build_libsndfile() {
@@ -185,7 +231,8 @@ build_libsndfile() {
 }
 
 build_libebur128() {
-    with_cmake .
+    CPPFLAGS=-Iebur128/queue with_compiler ebur128 ebur128/ebur128.c
+    add_headers . ebur128/ebur128.h
 }
 
 build_brotli() {
@@ -198,9 +245,9 @@ build_freetype() {
 }
 
 build_harfbuzz() {
-    CFLAGS='-O2 -fno-exceptions -Wa,-mbig-obj' with_compiler harfbuzz src/harfbuzz.cc
-    CFLAGS='-O1 -fno-exceptions -Wa,-mbig-obj' with_compiler harfbuzz-subset src/hb-subset*.cc \
-        src/graph/gsubgpos-context.cc
+    sort -u src/harfbuzz{,-subset}.cc >src/both.cc
+    CFLAGS='-O1 -fno-exceptions -fno-rtti -Wa,-mbig-obj' with_compiler harfbuzz src/both.cc
+    $host-ar qcs "$prefix/lib/libharfbuzz-subset.a"
     add_headers . src/hb.h src/hb-*.h
 }
 
@@ -215,9 +262,10 @@ build_qhull() {
 }
 
 build_astc-encoder() {
-    CFLAGS="-O2 -ffp-contract=off -DASTCENC_SSE=20 -DASTCENC_AVX=0 -DASTCENC_NEON=0 \
-        -DASTCENC_POPCNT=0 -DASTCENC_F16C=0" with_compiler astcenc Source/astcenc_*.cpp
+    CPPFLAGS=$(echo -DASTCENC_{DYNAMIC_LIBRARY,SSE=20,{AVX,NEON,POPCNT,F16C}=0}) \
+        with_compiler astcenc Source/astcenc_*.cpp
     add_headers . Source/astcenc.h
+    sed -n 's/^project(astcencoder VERSION \(.*\))/\1/p' CMakeLists.txt >"$prefix/astcenc.version"
 }
 
 build_imath() {
@@ -225,46 +273,58 @@ build_imath() {
 }
 
 build_openexr() {
-    with_cmake . OPENEXR_{BUILD_TOOLS,INSTALL_EXAMPLES}=OFF
-}
-
-build_spirv-headers() {
-    cp -r include/spirv "$prefix/include"
+    sed -i '/OpenEXRCore\|OpenEXRUtil/d' src/lib/CMakeLists.txt
+    sed -i '/src\/bin/d' CMakeLists.txt
+    CXXFLAGS=-O1 with_cmake . OPENEXR_{BUILD_TOOLS,INSTALL_EXAMPLES}=OFF
 }
 
 # The compilers of shaders are most of the time that all this takes, and little of a cook's.
 build_spirv-cross() {
-    CXXFLAGS=-O1 with_cmake . SPIRV_CROSS_{CLI,ENABLE_TESTS,ENABLE_UTIL}=OFF
+    CXXFLAGS=-O1 with_cmake . SPIRV_CROSS_{CLI,ENABLE_{TESTS,UTIL,CPP,REFLECT}}=OFF
 }
 
 build_glslang() {
-    CXXFLAGS=-O1 with_cmake . ENABLE_{OPT,CTEST,SPVREMAPPER}=OFF
+    CXXFLAGS=-O1 with_cmake . ENABLE_{OPT,CTEST,SPVREMAPPER,GLSLANG_BINARIES}=OFF
+    CPPFLAGS=-I. with_compiler glslang-default-resource-limits StandAlone/ResourceLimits.cpp
 }
 
 build_spirv-tools() {
     local targets=(SPIRV-Tools-opt)
+    cp -r /usr/include/spirv "$prefix/include"
+    # Its headers are most of what each of its files compiles.
+    echo 'target_precompile_headers(SPIRV-Tools-opt PRIVATE pch_source_opt.h)' >>source/opt/CMakeLists.txt
+    echo 'target_precompile_headers(SPIRV-Tools-static PRIVATE pch_source.h)' >>source/CMakeLists.txt
     CXXFLAGS=-O1 with_cmake . SPIRV-Headers_SOURCE_DIR="$prefix" SPIRV_SKIP_{TESTS,EXECUTABLES}=ON \
         SPIRV_WERROR=OFF
-    install -m644 out/source/libSPIRV-Tools.a out/source/opt/libSPIRV-Tools-opt.a "$prefix/lib"
+    add_libraries out/source/libSPIRV-Tools.a out/source/opt/libSPIRV-Tools-opt.a
     add_headers spirv-tools include/spirv-tools/*
 }
 
 # The whole ----------------------------------------------------------------------------------------
 
 build() {
-    rm -rf "${work:?}/$1"
-    mkdir -p "$work/$1" "$prefix"/{lib,include,licences}
     cd "$work/$1"
-    source_apt source --only-source "$1"
-    cd ./*/
-    "build_$1"
     cp debian/copyright "$prefix/licences/$1.txt"
+    "build_$1"
 }
 
 (($#)) || set -- "${PACKAGES[@]}"
+missing=()
 for package; do
-    [[ -f $prefix/licences/$package.txt ]] && continue
-    [[ -s $work/apt/sources.list ]] || list_sources
+    if ! declare -f "build_$package" | cmp -s - "$prefix/recipes/$package"; then
+        missing+=("$package")
+        rm -rf "${work:?}/$package" "$prefix/recipes/$package"
+    fi
+done
+((${#missing[@]})) || exit 0
+
+mkdir -p "$prefix"/{bin,lib,include,licences,recipes}
+for package in "${missing[@]}"; do
+    if ! "$here/../debian-sources.sh" "$work" "$package"; then
+        [[ $package == astc-encoder ]] || exit 1
+        echo "warning: apt's mirror lacks $package, so the tool will make only the simplest ASTC" >&2
+        continue
+    fi
     echo "  windows $package"
     # In the background, since a shell ignores `set -e` within a test.
     build "$package" >"$work/$package.log" 2>&1 &
@@ -273,5 +333,6 @@ for package; do
         echo "error: $package did not build; its log is $work/$package.log" >&2
         exit 1
     fi
+    declare -f "build_$package" >"$prefix/recipes/$package"
     rm -rf "${work:?}/$package" "$work/$package.log"
 done

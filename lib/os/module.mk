@@ -38,6 +38,8 @@ endif
 ifeq ($(SYSTEM),windows)
 EXE            := .exe
 SYSTEM_C_FLAGS := -Ilib/os/windows/libc -include extensions.h
+# Games link these without the back end.
+$(foreach part,runtime transcode blocks,$(BUILD)/obj/lib/$(part)/%): SYSTEM_C_FLAGS := -Ilib/os/windows/libc
 # GCC does not align the stack for AVX on Windows.
 SYSTEM_CODEGEN := -D_WIN32_WINNT=0x0a00 -DWIN32_LEAN_AND_MEAN= -Wa,-muse-unaligned-vector-move
 # The stack is as large as on Linux.

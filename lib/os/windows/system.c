@@ -35,10 +35,11 @@ void kei_environment_remove(const char *name)
         SetEnvironmentVariableW(wide.text, NULL);
 }
 
-/* msvcrt has no such locale. */
+/* msvcrt has no such locale, so our libarchive is built to assume one. */
 kei_handle kei_locale_enter_utf8(void)
 {
-    return NULL;
+    static char unchanged;
+    return &unchanged;
 }
 
 void kei_locale_leave(kei_handle previous)

@@ -106,15 +106,20 @@ static void merge_sort(char *items, size_t count, size_t size, comparison *compa
     memcpy(items, spare, (size_t)(out - spare));
 }
 
-#undef qsort
+static int compare_through(void *compare, const void *left, const void *right)
+{
+    return (*(comparison **)compare)(left, right);
+}
 
-void kei_qsort(void *items, size_t count, size_t size, comparison *compare)
+/* Takes the place of msvcrt's, to keep equal items in order as glibc's does. What Vorbis and Qhull
+ * make depends on that order. */
+void qsort(void *items, size_t count, size_t size, comparison *compare)
 {
     char *spare = count > 1 ? malloc(count * size) : NULL;
     if (spare)
         merge_sort(items, count, size, compare, spare);
     else
-        qsort(items, count, size, compare);
+        qsort_s(items, count, size, compare_through, (void *)&compare);
     free(spare);
 }
 

@@ -19,10 +19,6 @@ char *strsep(char **rest, const char *separators);
 char *kei_getenv(const char *name);
 #define getenv kei_getenv
 
-/* Keeps equal items in order, as glibc's does, so that both cook the same bytes. */
-void kei_qsort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *));
-#define qsort kei_qsort
-
 /* Only the "C" locale, for reading numbers. */
 typedef const char *locale_t;
 #define newlocale(mask, name, base) (name)
