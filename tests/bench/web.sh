@@ -27,6 +27,7 @@ echo "WebAssembly, gzipped: $(gzipped "$package/ke-assets.wasm") (goal: at most 
 echo "Basis Universal's transcoder, as three.js ships it: $(gzipped "$basis.wasm")," \
     "and $(gzipped "$basis.js")"
 echo "The Vorbis decoder, gzipped: $(gzipped "$package/ke-assets-vorbis.wasm")"
+echo "The reader of seals, gzipped: $(gzipped "$package/ke-assets-seal.wasm")"
 
 cp -rL "$folder" "$scratch/src"
 chmod -R u+w "$scratch/src"

@@ -396,6 +396,20 @@ static void assert_extent_matches(ke_bytes file, const ke_extent *extent)
     assert_int_equal(XXH3_64bits(file.data + extent->offset, extent->size), extent->checksum);
 }
 
+typedef struct download {
+    ke_bytes file;
+    uint8_t *sparse;
+    uint64_t entry_end;
+} download;
+
+static void fetch_extent(void *user, const ke_extent *extent)
+{
+    download *self = user;
+    assert_extent_matches(self->file, extent);
+    memcpy(self->sparse + extent->offset, self->file.data + extent->offset, extent->size);
+    self->entry_end = extent->entry_end;
+}
+
 static void an_entry_needs_only_its_extents(void **state)
 {
     const ke_bytes file = packed_load(*state, "assets.keb");
@@ -406,23 +420,20 @@ static void an_entry_needs_only_its_extents(void **state)
     ke_bundle *whole = open_sample(*state, "assets.keb", NULL);
     ke_bundle *bundle = open_sample(*state, "assets.keb", &desc);
 
-    ke_extent extent;
+    download fetched = { .file = file, .sparse = sparse };
     size_t pages = 0;
-    for (; ke_bundle_locate_index(whole, pages, &extent, NULL) == KE_OK; pages++) {
-        assert_extent_matches(file, &extent);
-        memcpy(sparse + extent.offset, file.data + extent.offset, extent.size);
-    }
+    for (ke_extent page; ke_bundle_locate_index(whole, pages, &page, NULL) == KE_OK; pages++)
+        fetch_extent(&fetched, &page);
     memcpy(sparse + file.size - 8 * pages, file.data + file.size - 8 * pages, 8 * pages);
 
     const ke_entry entry = find(bundle, "prose");
     assert_int_equal(ke_bundle_read(bundle, &entry, 0, bytes, LARGE, NULL), KE_ERR_CORRUPT);
-    for (uint64_t at = 0; at < entry.size; at = extent.entry_end) {
-        assert_int_equal(ke_bundle_locate(bundle, &entry, at, &extent, NULL), KE_OK);
-        assert_extent_matches(file, &extent);
-        memcpy(sparse + extent.offset, file.data + extent.offset, extent.size);
-    }
+    assert_int_equal(ke_bundle_locate(bundle, &entry, 0, LARGE, fetch_extent, &fetched, NULL),
+                     KE_OK);
+    assert_int_equal(fetched.entry_end, LARGE);
     assert_int_equal(ke_bundle_read(bundle, &entry, 0, bytes, LARGE, NULL), KE_OK);
-    assert_int_equal(ke_bundle_locate(bundle, &entry, LARGE, &extent, NULL), KE_ERR_ARGUMENT);
+    assert_int_equal(ke_bundle_locate(bundle, &entry, LARGE, 1, fetch_extent, &fetched, NULL),
+                     KE_ERR_ARGUMENT);
     ke_bundle_close(bundle);
     ke_bundle_close(whole);
     free(bytes);
@@ -437,9 +448,9 @@ static void a_catalog_alone_finds_but_does_not_read(void **state)
     ke_bundle *catalog = open_sample(*state, "catalog.kec", &desc);
     const ke_entry entry = find(catalog, "title.txt");
     char byte;
-    ke_extent extent;
     assert_int_equal(ke_bundle_read(catalog, &entry, 0, &byte, 1, NULL), KE_ERR_UNSUPPORTED);
-    assert_int_equal(ke_bundle_locate(catalog, &entry, 0, &extent, NULL), KE_ERR_UNSUPPORTED);
+    assert_int_equal(ke_bundle_locate(catalog, &entry, 0, 1, fetch_extent, NULL, NULL),
+                     KE_ERR_UNSUPPORTED);
     ke_bundle_close(catalog);
 }
 

@@ -12,10 +12,10 @@ const noise = (seed) => createHash("shake128", { outputLength: PART_SIZE }).upda
 const digest = (bytes) => createHash("sha1").update(bytes).digest("hex");
 const PARTS = Array.from({ length: 12 }, (_, index) => `${index}.bin`);
 
-function release(changes = {}) {
+function release(changes = {}, words = ["-o", "site"]) {
   mkdirSync("parts", { recursive: true });
   for (const name of PARTS) writeFileSync(`parts/${name}`, noise(changes[name] ?? name));
-  keAssets("bundle", "parts", "-o", "site");
+  keAssets("bundle", "parts", ...words);
 }
 
 const site = await serve(".");
@@ -165,6 +165,59 @@ test("errors name their cause, and a read can be tried again", async () => {
   assert.match(await reading("6.bin"), /^mismatch: .*another build has replaced it/);
   await page.evaluate(() => globalThis.bundle.close());
   assert.match(await reading("6.bin"), /^cancelled: /);
+});
+
+/** In the page: changes a bit of each cached chunk, and tells whether any started with `clear`. */
+async function tamperWithCache(clear) {
+  const result = (request) =>
+    new Promise((resolve) => (request.onsuccess = () => resolve(request.result)));
+  const database = await result(indexedDB.open("ke-assets"));
+  const chunks = () => database.transaction("chunks", "readwrite").objectStore("chunks");
+  let isClear = false;
+  for (const key of await result(chunks().getAllKeys())) {
+    const bytes = new Uint8Array(await result(chunks().get(key)));
+    isClear ||= clear.every((byte, index) => bytes[index] === byte);
+    bytes[0] ^= 1;
+    await result(chunks().put(bytes.buffer, key));
+  }
+  return isClear;
+}
+
+test("a sealed bundle and its patch come by ranges, and are cached as they are sealed", async () => {
+  const seal = ["--sign", "game.key", "--encrypt", "game.secret"];
+  const [publicKey, secret] = ["game.pub", "game.secret"].map((name) => readFileSync(name, "utf8"));
+  const options = { keys: { publicKey, secret } };
+  const OPENING = 100_000;
+  const fetches = () =>
+    page.evaluate(
+      () => performance.getEntries().filter(({ name }) => name.endsWith("seal.wasm")).length,
+    );
+  assert.equal(await fetches(), 0);
+
+  release({ "3.bin": "bought art" }, ["-o", "sealed", ...seal]);
+  assert.deepEqual(await play(["3.bin"], options, "sealed/assets.keb"), expected(["3.bin"]));
+  assert.ok(site.sent < PART_SIZE + OPENING, `${site.sent}`);
+  assert.deepEqual(await play(PARTS, options, "sealed/assets.keb"), expected(PARTS));
+
+  const changes = { "3.bin": "bought art", "5.bin": "mended" };
+  release(changes, ["-o", "next", "--patch-from", "sealed/assets.keb", ...seal]);
+  const patched = ["sealed/assets.keb", "next/assets.patch.keb"];
+  assert.deepEqual(await play(PARTS, options, patched), expected(PARTS));
+  assert.ok(site.sent > PART_SIZE && site.sent < PART_SIZE + 2 * OPENING, `${site.sent}`);
+  assert.deepEqual(await play(PARTS, options, "next/assets.keb"), expected(PARTS));
+  assert.ok(site.sent < OPENING, `${site.sent}`);
+
+  const clear = [...noise("bought art").subarray(0, 16)];
+  assert.equal(await page.evaluate(tamperWithCache, clear), false);
+  assert.deepEqual(await play(PARTS, options, "next/assets.keb"), expected(PARTS));
+  assert.ok(site.sent > PARTS.length * PART_SIZE, `${site.sent}`);
+  assert.equal(await fetches(), 1);
+
+  await assert.rejects(play(PARTS, options), /not signed/);
+  const altered = readFileSync("next/assets.keb");
+  altered[altered.length >> 1] ^= 1;
+  writeFileSync("altered.keb", altered);
+  await assert.rejects(play(PARTS, { ...options, cacheSize: 0 }, "altered.keb"), /seal is broken/);
 });
 
 test("a sound loops on its loop", async () => {

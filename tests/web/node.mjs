@@ -1,7 +1,9 @@
 // The installed package in Node, on what package.bats has cooked.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { cpSync, readFileSync, writeFileSync } from "node:fs";
+import { createHash } from "node:crypto";
+import { appendFileSync, cpSync, mkdirSync, readFileSync } from "node:fs";
+import { rmSync, statSync, writeFileSync } from "node:fs";
 import { test } from "node:test";
 import { AssetError, openBundle } from "ke-assets";
 
@@ -9,6 +11,7 @@ const file = readFileSync("out/assets.keb");
 const manifest = JSON.parse(readFileSync("out/manifest.json"));
 const bundle = await openBundle("out/assets.keb");
 const failure = (code, message) => ({ constructor: AssetError, code, message });
+const noise = (seed, size) => createHash("shake128", { outputLength: size }).update(seed).digest();
 const near = (a, b) =>
   assert.ok(a.length === b.length && a.every((x, i) => Math.abs(x - b[i]) < 1e-3), `${a}\n${b}`);
 
@@ -166,5 +169,117 @@ test("a texture fits the GPU, or says why it cannot", async () => {
   await assert.rejects(
     desktop.textureData("even.png", gpu),
     failure("unsupported", /even.png: .*bc7.*web/),
+  );
+});
+
+const run = (...words) => execFileSync("ke-assets", words, { stdio: "pipe" });
+const SEAL = ["--sign", "game.key", "--encrypt", "game.secret"];
+const keys = { publicKey: readFileSync("game.pub", "utf8"), secret: readFileSync("game.secret") };
+
+/** Checks that `source` holds exactly what was cooked into `folder`. */
+async function assertHolds(source, folder, options) {
+  const opened = await openBundle(source, options);
+  const { assets } = JSON.parse(readFileSync(`${folder}/manifest.json`));
+  for (const { name, path } of assets) {
+    assert.ok(readFileSync(`${folder}/${path}`).equals(await opened.read(name)), name);
+  }
+  assert.equal((await opened.list()).length, assets.length);
+}
+
+test("a sealed bundle opens only with its keys, and a public key takes nothing else", async () => {
+  run("keygen", "stranger");
+  run("fold", "out/assets.keb", "-o", "sealed.keb", ...SEAL);
+  run("fold", "out/assets.keb", "-o", "signed.keb", "--sign", "game.key");
+  run("fold", "out/assets.keb", "-o", "encrypted.keb", "--encrypt", "game.secret");
+  await assertHolds("sealed.keb", "out", { keys });
+  await assertHolds("signed.keb", "out", { keys: { publicKey: keys.publicKey } });
+  const secret = Buffer.from(String(keys.secret).split(":")[1].trim(), "hex");
+  await assertHolds("encrypted.keb", "out", { keys: { secret } });
+  await assertHolds("out/", "out", { keys: { secret } });
+
+  const refused = (source, keys, code, message) =>
+    assert.rejects(openBundle(source, { keys }), failure(code, message));
+  const stranger = { publicKey: readFileSync("stranger.pub"), secret };
+  await refused("sealed.keb", undefined, "mismatch", /it is sealed/);
+  await refused("sealed.keb", { publicKey: keys.publicKey }, "mismatch", /it is encrypted/);
+  await refused("sealed.keb", stranger, "mismatch", /another key/);
+  await refused("sealed.keb", { secret, publicKey: undefined }, "argument", /publicKey/);
+  await refused("sealed.keb", { secret, publickey: keys.publicKey }, "argument", /only publicKey/);
+  await refused("sealed.keb", {}, "argument", /a public key, a secret or both/);
+  for (const unsigned of ["out/assets.keb", "out/", "encrypted.keb"]) {
+    await refused(unsigned, keys, "mismatch", /not signed/);
+  }
+});
+
+test("the sealing module has all of libsodium that it calls", () => {
+  const bytes = readFileSync(new URL(import.meta.resolve("ke-assets/ke-assets-seal.wasm")));
+  const imports = WebAssembly.Module.imports(new WebAssembly.Module(bytes));
+  assert.deepEqual(
+    imports.filter(({ name }) => /crypto|sodium|blake|25519|poly|chacha|random/.test(name)),
+    [],
+  );
+});
+
+test("a sealed bundle that is altered, or spliced with another, is refused", async () => {
+  for (const name of ["sealed.keb", "signed.keb"]) {
+    const sealed = readFileSync(name);
+    for (let at = 200; at < sealed.length; at += Math.floor(sealed.length / 7)) {
+      const altered = Uint8Array.from(sealed);
+      altered[at] ^= 1;
+      await assert.rejects(assertHolds(altered, "out", { keys }), failure("corrupt", /seal|header/));
+    }
+  }
+  // Each of these is signed, and they have one layout.
+  const [one, other] = ["one", "other"].map((seed) => {
+    mkdirSync("twin", { recursive: true });
+    writeFileSync("twin/noise.bin", noise(seed, 200_000));
+    run("bundle", "twin", "-o", seed, "--sign", "game.key");
+    return readFileSync(`${seed}/assets.keb`);
+  });
+  assert.equal(one.length, other.length);
+  for (const cut of [240, 100_000, one.length - 400]) {
+    const spliced = Buffer.concat([one.subarray(0, cut), other.subarray(cut)]);
+    await assert.rejects(assertHolds(spliced, "one", { keys }), failure("corrupt", /seal/));
+  }
+});
+
+test("a base with its patches is the new release, plain or sealed", async () => {
+  const sprite = (index, seed) => {
+    const header = Buffer.from([0, 0, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0, 40, 0, 40, 0, 24, 0]);
+    writeFileSync(`game/ui/${index}.tga`, Buffer.concat([header, noise(seed, 4800)]));
+  };
+  for (const [folder, seal, options] of [
+    ["plain", [], {}],
+    ["sealed", SEAL, { keys }],
+  ]) {
+    rmSync("game", { recursive: true, force: true });
+    mkdirSync("game/ui", { recursive: true });
+    for (let index = 0; index < 60; index++) sprite(index, `${index}`);
+    writeFileSync("game/ui.keatlas", '{"sprites": "ui"}');
+    writeFileSync("game/gone.txt", "only in the first release");
+    writeFileSync("game/large.bin", noise("large", 1_320_000));
+    run("bundle", "game", "-o", `${folder}/0`, ...seal);
+    rmSync("game/gone.txt");
+
+    // The page is made by a recipe, and most of the large file is borrowed.
+    const shipped = [`${folder}/0/assets.keb`];
+    for (const release of [1, 2]) {
+      sprite(100 + release, `new ${release}`);
+      appendFileSync("game/large.bin", noise(`more ${release}`, 1000));
+      const from = shipped.flatMap((path) => ["--patch-from", path]);
+      run("bundle", "game", "-o", `${folder}/${release}`, ...from, ...seal);
+      shipped.push(`${folder}/${release}/assets.patch.keb`);
+      assert.ok(statSync(shipped.at(-1)).size < 40_000);
+      await assertHolds(shipped, `${folder}/${release}`, options);
+    }
+    await assert.rejects(openBundle(shipped[1], options), failure("mismatch", /it is a patch/));
+    await assert.rejects(
+      openBundle([shipped[0], shipped[2]], options),
+      failure("mismatch", /made from another build/),
+    );
+  }
+  await assert.rejects(
+    openBundle(["sealed/0/assets.keb", "plain/1/assets.patch.keb"], { keys }),
+    failure("mismatch", /not signed/),
   );
 });

@@ -29,6 +29,7 @@ setup_file() {
         {"match": "volume.png", "set": {"texture.shape": "3d"}}]}'
     ke-assets bundle src -o out --profile web
     ke-assets bundle src -o desktop
+    ke-assets keygen game
 }
 
 # scenarios FILE: runs a file of node:test, in the folder that was cooked.

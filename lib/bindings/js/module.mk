@@ -27,7 +27,7 @@ EMCC = @mkdir -p $(@D); echo "  emcc $@"; \
 wasm: $(WASM)/libke-deps.a $(BUILD)/dist/ke_assets.c
 
 $(WASM)/include/zstd.h: $(JS)/module.mk
-	@.make/debian-sources.sh $(SOURCES) libzstd xxhash meshoptimizer libogg libvorbis
+	@.make/debian-sources.sh $(SOURCES) libzstd xxhash meshoptimizer libogg libvorbis libsodium
 	@mkdir -p $(@D)
 	@cp $(SOURCES)/xxhash/xxhash.h $(SOURCES)/meshoptimizer/src/meshoptimizer.h \
 	    $(SOURCES)/libzstd/lib/zstd_errors.h $(SOURCES)/libzstd/lib/zstd.h $(@D)
@@ -56,7 +56,7 @@ $(WASM)/glue/%.o: $(JS)/wasm/%.c $(JS)/wasm/js.h $(wildcard lib/include/ke/*.h) 
 LINK_WASM = $(EMCC) --no-entry -sSTANDALONE_WASM -sWASM_BIGINT -sWARN_ON_UNDEFINED_SYMBOLS=0 \
             -sALLOW_MEMORY_GROWTH -sINITIAL_MEMORY=2MB -sTOTAL_STACK=512KB $^ -o $@
 
-$(WEB)/package/ke-assets.wasm: $(filter-out %/vorbis.o,$(JS_GLUE:$(JS)/wasm/%.c=$(WASM)/glue/%.o)) \
+$(WEB)/package/ke-assets.wasm: $(filter-out %/seal.o %/vorbis.o,$(JS_GLUE:$(JS)/wasm/%.c=$(WASM)/glue/%.o)) \
         $(patsubst %,$(WASM)/dist/%.o,ke_assets transcode/transcode transcode/kernels_wasm) \
         $(WASM)/libke-deps.a
 	$(LINK_WASM) -O2
@@ -76,6 +76,29 @@ $(WEB)/package/ke-assets-vorbis.wasm: $(addprefix $(WASM)/,glue/js.o glue/vorbis
         vorbis.o libke-deps.a)
 	$(LINK_WASM) -O1 -Wl,--strip-all
 
+# Of libsodium, only the portable code of the constructions that a seal uses.
+SODIUM       := $(SOURCES)/libsodium/src/libsodium
+SODIUM_FLAGS := $(addprefix -isystem ,$(SODIUM)/include $(SODIUM)/include/sodium)
+SODIUM_PARTS := sodium/codecs sodium/utils crypto_verify/sodium/verify \
+    crypto_aead/xchacha20poly1305/sodium/aead_xchacha20poly1305 crypto_core/hchacha20/core_hchacha20 \
+    $(addprefix crypto_stream/chacha20/,stream_chacha20 ref/chacha20_ref) \
+    $(addprefix crypto_onetimeauth/poly1305/,onetimeauth_poly1305 donna/poly1305_donna) \
+    $(addprefix crypto_generichash/,crypto_generichash \
+        $(addprefix blake2b/ref/,generichash_blake2b blake2b-ref blake2b-compress-ref)) \
+    $(addprefix crypto_kdf/,crypto_kdf blake2b/kdf_blake2b) \
+    $(addprefix crypto_sign/,crypto_sign ed25519/ref10/open ed25519/ref10/sign) \
+    crypto_core/ed25519/ref10/ed25519_ref10 crypto_hash/sha512/cp/hash_sha512_cp
+
+# libsodium's configure would write version.h, and its copy for MSVC is the same.
+$(WASM)/seal.o: $(wildcard lib/runtime/seal/*.c) $(BUILD)/dist/ke_assets.c $(WASM)/include/zstd.h
+	@cp $(SOURCES)/libsodium/builds/msvc/version.h $(SODIUM)/include/sodium
+	$(EMCC) -O2 -w -DCONFIGURED -DNATIVE_LITTLE_ENDIAN -DHAVE_WEAK_SYMBOLS -I. -Ilib -Ilib/include \
+	    $(SODIUM_FLAGS) -r $(filter lib/%,$^) $(SODIUM_PARTS:%=$(SODIUM)/%.c) -o $@
+
+$(WEB)/package/ke-assets-seal.wasm: $(addprefix $(WASM)/,glue/js.o glue/seal.o dist/ke_assets.o \
+        seal.o libke-deps.a)
+	$(LINK_WASM) -O1 -Wl,--strip-all
+
 # The worker's code is a string in the module, so it starts from any origin and after any bundler.
 ESBUILD := esbuild --bundle --target=es2022 --log-level=warning
 $(WEB)/package/ke-assets.js: $(JS_FILES)
@@ -88,12 +111,13 @@ $(WEB)/package/types/index.d.ts: $(JS_FILES)
 	@rm -rf $(@D)
 	@$(NPM_BIN)/tsc -p $(JS) --noCheck --noEmit false --declaration --emitDeclarationOnly --outDir $(@D)
 
-web: $(addprefix $(WEB)/package/,ke-assets.wasm ke-assets-vorbis.wasm ke-assets.js types/index.d.ts)
+web: $(addprefix $(WEB)/package/,ke-assets.wasm ke-assets-seal.wasm ke-assets-vorbis.wasm ke-assets.js \
+        types/index.d.ts)
 	@sed 's/"0.0.0"/"$(RELEASE)"/' $(JS)/package.json >$(WEB)/package/package.json
 	@cp $(JS)/README.md $(WEB)/package
 	@chmod -x $(WEB)/package/*.wasm
 	@tail -n +1 $(addprefix $(SOURCES)/,libzstd/LICENSE xxhash/LICENSE meshoptimizer/LICENSE.md) \
-	    $(addprefix $(SOURCES)/,libogg/COPYING libvorbis/COPYING) \
+	    $(addprefix $(SOURCES)/,libogg/COPYING libvorbis/COPYING libsodium/LICENSE) \
 	    /usr/share/doc/emscripten/copyright | sed 's|$(SOURCES)/||' >$(WEB)/package/NOTICES
 	@tar -czf $(TARBALL) -C $(WEB) --sort=name --mtime=@499162500 --owner=0 --group=0 package
 	@echo "  pack $(TARBALL)"

@@ -139,22 +139,26 @@ KE_API ke_status ke_bundle_view(const ke_bundle *bundle, const ke_entry *entry, 
 
 /* For a ke_io that cannot wait, as in a browser. Its `read` gives KE_ERR_BUSY for bytes that have
  * not arrived, and the call that failed can be made again. These two tell what it will be asked
- * for. They are KE_ERR_UNSUPPORTED for a patch, a cooked folder or a sealed bundle. Since 0.2. */
+ * for. They are KE_ERR_UNSUPPORTED for a cooked folder or a sealed bundle. Since 0.2. */
 
-/* A range of the file that is read in one piece. */
+/* A range of a file that is read in one piece. */
 typedef struct ke_extent {
     uint64_t offset;
     uint64_t size;
-    uint64_t checksum;  /* XXH3-64 of those bytes, so a key to keep them by between builds */
-    uint64_t entry_end; /* where an entry's next extent starts, or else the entry's size */
+    uint64_t checksum;     /* XXH3-64 of those bytes, so a key to keep them by between builds */
+    uint64_t entry_end;    /* it serves the entry's bytes from the last such end up to this one */
+    const ke_bundle *file; /* the bundle itself or, under a patch, one of its bases */
     uint64_t reserved[4];
 } ke_extent;
 
-/* The extent that holds an entry's byte at `offset`. Small entries share one. */
-KE_API ke_status ke_bundle_locate(const ke_bundle *bundle, const ke_entry *entry, uint64_t offset,
-                                  ke_extent *out, ke_error *err);
+typedef void ke_extent_fn(void *user, const ke_extent *extent);
 
-/* The extents of the index, in the order of the file. KE_ERR_NOT_FOUND past the last. */
+/* Visits the extents that reading a range of an entry needs, in order. Small entries share one.
+ * Under a patch, several may have the same `entry_end`, and finding them may read one. */
+KE_API ke_status ke_bundle_locate(const ke_bundle *bundle, const ke_entry *entry, uint64_t offset,
+                                  uint64_t size, ke_extent_fn *visit, void *user, ke_error *err);
+
+/* The extents of this file's own index, in their order. KE_ERR_NOT_FOUND past the last. */
 KE_API ke_status ke_bundle_locate_index(const ke_bundle *bundle, size_t index, ke_extent *out,
                                         ke_error *err);
 

@@ -33,6 +33,13 @@ KE_API ke_keys *ke_keys_create(const ke_keys_desc *desc, ke_error *err);
 /* Wipes them, once all that they were given to is closed. Harmless on NULL. */
 KE_API void ke_keys_destroy(ke_keys *keys);
 
+/* Byte n of the bundle within a seal lies at this offset plus n. */
+#define KE_SEAL_HEADER_SIZE 240
+
+/* The bundle within a sealed one, checked and decrypted as it is read, for as long as `sealed` is
+ * open. Opened as `io`, it has extents. KE_ERR_ARGUMENT if `sealed` has no seal. */
+KE_API ke_status ke_seal_contents(const ke_bundle *sealed, ke_io *out, ke_error *err);
+
 #ifdef __cplusplus
 }
 #endif

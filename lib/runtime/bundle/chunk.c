@@ -130,34 +130,71 @@ static ke_status find_lender(const ke_bundle *bundle, uint32_t index, ke_entry *
     return ke_bundle_entry(bundle->base, index, lender, err);
 }
 
+static ke_status loan_of_range(const ke_bundle *bundle, const kei_chunk *chunk, uint32_t start,
+                               uint32_t size, kei_loan *loan, ke_error *err)
+{
+    *loan = (kei_loan){ .offset = chunk->offset + start, .size = size };
+    const ke_status status = find_lender(bundle, chunk->parameter, &loan->lender, err);
+    if (status == KE_OK && !kei_range_fits(chunk->offset, chunk->size, loan->lender.size))
+        return kei_fail(err, KE_ERR_CORRUPT, "the patch borrows bytes that its base lacks");
+    return status;
+}
+
+/* The base's entry is read once and whole, so a stack of patches costs one pass for each. The
+ * caller releases `*recipe`, whose size is the chunk's parameter, even after a failure. */
+static ke_status load_recipe(const ke_bundle *bundle, const kei_chunk *chunk, uint8_t **recipe,
+                             kei_loan *loan, ke_error *err)
+{
+    kei_chunk packed = *chunk;
+    packed.size = chunk->parameter;
+    packed.codec = packed.stored_size < packed.size ? KEB_CODEC_ZSTD : KEB_CODEC_STORED;
+    *loan = (kei_loan){ 0 };
+    *recipe = kei_allocate(&bundle->allocator, packed.size);
+    ke_status status = *recipe ? unpack(bundle, &packed, *recipe, err) : kei_fail_memory(err);
+    if (status != KE_OK)
+        return status;
+    const keb_recipe *head = (const keb_recipe *)*recipe;
+    status = find_lender(bundle, kei_load_u32(head->base_entry), &loan->lender, err);
+    loan->size = (size_t)KEI_MIN(loan->lender.size, KEB_DELTA_LIMIT);
+    return status;
+}
+
+ke_status kei_chunk_loan(const ke_bundle *bundle, const kei_chunk *chunk, uint32_t start,
+                         uint32_t size, kei_loan *out, ke_error *err)
+{
+    *out = (kei_loan){ 0 };
+    if (chunk->codec == KEB_CODEC_BORROWED)
+        return loan_of_range(bundle, chunk, start, size, out, err);
+    if (chunk->codec != KEB_CODEC_DELTA)
+        return KE_OK;
+    uint8_t *recipe;
+    const ke_status status = load_recipe(bundle, chunk, &recipe, out, err);
+    kei_release(&bundle->allocator, recipe, chunk->parameter);
+    return status;
+}
+
+static ke_status read_loan(const ke_bundle *bundle, const kei_loan *loan, uint8_t *dst,
+                           ke_error *err)
+{
+    return ke_bundle_read(bundle->base, &loan->lender, loan->offset, dst, loan->size, err);
+}
+
 static ke_status read_borrowed(const ke_bundle *bundle, const kei_chunk *chunk, uint32_t start,
                                uint8_t *dst, uint32_t size, ke_error *err)
 {
-    ke_entry lender = { 0 };
-    const ke_status status = find_lender(bundle, chunk->parameter, &lender, err);
-    if (status != KE_OK)
-        return status;
-    if (!kei_range_fits(chunk->offset, chunk->size, lender.size))
-        return kei_fail(err, KE_ERR_CORRUPT, "the patch borrows bytes that its base lacks");
-    return ke_bundle_read(bundle->base, &lender, chunk->offset + start, dst, size, err);
+    kei_loan loan;
+    const ke_status status = loan_of_range(bundle, chunk, start, size, &loan, err);
+    return status == KE_OK ? read_loan(bundle, &loan, dst, err) : status;
 }
 
-/* The base's entry is read once and whole, so a stack of patches costs one pass for each. */
-static ke_status follow_recipe(const ke_bundle *bundle, ke_bytes recipe, uint8_t *dst, size_t size,
-                               ke_error *err)
+static ke_status follow_recipe(const ke_bundle *bundle, ke_bytes recipe, const kei_loan *loan,
+                               uint8_t *dst, size_t size, ke_error *err)
 {
-    ke_entry lender = { 0 };
-    const keb_recipe *head = (const keb_recipe *)recipe.data;
-    ke_status status = find_lender(bundle, kei_load_u32(head->base_entry), &lender, err);
-    if (status != KE_OK)
-        return status;
-    const size_t old_size = (size_t)KEI_MIN(lender.size, KEB_DELTA_LIMIT);
-    uint8_t *old = kei_allocate(&bundle->allocator, old_size + 1);
-    status =
-        old ? ke_bundle_read(bundle->base, &lender, 0, old, old_size, err) : kei_fail_memory(err);
-    if (status == KE_OK && !kei_delta_apply(recipe, (ke_bytes){ old, old_size }, dst, size))
+    uint8_t *old = kei_allocate(&bundle->allocator, loan->size + 1);
+    ke_status status = old ? read_loan(bundle, loan, old, err) : kei_fail_memory(err);
+    if (status == KE_OK && !kei_delta_apply(recipe, (ke_bytes){ old, loan->size }, dst, size))
         status = kei_fail(err, KE_ERR_CORRUPT, "the patch does not fit its base");
-    kei_release(&bundle->allocator, old, old_size + 1);
+    kei_release(&bundle->allocator, old, loan->size + 1);
     return status;
 }
 
@@ -166,14 +203,13 @@ static ke_status decode(const ke_bundle *bundle, const kei_chunk *chunk, uint8_t
 {
     if (chunk->codec != KEB_CODEC_DELTA)
         return unpack(bundle, chunk, dst, err);
-    kei_chunk packed = *chunk;
-    packed.size = chunk->parameter;
-    packed.codec = packed.stored_size < packed.size ? KEB_CODEC_ZSTD : KEB_CODEC_STORED;
-    uint8_t *recipe = kei_allocate(&bundle->allocator, packed.size);
-    ke_status status = recipe ? unpack(bundle, &packed, recipe, err) : kei_fail_memory(err);
+    uint8_t *recipe;
+    kei_loan loan;
+    ke_status status = load_recipe(bundle, chunk, &recipe, &loan, err);
     if (status == KE_OK)
-        status = follow_recipe(bundle, (ke_bytes){ recipe, packed.size }, dst, chunk->size, err);
-    kei_release(&bundle->allocator, recipe, packed.size);
+        status = follow_recipe(bundle, (ke_bytes){ recipe, chunk->parameter }, &loan, dst,
+                               chunk->size, err);
+    kei_release(&bundle->allocator, recipe, chunk->parameter);
     return status;
 }
 

@@ -49,6 +49,17 @@ ke_status kei_chunk_check(const kei_chunk *chunk, const uint8_t *stored, ke_erro
 ke_status kei_chunk_read(const ke_bundle *bundle, const kei_chunk *chunk, uint32_t start,
                          uint8_t *dst, uint32_t size, ke_error *err);
 
+/* Bytes of an entry in a patch's base. */
+typedef struct kei_loan {
+    ke_entry lender;
+    uint64_t offset;
+    size_t size;
+} kei_loan;
+
+/* What a range of a chunk needs from the base; a size of 0 if nothing. It reads a recipe. */
+ke_status kei_chunk_loan(const ke_bundle *bundle, const kei_chunk *chunk, uint32_t start,
+                         uint32_t size, kei_loan *out, ke_error *err);
+
 /* Frees the decoders and the cache, while no thread reads. A later read makes them again. */
 void kei_chunks_release(const ke_bundle *bundle);
 

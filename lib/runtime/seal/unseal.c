@@ -4,10 +4,14 @@
  * file, or a game's callback, cannot change them once they have passed. */
 #include "runtime/seal/keys.h"
 
+#include <ke/seal.h>
+
 #include "runtime/memory.h"
 
 #include <inttypes.h>
 #include <sodium.h>
+
+_Static_assert(KE_SEAL_HEADER_SIZE == sizeof(keb_seal_header), "games know where the bundle lies");
 
 typedef struct envelope {
     ke_bundle outer; /* only as a source of the file's bytes */
@@ -251,5 +255,16 @@ ke_status kei_unseal(ke_bundle *bundle, const keb_seal_header *header, ke_error 
     if (!self->records || !self->loaded)
         return kei_fail_memory(err);
     self->records[tree.first[tree.root_level]] = header->root;
+    return KE_OK;
+}
+
+ke_status ke_seal_contents(const ke_bundle *sealed, ke_io *out, ke_error *err)
+{
+    if (!sealed->seal_flags)
+        return kei_fail(err, KE_ERR_ARGUMENT, "%s: it is not sealed", sealed->path);
+    *out = (ke_io){ .struct_size = sizeof *out,
+                    .user = sealed->io.user,
+                    .size = sealed->file_size,
+                    .read = read_envelope };
     return KE_OK;
 }

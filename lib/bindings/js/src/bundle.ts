@@ -20,6 +20,8 @@ export interface Engine {
   pool: Pool;
   /** Fetches ke-assets-vorbis.wasm, the first time. */
   vorbisModule: () => Promise<WebAssembly.Module>;
+  /** Likewise ke-assets-seal.wasm. */
+  sealModule: () => Promise<WebAssembly.Module>;
 }
 
 const WATCH_INTERVAL_MS = 200;

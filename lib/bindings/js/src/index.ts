@@ -29,7 +29,7 @@ export type { Track, Tracks } from "./assets/tracks.js";
 export { type GlTexture, gpuOf, uploadTexture } from "./assets/webgl.js";
 export type { Bundle } from "./bundle.js";
 export { AssetError, type ErrorCode } from "./errors.js";
-export { type BundleSource, type OpenOptions, openBundle } from "./open.js";
+export { type BundleSource, type Keys, type OpenOptions, openBundle } from "./open.js";
 export { ThreeLoader, type ThreeModel } from "./three/loader.js";
 export type {
   AssetId,

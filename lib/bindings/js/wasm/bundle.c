@@ -5,17 +5,12 @@
 
 static ke_error *const err = &kei_js_error;
 
-static ke_status read_file(void *file, uint64_t offset, void *dst, size_t size, ke_error *error)
+/* A patch is opened alone, to learn its name, and then again over its base. */
+EXPORT(ke_status, openBundle, const char *name, void *file, double size, const ke_bundle *base)
 {
-    (void)error;
-    return js_read(file, (double)offset, dst, size) ? KE_OK : KE_ERR_BUSY;
-}
-
-/* Every bundle is opened here. `file` is a number that js_read knows it by. */
-EXPORT(ke_status, openBundle, const char *name, void *file, double size)
-{
-    const ke_io io = { sizeof io, .user = file, .size = (uint64_t)size, .read = read_file };
-    const ke_bundle_desc desc = { sizeof desc, .io = &io, .flags = KE_BUNDLE_CATALOG_ALONE };
+    const ke_io io = kei_js_io(file, size);
+    const ke_bundle_desc desc = { sizeof desc, .io = &io, .base = base,
+                                  .flags = KE_BUNDLE_CATALOG_ALONE | KE_BUNDLE_PATCH_ALONE };
     const ke_bundle *bundle = ke_bundle_open(name, &desc, err);
     js_number(NULL, (double)(uintptr_t)bundle);
     return bundle ? KE_OK : err->status;
@@ -36,6 +31,7 @@ EXPORT(ke_status, describeBundle, const ke_bundle *bundle)
     TEXT(&info, name);
     TEXT(&info, profile);
     js_boolean("is_catalog", info.kind == KE_BUNDLE_KIND_FOLDER);
+    js_boolean("is_patch", info.kind == KE_BUNDLE_KIND_PATCH);
     js_number("count", (double)ke_bundle_count(bundle));
     js_list("needs");
     for (uint32_t i = 0; i < info.need_count && status == KE_OK; i++) {
@@ -112,9 +108,11 @@ EXPORT(ke_status, describeEntry, const ke_bundle *bundle, uint32_t index)
     return put_dependencies(bundle, &entry, info.dependency_count);
 }
 
-static void put_extent(const ke_extent *extent)
+static void put_extent(void *user, const ke_extent *extent)
 {
+    (void)user;
     js_object(NULL);
+    js_number("handle", (double)(uintptr_t)extent->file);
     NUMBER(extent, offset);
     NUMBER(extent, size);
     NUMBER(extent, entry_end);
@@ -128,12 +126,7 @@ EXPORT(ke_status, locateEntry, const ke_bundle *bundle, uint32_t index)
     if (ke_bundle_entry(bundle, index, &entry, err) != KE_OK)
         return err->status;
     js_list(NULL);
-    for (ke_extent extent = { 0 }; extent.entry_end < entry.size;) {
-        if (ke_bundle_locate(bundle, &entry, extent.entry_end, &extent, err) != KE_OK)
-            return err->status;
-        put_extent(&extent);
-    }
-    return KE_OK;
+    return ke_bundle_locate(bundle, &entry, 0, entry.size, put_extent, NULL, err);
 }
 
 /* A catalog has no extents. */
@@ -142,7 +135,7 @@ EXPORT(ke_status, locateIndex, const ke_bundle *bundle)
     ke_extent extent;
     js_list(NULL);
     for (size_t i = 0; ke_bundle_locate_index(bundle, i, &extent, err) == KE_OK; i++)
-        put_extent(&extent);
+        put_extent(NULL, &extent);
     const bool is_end = err->status == KE_ERR_NOT_FOUND || err->status == KE_ERR_UNSUPPORTED;
     return is_end ? KE_OK : err->status;
 }

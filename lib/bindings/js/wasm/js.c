@@ -11,6 +11,17 @@
 
 ke_error kei_js_error;
 
+static ke_status read_file(void *file, uint64_t offset, void *dst, size_t size, ke_error *err)
+{
+    (void)err;
+    return js_read(file, (double)offset, dst, size) ? KE_OK : KE_ERR_BUSY;
+}
+
+ke_io kei_js_io(void *file, double size)
+{
+    return (ke_io){ sizeof(ke_io), .user = file, .size = (uint64_t)size, .read = read_file };
+}
+
 void kei_js_text(const char *key, const char *text)
 {
     if (text)

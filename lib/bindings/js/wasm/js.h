@@ -26,6 +26,9 @@ extern ke_error kei_js_error;
 /* Whether the bytes were at hand. If not, JavaScript fetches them and calls again. */
 bool IMPORT(read)(void *file, double offset, void *dst, size_t size);
 
+/* A file that js_read knows by the number `file`. */
+ke_io kei_js_io(void *file, double size);
+
 /* Each adds a value to the object or list that is open. `key` is a literal, which becomes camel
  * case, or NULL: for a list's item, for the outermost value, and after js_key. */
 void IMPORT(object)(const char *key);

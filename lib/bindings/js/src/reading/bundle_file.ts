@@ -4,7 +4,15 @@ import type { Exports, Pointer, Status } from "../wasm/exports.js";
 import type { Runtime } from "../wasm/runtime.js";
 import type { ChunkCache } from "./chunk_cache.js";
 import { type Extent, ExtentLoader } from "./extents.js";
-import { type Location, Source, fetchFile } from "./source.js";
+import type { Unsealer } from "./sealed.js";
+import {
+  type Location,
+  type Piece,
+  type RangeSource,
+  Source,
+  amongPieces,
+  fetchFile,
+} from "./source.js";
 
 /** So much of the index is fetched at once, which saves round trips. */
 const READ_AHEAD = 64 << 10;
@@ -18,21 +26,36 @@ interface BundleInfo {
   name: string;
   profile: string;
   isCatalog: boolean;
+  isPatch: boolean;
   count: number;
   needs: string[];
 }
 
-interface Piece {
-  offset: number;
-  bytes: Bytes;
+/** An extent, and the file that has it. */
+export type Need = [BundleFile, Extent];
+
+interface Chunk extends Piece {
+  file: BundleFile;
+}
+
+/** A range of an entry that is read in one call. */
+interface Part {
+  start: number;
+  end: number;
+  needs: Need[];
 }
 
 let fileCount = 0;
 
-function within(piece: Piece, offset: number, size: number): Bytes | undefined {
-  const start = offset - piece.offset;
-  const fits = start >= 0 && start + size <= piece.bytes.length;
-  return fits ? piece.bytes.subarray(start, start + size) : undefined;
+function partsOf(needs: Need[]): Part[] {
+  const parts: Part[] = [];
+  for (const need of needs) {
+    const last = parts.at(-1);
+    const end = need[1].entryEnd;
+    if (last?.end === end) last.needs.push(need);
+    else parts.push({ start: last?.end ?? 0, end, needs: [need] });
+  }
+  return parts;
 }
 
 /**
@@ -41,18 +64,20 @@ function within(piece: Piece, offset: number, size: number): Bytes | undefined {
  */
 export class BundleFile {
   info!: BundleInfo;
-  readonly source: Source;
+  /** What this patch lies over. */
+  base?: BundleFile;
+  readonly source: RangeSource;
   readonly extents: ExtentLoader;
   readonly #runtime: Runtime;
   readonly #number = ++fileCount;
   #handle: Pointer = 0;
-  /** What lies in no extent: the header, the index's checksums, and all of a catalog. */
+  /** The header, the index's checksums, a patch's recipes, and all of a catalog. */
   readonly #pieces: Piece[];
   #pages = new Map<number, Extent>();
   readonly #loadedPages = new Map<number, Bytes>();
   readonly #windows = new Map<number, Promise<unknown>>();
 
-  private constructor(runtime: Runtime, source: Source, cache?: ChunkCache) {
+  private constructor(runtime: Runtime, source: RangeSource, cache?: ChunkCache) {
     this.#runtime = runtime;
     this.source = source;
     this.extents = new ExtentLoader(runtime, source, cache);
@@ -64,15 +89,13 @@ export class BundleFile {
     runtime: Runtime,
     location: Location,
     cache: ChunkCache | undefined,
+    unsealer: Unsealer | undefined,
     options: LoadOptions,
   ): Promise<BundleFile> {
-    const source = await Source.open(location, options);
+    const stored = await Source.open(location, options);
+    const source = unsealer ? await unsealer.open(stored, options) : stored;
     const file = new BundleFile(runtime, source, cache);
-    const name = source.name;
-    file.#handle = await file.#call((c) =>
-      c.openBundle(runtime.text(name), file.#number, source.size),
-    );
-    runtime.releaseAfter(file, runtime.exports.closeBundle, file.#handle);
+    await file.#open();
 
     const pages = await file.#call<Extent[]>((c) => c.locateIndex(file.#handle));
     file.#pages = new Map(pages.map((page) => [page.offset, page]));
@@ -85,6 +108,17 @@ export class BundleFile {
     }
     file.info = await file.#call((c) => c.describeBundle(file.#handle));
     return file;
+  }
+
+  async mountOver(base: BundleFile): Promise<void> {
+    this.base = base;
+    await this.#open();
+    this.info = await this.#call((c) => c.describeBundle(this.#handle));
+  }
+
+  /** This file, and those below it. */
+  get layers(): BundleFile[] {
+    return [this, ...(this.base?.layers ?? [])];
   }
 
   async checkPair(other: BundleFile): Promise<void> {
@@ -103,27 +137,42 @@ export class BundleFile {
     return this.#call((c) => c.describeEntry(this.#handle, index));
   }
 
-  async locate(entry: Entry): Promise<Extent[]> {
-    return this.info.isCatalog ? [] : this.#call((c) => c.locateEntry(this.#handle, entry.index));
+  async locate(entry: Entry): Promise<Need[]> {
+    if (this.info.isCatalog) return [];
+    const extents = await this.#call<Extent[]>((c) => c.locateEntry(this.#handle, entry.index));
+    const { layers } = this;
+    return extents.map((extent) => [layers.find((file) => file.#handle === extent.handle)!, extent]);
   }
 
   async read(entry: Entry, options: LoadOptions): Promise<Bytes> {
     if (this.info.isCatalog) return this.#readCookedFile(entry, options);
-    const extents = await this.locate(entry);
+    const needs = await this.locate(entry);
     const result = new Uint8Array(entry.size);
-    const total = extents.reduce((sum, extent) => sum + extent.size, 0);
+    const total = needs.reduce((sum, [, extent]) => sum + extent.size, 0);
     let loaded = 0;
-    const parts = extents.map(async (extent, index) => {
-      const bytes = await this.extents.get(extent, options.signal);
-      const start = index > 0 ? extents[index - 1].entryEnd : 0;
-      const part = result.subarray(start, extent.entryEnd);
-      const chunk = { offset: extent.offset, bytes };
-      await this.#call(() => this.#readPart(entry, start, part), { chunk });
-      loaded += extent.size;
+    const load = async ([file, extent]: Need): Promise<Chunk> => {
+      const { offset, size } = extent;
+      const bytes = file.#atHand(offset, size) ?? (await file.extents.get(extent, options.signal));
+      loaded += size;
       options.onProgress?.({ loaded, total });
+      return { file, offset, bytes };
+    };
+    const parts = partsOf(needs).map(async ({ start, end, needs }) => {
+      const chunks = await Promise.all(needs.map(load));
+      await this.#call(() => this.#readPart(entry, start, result.subarray(start, end)), { chunks });
     });
     await Promise.all(parts);
     return result;
+  }
+
+  async #open(): Promise<void> {
+    const runtime = this.#runtime;
+    const { name, size } = this.source;
+    const base = this.base ? this.base.#handle : 0;
+    this.#handle = await this.#call((c) =>
+      c.openBundle(runtime.text(name), this.#number, size, base),
+    );
+    runtime.releaseAfter(this, runtime.exports.closeBundle, this.#handle);
   }
 
   #readPart(entry: Entry, start: number, part: Bytes): Status {
@@ -146,16 +195,18 @@ export class BundleFile {
     throw new AssetError("corrupt", `${url}: the file is damaged: it does not match its hash`);
   }
 
-  /** The call may also read a `chunk` that was fetched for it, and the index of an `other` file. */
+  /** The call may also read `chunks` that were fetched for it, and the index of an `other` file. */
   async #call<T>(
     call: (exports: Exports) => Status,
-    { chunk, other }: { chunk?: Piece; other?: BundleFile } = {},
+    { chunks = [], other }: { chunks?: Chunk[]; other?: BundleFile } = {},
   ): Promise<T> {
+    const files = [...this.layers, ...(other?.layers ?? [])];
     for (;;) {
       let loadMissing: (() => Promise<void>) | undefined;
       this.#runtime.reader = (number, offset, size): Bytes | undefined => {
-        const file = other && number === other.#number ? other : this;
-        const bytes = (chunk && within(chunk, offset, size)) ?? file.#atHand(offset, size);
+        const file = files.find((file) => file.#number === number)!;
+        const fetched = chunks.filter((chunk) => chunk.file === file);
+        const bytes = amongPieces(fetched, offset, size) ?? file.#atHand(offset, size);
         if (!bytes) loadMissing ??= (): Promise<void> => file.#load(offset, size);
         return bytes;
       };
@@ -171,8 +222,7 @@ export class BundleFile {
   #atHand(offset: number, size: number): Bytes | undefined {
     const page = this.#loadedPages.get(offset);
     if (page?.length === size) return page;
-    const piece = this.#pieces.find((piece) => within(piece, offset, size));
-    return piece && within(piece, offset, size);
+    return amongPieces(this.#pieces, offset, size);
   }
 
   async #load(offset: number, size: number): Promise<void> {
@@ -182,7 +232,8 @@ export class BundleFile {
     }
     // Before the index's extents are known, this is their checksums, which end the file.
     const end = this.#pages.size > 0 ? offset + size : this.source.size;
-    this.#pieces.push({ offset, bytes: await this.source.fetch(offset, end) });
+    const stored = await this.source.fetch(offset, end);
+    this.#pieces.push({ offset, bytes: await this.source.unseal(offset, stored) });
   }
 
   #loadWindow(offset: number): Promise<unknown> {

@@ -2,9 +2,10 @@ import { AssetError } from "../errors.js";
 import type { AssetId, AssetInfo, AssetKey, Bytes, LoadOptions } from "../types.js";
 import { labelOf } from "../types.js";
 import type { Runtime } from "../wasm/runtime.js";
-import { BundleFile, type Entry } from "./bundle_file.js";
+import { BundleFile, type Entry, type Need } from "./bundle_file.js";
 import { ChunkCache } from "./chunk_cache.js";
-import { type Extent, keyOf } from "./extents.js";
+import { keyOf } from "./extents.js";
+import { type Sealing, Unsealer } from "./sealed.js";
 import type { Location } from "./source.js";
 
 interface Found {
@@ -17,6 +18,7 @@ export class BundleSet {
   readonly #runtime: Runtime;
   #locations: Location[] = [];
   #cache?: ChunkCache;
+  #unsealer?: Unsealer;
   /** The one that wins comes first. */
   #files: BundleFile[] = [];
   /** What `reload` compares with. */
@@ -26,7 +28,13 @@ export class BundleSet {
     this.#runtime = runtime;
   }
 
-  async open(options: LoadOptions, locations: Location[], cacheSize: number): Promise<void> {
+  async open(
+    options: LoadOptions,
+    locations: Location[],
+    cacheSize: number,
+    sealing?: Sealing,
+  ): Promise<void> {
+    this.#unsealer = sealing && (await Unsealer.create(sealing));
     this.#locations = locations;
     this.#cache = await ChunkCache.open(cacheSize);
     this.#files = await this.#openFiles(options);
@@ -56,9 +64,9 @@ export class BundleSet {
 
   async prefetch(options: LoadOptions, keys: AssetKey[], locale?: string): Promise<void> {
     return this.#explaining(async () => {
-      const wanted = new Map<string, [BundleFile, Extent]>();
+      const wanted = new Map<string, Need>();
       for (const { file, entry } of await this.#withDependencies(keys, locale)) {
-        for (const extent of await file.locate(entry)) wanted.set(keyOf(extent), [file, extent]);
+        for (const need of await file.locate(entry)) wanted.set(keyOf(need[1]), need);
       }
       const total = [...wanted.values()].reduce((sum, [, extent]) => sum + extent.size, 0);
       let loaded = 0;
@@ -89,15 +97,16 @@ export class BundleSet {
   /** Those that were given, and the ones that they need, from beside them. */
   async #openFiles(options: LoadOptions): Promise<BundleFile[]> {
     const open = (location: Location): Promise<BundleFile> =>
-      BundleFile.open(this.#runtime, location, this.#cache, options);
-    const files = (await Promise.all(this.#locations.map(open))).reverse();
+      BundleFile.open(this.#runtime, location, this.#cache, this.#unsealer, options);
+    const files = await mountPatches(await Promise.all(this.#locations.map(open)));
     for (const file of files) {
       for (const need of file.info.needs) {
         if (files.some((other) => other.info.name === need)) continue;
-        files.push(await open(siblingOf(file, need)));
-        if (files.at(-1)?.info.name !== need) {
+        const sibling = await open(siblingOf(file, need));
+        if (sibling.info.name !== need || sibling.info.isPatch) {
           throw new AssetError("mismatch", `${need}.keb is another bundle than its name says`);
         }
+        files.push(sibling);
       }
     }
     for (const [index, file] of files.entries()) {
@@ -140,8 +149,9 @@ export class BundleSet {
   }
 
   async #replacedFile(): Promise<BundleFile | undefined> {
-    const replaced = await Promise.all(this.#files.map((file) => file.source.isReplaced()));
-    return this.#files[replaced.indexOf(true)];
+    const files = this.#files.flatMap((file) => file.layers);
+    const replaced = await Promise.all(files.map((file) => file.source.isReplaced()));
+    return files[replaced.indexOf(true)];
   }
 
   /** After a release, the old index leads to the wrong bytes, which would pass for damage. */
@@ -158,6 +168,23 @@ export class BundleSet {
   }
 }
 
+/** Each patch takes its base out of the list. The file that wins comes first in the result. */
+async function mountPatches(given: BundleFile[]): Promise<BundleFile[]> {
+  const files: BundleFile[] = [];
+  for (const file of given) {
+    if (file.info.isPatch) {
+      const place = files.findIndex((other) => other.info.name === file.info.name);
+      if (place < 0) {
+        const cause = `it is a patch; give ${file.info.name}.keb before it, in a list`;
+        throw new AssetError("mismatch", `${file.source.name}: ${cause}`);
+      }
+      await file.mountOver(files.splice(place, 1)[0]);
+    }
+    files.unshift(file);
+  }
+  return files;
+}
+
 async function assetsOf(files: BundleFile[]): Promise<AssetInfo[]> {
   const assets = new Map<AssetId, AssetInfo>();
   for (const file of files) {
@@ -169,7 +196,9 @@ async function assetsOf(files: BundleFile[]): Promise<AssetInfo[]> {
   return [...assets.values()];
 }
 
+/** A bundle was shipped beside the first layer that needed it. */
 function siblingOf(file: BundleFile, name: string): string {
+  if (file.base?.info.needs.includes(name)) return siblingOf(file.base, name);
   const { url } = file.source;
   if (!url) {
     const cause = `it needs ${name}.keb; give both to openBundle, in a list`;

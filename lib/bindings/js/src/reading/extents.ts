@@ -1,11 +1,14 @@
 import type { Bytes } from "../types.js";
+import type { Pointer } from "../wasm/exports.js";
 import type { Runtime } from "../wasm/runtime.js";
 import type { ChunkCache } from "./chunk_cache.js";
 import { RangeQueue } from "./ranges.js";
-import type { Source } from "./source.js";
+import type { RangeSource } from "./source.js";
 
 /** A `ke_extent`. */
 export interface Extent {
+  /** Of the file that it lies in. */
+  handle: Pointer;
   offset: number;
   size: number;
   entryEnd: number;
@@ -28,14 +31,14 @@ export function keyOf(extent: Extent): string {
 /** Gets extents from memory, from the cache or from the source, and none twice at once. */
 export class ExtentLoader {
   readonly #runtime: Runtime;
-  readonly #source: Source;
+  readonly #source: RangeSource;
   readonly #cache?: ChunkCache;
   readonly #ranges: RangeQueue;
   readonly #loads = new Map<string, Load>();
   readonly #recent = new Map<string, Bytes>();
   #recentSize = 0;
 
-  constructor(runtime: Runtime, source: Source, cache?: ChunkCache) {
+  constructor(runtime: Runtime, source: RangeSource, cache?: ChunkCache) {
     this.#runtime = runtime;
     this.#source = source;
     this.#cache = cache;
@@ -46,7 +49,8 @@ export class ExtentLoader {
   async get(extent: Extent, signal?: AbortSignal): Promise<Bytes> {
     signal?.throwIfAborted();
     if (!this.#source.isRemote) {
-      return this.#source.fetch(extent.offset, extent.offset + extent.size);
+      const stored = await this.#source.fetch(extent.offset, extent.offset + extent.size);
+      return this.#source.unseal(extent.offset, stored);
     }
     const key = keyOf(extent);
     return this.#recent.get(key) ?? this.#join(key, extent, signal);
@@ -71,12 +75,18 @@ export class ExtentLoader {
     }
   }
 
+  /** The cache has what the server sent, so a seal is checked again, and nothing lies there clear. */
   async #load(key: string, extent: Extent, signal: AbortSignal): Promise<Bytes> {
-    let bytes = await this.#cache?.get(key);
+    const cached = await this.#cache?.get(key);
+    let bytes: Bytes | undefined;
+    if (cached?.length === extent.size) {
+      bytes = await this.#source.unseal(extent.offset, cached).catch(() => undefined);
+    }
     if (!bytes || !this.#isSound(extent, bytes)) {
-      bytes = await this.#ranges.fetch(extent.offset, extent.size, signal);
+      const stored = await this.#ranges.fetch(extent.offset, extent.size, signal);
+      bytes = await this.#source.unseal(extent.offset, stored);
       if (!this.#isSound(extent, bytes)) return bytes;
-      this.#cache?.put(key, bytes);
+      this.#cache?.put(key, stored);
     }
     this.#remember(key, bytes);
     return bytes;
@@ -85,7 +95,7 @@ export class ExtentLoader {
   #isSound(extent: Extent, bytes: Bytes): boolean {
     const runtime = this.#runtime;
     const checksum = runtime.borrowing((c) => c.checksumOf(runtime.copy(bytes), bytes.length));
-    return BigInt.asUintN(64, checksum) === extent.checksum && bytes.length === extent.size;
+    return BigInt.asUintN(64, checksum) === extent.checksum;
   }
 
   #remember(key: string, bytes: Bytes): void {

@@ -1,5 +1,5 @@
 import type { Bytes } from "../types.js";
-import type { Source } from "./source.js";
+import type { RangeSource } from "./source.js";
 
 const REQUEST_LIMIT = 6;
 const REQUEST_SIZE_LIMIT = 1 << 20;
@@ -16,12 +16,12 @@ interface Want {
 
 /** Fetches ranges in the order of asking, a few at a time, and joins those that are neighbours. */
 export class RangeQueue {
-  readonly #source: Source;
+  readonly #source: RangeSource;
   readonly #waiting = new Map<number, Want[]>();
   #requests = 0;
   #isScheduled = false;
 
-  constructor(source: Source) {
+  constructor(source: RangeSource) {
     this.#source = source;
   }
 

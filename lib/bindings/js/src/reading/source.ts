@@ -96,6 +96,23 @@ export async function fetchFile(url: string, options: LoadOptions = {}): Promise
   }
 }
 
+/** Bytes of a file, and where they lie in it. */
+export interface Piece {
+  offset: number;
+  bytes: Bytes;
+}
+
+/** A range of the file, if one of the pieces has all of it. */
+export function amongPieces(pieces: Piece[], offset: number, size: number): Bytes | undefined {
+  const piece = pieces.find(
+    (piece) => offset >= piece.offset && offset + size <= piece.offset + piece.bytes.length,
+  );
+  return piece?.bytes.subarray(offset - piece.offset, offset - piece.offset + size);
+}
+
+/** A bundle's bytes: a `Source`, or what lies within the seal of one. */
+export type RangeSource = Pick<Source, keyof Source>;
+
 /** The file of a bundle, by ranges. */
 export class Source {
   size = 0;
@@ -127,6 +144,11 @@ export class Source {
     const bytes = await this.#fetch(start, end, signal).catch((error) => this.#fail(error));
     if (bytes.length === end - start) return bytes;
     this.#fail(new AssetError("io", `${bytes.length} bytes came instead of ${end - start}`));
+  }
+
+  /** The bundle's own bytes, from what `fetch` gave for them. Only a seal makes a difference. */
+  unseal(_start: number, stored: Bytes): Promise<Bytes> {
+    return Promise.resolve(stored);
   }
 
   /** Whether its URL now leads to another build. */

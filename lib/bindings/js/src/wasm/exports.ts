@@ -18,7 +18,7 @@ export interface Exports {
   idOf(name: Pointer): bigint;
   viewSize(): number;
 
-  openBundle(name: Pointer, file: number, size: number): Status;
+  openBundle(name: Pointer, file: number, size: number, base: Pointer): Status;
   closeBundle(bundle: Pointer): void;
   describeBundle(bundle: Pointer): Status;
   checkPair(a: Pointer, b: Pointer): Status;
@@ -69,4 +69,10 @@ export interface Exports {
   // ke-assets-vorbis.wasm has only the first group and these, which ke-assets.wasm lacks.
   openVorbis: Describe;
   readVorbis(samples: Pointer, frames: number): Status;
+
+  // Likewise ke-assets-seal.wasm.
+  createKeys(publicKey: Pointer, publicSize: number, secret: Pointer, secretSize: number): Status;
+  openSealed(keys: Pointer, name: Pointer, size: number): Status;
+  readSealed(bundle: Pointer, offset: number, size: number, room: Pointer): Status;
+  closeSealed(bundle: Pointer): void;
 }
