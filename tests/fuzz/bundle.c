@@ -3,8 +3,8 @@
  * `F` is filtered and brought back, and one that starts with `U` is only undone. */
 #include "tests/support/fuzz.h"
 #include "tests/support/fuzz_folder.h"
+#include "tests/support/mend_checksums.h"
 #include "tests/support/packed.h"
-#include "tests/support/seal_bundle.h"
 #include "tests/support/walk_bundle.h"
 
 #include "base/hash.h"
@@ -231,9 +231,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         check_undoing((const undo_case *)data, filtered);
         return 0;
     }
-    uint8_t *sealed = fuzz_copy(data, size, 0);
-    seal_bundle(sealed, size);
-    check_bundle((ke_bytes){ sealed, size });
-    free(sealed);
+    uint8_t *mended = fuzz_copy(data, size, 0);
+    mend_checksums(mended, size);
+    check_bundle((ke_bytes){ mended, size });
+    free(mended);
     return 0;
 }

@@ -82,7 +82,7 @@ static void set_up(void)
 
 /* Entries ------------------------------------------------------------------------------------- */
 
-static void seal_blob(kei_blob *blob, ke_bytes blobs)
+static void mend_blob(kei_blob *blob, ke_bytes blobs)
 {
     if (kei_range_fits(blob->offset, blob->size, blobs.size))
         blob->hash = kei_hash_of(blobs.data + blob->offset, blob->size);
@@ -98,12 +98,12 @@ static void write_again(kei_buffer *out, const kei_record *record, ke_bytes blob
         kei_record_use(out, &record->uses[i]);
     for (size_t i = 0; i < record->product_count; i++) {
         if (!(mode & KEEPS_HASHES))
-            seal_blob(&record->products[i].blob, blobs);
+            mend_blob(&record->products[i].blob, blobs);
         kei_record_product(out, &record->products[i]);
     }
     for (size_t i = 0; i < record->child_count; i++) {
         if (!(mode & KEEPS_HASHES))
-            seal_blob(&record->children[i].blob, blobs);
+            mend_blob(&record->children[i].blob, blobs);
         kei_record_child(out, &record->children[i]);
     }
 }
@@ -157,12 +157,12 @@ static void try_entry(kei_reader in, uint8_t mode)
     const kei_record *record =
         in.failed ? NULL : kei_record_parse(&arena, (ke_bytes){ in.at, in.left });
     if (record) {
-        kei_buffer sealed = { 0 };
-        write_again(&sealed, record, blobs, mode);
-        FUZZ_REQUIRE(kei_record_parse(&arena, kei_buffer_bytes(&sealed)));
-        cook_with(&targets[mode & IS_ANALYSIS ? KEI_PHASE_ANALYSE : KEI_PHASE_COOK], blobs, &sealed,
+        kei_buffer mended = { 0 };
+        write_again(&mended, record, blobs, mode);
+        FUZZ_REQUIRE(kei_record_parse(&arena, kei_buffer_bytes(&mended)));
+        cook_with(&targets[mode & IS_ANALYSIS ? KEI_PHASE_ANALYSE : KEI_PHASE_COOK], blobs, &mended,
                   &arena);
-        kei_buffer_free(&sealed);
+        kei_buffer_free(&mended);
     }
     kei_arena_free(&arena);
 }
@@ -179,7 +179,7 @@ typedef struct pack_record {
     uint8_t record_checksum[8];
 } pack_record;
 
-static pack_record *seal_pack(uint8_t *pack, size_t size, size_t *count)
+static pack_record *mend_pack(uint8_t *pack, size_t size, size_t *count)
 {
     const size_t end = size - sizeof(uint64_t);
     *count = KEI_MIN(kei_load_u64(pack + end), end / sizeof(pack_record));
@@ -213,7 +213,7 @@ static void try_pack(ke_bytes input)
     uint8_t *pack = fuzz_copy(input.data, input.size, 0);
     size_t count = 0;
     const pack_record *records =
-        input.size >= sizeof(uint64_t) ? seal_pack(pack, input.size, &count) : NULL;
+        input.size >= sizeof(uint64_t) ? mend_pack(pack, input.size, &count) : NULL;
     kei_path path;
     FUZZ_REQUIRE(kei_folder_make(small_tree_path(&path, "cache/chunks"), NULL) == KE_OK);
     replace(small_tree_path(&path, "cache/chunks/0.pack"), (ke_bytes){ pack, input.size });

@@ -2,7 +2,7 @@
  * catalog.kec; its files are fixed. */
 #include "tests/support/fuzz.h"
 #include "tests/support/fuzz_folder.h"
-#include "tests/support/seal_bundle.h"
+#include "tests/support/mend_checksums.h"
 #include "tests/support/walk_bundle.h"
 
 #include "base/hash.h"
@@ -53,7 +53,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     const size_t manifest_size = start ? (size_t)(start - data) : size;
     const size_t catalog_size = size - manifest_size;
     uint8_t *catalog = fuzz_copy(start, catalog_size, 0);
-    seal_bundle(catalog, catalog_size);
+    mend_checksums(catalog, catalog_size);
 
     kei_path path;
     fuzz_save(&path, KEI_MANIFEST_FILE, (ke_bytes){ data, manifest_size });

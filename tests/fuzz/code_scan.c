@@ -1,13 +1,16 @@
 /* What we read of code without a compiler: a shader's stage, version, entry points and includes,
- * and a command's depfile. The first byte picks the source's name; then come it and other files. */
+ * the texts that we make of it, and a command's depfile. The first byte picks the source's name;
+ * then come it and other files. */
 #include "tests/support/cooking.h"
 #include "tests/support/fuzz.h"
 
 #include "base/text.h"
 #include "cookers/builtin.h"
 #include "cookers/command/depfile.h"
-#include "cookers/shader/plan.h"
+#include "cookers/common/job_arena.h"
+#include "cookers/shader/program.h"
 
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -30,6 +33,23 @@ static void check_file(const kei_shader_file *file)
     }
 }
 
+static size_t count_lines(const char *text)
+{
+    size_t count = 0;
+    for (; *text; text++)
+        count += *text == '\n';
+    return count;
+}
+
+static void check_texts(ke_job *job, const kei_shader_unit *unit)
+{
+    const kei_shader_program program = { .job = job, .arena = kei_job_arena(job), .defines = "" };
+    const char *rewritten = kei_shader_rewrite(program.arena, unit, unit->file, UINT_MAX);
+    FUZZ_REQUIRE(count_lines(rewritten) == count_lines(unit->file->text) + 1);
+    if (!unit->is_hlsl)
+        fuzz_touch_text(kei_shader_flatten(&program, unit));
+}
+
 /* The cooker itself, up to where it would call the compiler. */
 static ke_status cook_without_compiling(ke_job *job)
 {
@@ -40,6 +60,8 @@ static ke_status cook_without_compiling(ke_job *job)
         check_file(unit->file);
         FUZZ_REQUIRE(plan.why_text || __builtin_popcount(unit->stage) == 1);
         fuzz_touch_text(unit->entry_point);
+        if (!plan.why_text)
+            check_texts(job, unit);
     }
     if (plan.why_text)
         return kei_shader_cooker.cook(job);

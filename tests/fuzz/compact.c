@@ -63,13 +63,13 @@ static void check_image(ke_bytes product, const kei_compact *compact)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     /* With the right size in the header, an input of any length reaches the image. */
-    uint8_t *sealed = fuzz_copy(data, size, 0);
+    uint8_t *mended = fuzz_copy(data, size, 0);
     if (size >= KEI_COMPACT_HEADER_SIZE)
-        kei_store_u64(sealed + KEI_COMPACT_IMAGE_SIZE, size - KEI_COMPACT_HEADER_SIZE);
-    const ke_bytes product = { sealed, size };
+        kei_store_u64(mended + KEI_COMPACT_IMAGE_SIZE, size - KEI_COMPACT_HEADER_SIZE);
+    const ke_bytes product = { mended, size };
     kei_compact compact;
     if (kei_compact_view(product, &compact, NULL) == KE_OK)
         check_image(product, &compact);
-    free(sealed);
+    free(mended);
     return 0;
 }

@@ -43,7 +43,7 @@ static void check_written_files(uint8_t *data, size_t size)
 /* Packs --------------------------------------------------------------------------------------- */
 
 /* Gives how many records there are, and the first in `out`. */
-static size_t seal_pack(uint8_t *data, size_t size, const keb_pack_record **out)
+static size_t mend_pack(uint8_t *data, size_t size, const keb_pack_record **out)
 {
     const size_t tail = size - sizeof(uint64_t);
     const uint64_t count = size < sizeof(uint64_t) ? 0 : kei_load_u64(data + tail);
@@ -111,7 +111,7 @@ static void write_bundle(kei_chunk_cache *cache)
 static void check_pack(uint8_t *data, size_t size)
 {
     const keb_pack_record *records = NULL;
-    const size_t count = seal_pack(data, size, &records);
+    const size_t count = mend_pack(data, size, &records);
     kei_path path;
     fuzz_save(&path, "chunks/input.pack", (ke_bytes){ data, size });
 

@@ -2,7 +2,7 @@
  * given to `verify` as a set. */
 #include "tests/support/fuzz.h"
 #include "tests/support/fuzz_folder.h"
-#include "tests/support/seal_bundle.h"
+#include "tests/support/mend_checksums.h"
 #include "tests/support/walk_bundle.h"
 
 #include "formats/bundle.h"
@@ -31,7 +31,7 @@ static layer take_file(ke_bytes *rest, const layer *below)
     keb_header *header = (keb_header *)taken.data;
     if (below && taken.size >= sizeof *header)
         memcpy(header->base_build, ((keb_header *)below->data)->build, sizeof header->base_build);
-    seal_bundle(taken.data, taken.size);
+    mend_checksums(taken.data, taken.size);
     return taken;
 }
 

@@ -54,7 +54,7 @@ static void store_rows(ke_bytes rows, kei_buffer *stream)
     write_u32_big(stream, isal_adler32(1, rows.data, rows.size));
 }
 
-static void seal_stream(kei_buffer *stream)
+static void mend_stream(kei_buffer *stream)
 {
     static struct inflate_state inflater;
     static uint8_t rows[LARGEST_INFLATED];
@@ -71,7 +71,7 @@ static void seal_stream(kei_buffer *stream)
 }
 
 /* The image data keeps its division into chunks, and what is no whole chunk stays as it is. */
-static void seal(ke_bytes file, kei_buffer *out)
+static void mend(ke_bytes file, kei_buffer *out)
 {
     kei_reader chunks = kei_reader_from(file);
     kei_buffer_append(out, kei_read_bytes(&chunks, SIGNATURE_SIZE), SIGNATURE_SIZE);
@@ -80,13 +80,13 @@ static void seal(ke_bytes file, kei_buffer *out)
     for (kei_reader in = chunks; next_chunk(&in, &it);)
         if (memcmp(it.type, "IDAT", 4) == 0)
             kei_buffer_append(&stream, it.data.data, it.data.size);
-    seal_stream(&stream);
+    mend_stream(&stream);
 
-    kei_reader sealed = kei_reader_from(kei_buffer_bytes(&stream));
+    kei_reader mended = kei_reader_from(kei_buffer_bytes(&stream));
     for (kei_reader in = chunks; next_chunk(&in, &it); chunks = in) {
         kei_buffer stored = { 0 };
         if (memcmp(it.type, "IDAT", 4) == 0) {
-            it.data.data = kei_read_bytes(&sealed, it.data.size);
+            it.data.data = kei_read_bytes(&mended, it.data.size);
         } else if (memcmp(it.type, "rOWS", 4) == 0) {
             store_rows(it.data, &stored);
             it = (chunk){ (const uint8_t *)"IDAT", kei_buffer_bytes(&stored) };
@@ -118,15 +118,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     const char *kind = kei_image_sniff((ke_bytes){ data, size });
     if (!kind || strcmp(kind, "png") != 0)
         return 0;
-    kei_buffer sealed = { 0 };
-    seal((ke_bytes){ data, size }, &sealed);
-    uint8_t *exact = fuzz_copy(sealed.data, sealed.size, 0);
-    const ke_bytes file = { exact, sealed.size };
+    kei_buffer mended = { 0 };
+    mend((ke_bytes){ data, size }, &mended);
+    uint8_t *exact = fuzz_copy(mended.data, mended.size, 0);
+    const ke_bytes file = { exact, mended.size };
     if (fuzz_image(file)) {
         check_rewritten(file);
         fuzz_accept();
     }
     free(exact);
-    kei_buffer_free(&sealed);
+    kei_buffer_free(&mended);
     return 0;
 }

@@ -28,7 +28,7 @@ typedef enum change {
     CHANGE_COUNT
 } change;
 
-static void seal_ogg_pages(uint8_t *data, size_t size)
+static void mend_ogg_pages(uint8_t *data, size_t size)
 {
     kei_reader in = kei_reader_from(kei_skip_id3((ke_bytes){ data, size }));
     for (kei_ogg_page page; kei_ogg_next_page(&in, &page);)
@@ -88,15 +88,15 @@ static void check_change(ke_bytes file, const ke_audio_info *before, change how)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    uint8_t *sealed = fuzz_copy(data, size, 0);
-    seal_ogg_pages(sealed, size);
-    const ke_bytes file = { sealed, size };
+    uint8_t *mended = fuzz_copy(data, size, 0);
+    mend_ogg_pages(mended, size);
+    const ke_bytes file = { mended, size };
     ke_audio_info info;
     if (cook(file, NEVER_LONG, &info)) {
         if (info.frames <= LONGEST_REWRITTEN)
             check_change(file, &info, kei_hash_key(kei_hash_of(data, size)) % CHANGE_COUNT);
         fuzz_accept();
     }
-    free(sealed);
+    free(mended);
     return 0;
 }

@@ -1,5 +1,6 @@
-/* A whole cook from a saved state that was altered and sealed again. A state names paths, inodes
- * and times, so no stored one would fit the tree; an input is a list of edits to the real one:
+/* A whole cook from a saved state that was altered, with its checksum mended. A state names paths,
+ * inodes and times, so no stored one would fit the tree; an input is a list of edits to the real
+ * one:
  *
  *     u8 part, u16 offset, u8 size, that many bytes to XOR in
  *
@@ -60,8 +61,8 @@ static ke_hash hash_of_build(const kei_cooked *cooked)
     return kei_hash_chain(hash_of_written(kei_manifest_write, cooked), &catalog, sizeof catalog);
 }
 
-/* A sealed state is believed, and so may well lead to another build. That one is written to memory
- * and not published, which leaves the folder as the next input expects it. */
+/* A state with a right checksum is believed, and so may well lead to another build. That one is
+ * written to memory and not published, which leaves the folder as the next input expects it. */
 static void on_stage(void *user, const char *name, int64_t started, int64_t ended)
 {
     (void)user;
@@ -112,7 +113,7 @@ static void apply_edit(uint8_t *state, kei_reader *in)
         state[span.offset + at++] ^= kei_read_u8(in);
 }
 
-static void seal(uint8_t *state)
+static void mend(uint8_t *state)
 {
     kei_state_header *header = (void *)state;
     header->checksum =
@@ -185,7 +186,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     kei_reader in = kei_reader_from((ke_bytes){ data, size });
     while (in.left > 0 && data[size - in.left] != PART_AMENDMENT)
         apply_edit(state.data, &in);
-    seal(state.data);
+    mend(state.data);
     if (in.left > 0)
         amend(&state, (ke_bytes){ data + size - in.left + 1, in.left - 1 });
 

@@ -71,15 +71,15 @@ static void check_atlas(const ke_atlas *atlas)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    uint8_t *sealed = fuzz_copy(data, size, 0);
+    uint8_t *mended = fuzz_copy(data, size, 0);
     if (size >= KEI_ATLAS_HEADER_SIZE)
-        kei_store_u32(sealed + KEI_ATLAS_AT_SIZE, (uint32_t)size);
+        kei_store_u32(mended + KEI_ATLAS_AT_SIZE, (uint32_t)size);
     ke_atlas atlas;
     ke_error err;
-    if (ke_atlas_view(sealed, size, &atlas, &err) == KE_OK) {
+    if (ke_atlas_view(mended, size, &atlas, &err) == KE_OK) {
         check_atlas(&atlas);
         fuzz_accept();
     }
-    free(sealed);
+    free(mended);
     return 0;
 }

@@ -83,15 +83,15 @@ static void check_data(const ke_data *data, size_t size)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    uint8_t *sealed = fuzz_copy(data, size, 0);
+    uint8_t *mended = fuzz_copy(data, size, 0);
     if (size >= KEI_TREE_HEADER_SIZE)
-        kei_store_u32(sealed + KEI_TREE_AT_SIZE, (uint32_t)size);
+        kei_store_u32(mended + KEI_TREE_AT_SIZE, (uint32_t)size);
     ke_data view;
     ke_error err;
-    if (ke_data_view(sealed, size, &view, &err) == KE_OK) {
+    if (ke_data_view(mended, size, &view, &err) == KE_OK) {
         check_data(&view, size);
         fuzz_accept();
     }
-    free(sealed);
+    free(mended);
     return 0;
 }

@@ -60,15 +60,15 @@ static void check_font(const ke_font *font)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    uint8_t *sealed = fuzz_copy(data, size, 0);
+    uint8_t *mended = fuzz_copy(data, size, 0);
     if (size >= sizeof(kei_font_header) && memcmp(data, KEI_FONT_MAGIC, 4) == 0)
-        kei_store_u32(sealed + offsetof(kei_font_header, total_size), (uint32_t)size);
+        kei_store_u32(mended + offsetof(kei_font_header, total_size), (uint32_t)size);
     ke_font font;
     ke_error err;
-    if (ke_font_view(sealed, size, &font, &err) == KE_OK) {
+    if (ke_font_view(mended, size, &font, &err) == KE_OK) {
         check_font(&font);
         fuzz_accept();
     }
-    free(sealed);
+    free(mended);
     return 0;
 }

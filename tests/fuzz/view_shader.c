@@ -74,17 +74,17 @@ static void check_variables(const ke_shader *shader)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    uint8_t *sealed = fuzz_copy(data, size, 0);
+    uint8_t *mended = fuzz_copy(data, size, 0);
     if (size / 4 >= KEI_SHADER_HEADER_WORDS)
-        kei_store_u32(sealed + 4 * KEI_SHADER_HEADER_SIZE, (uint32_t)size);
+        kei_store_u32(mended + 4 * KEI_SHADER_HEADER_SIZE, (uint32_t)size);
     ke_shader shader;
     ke_error err;
-    if (ke_shader_view(sealed, size, &shader, &err) == KE_OK) {
+    if (ke_shader_view(mended, size, &shader, &err) == KE_OK) {
         check_codes(&shader);
         check_resources(&shader);
         check_variables(&shader);
         fuzz_accept();
     }
-    free(sealed);
+    free(mended);
     return 0;
 }

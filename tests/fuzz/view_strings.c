@@ -32,14 +32,14 @@ static void check_strings(const ke_strings *strings)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    uint8_t *sealed = fuzz_copy(data, size, 0);
+    uint8_t *mended = fuzz_copy(data, size, 0);
     if (size >= sizeof(kei_strings_header))
-        kei_store_u32(sealed + offsetof(kei_strings_header, total_size), (uint32_t)size);
+        kei_store_u32(mended + offsetof(kei_strings_header, total_size), (uint32_t)size);
     ke_strings strings;
-    if (ke_strings_view(sealed, size, &strings, NULL) == KE_OK) {
+    if (ke_strings_view(mended, size, &strings, NULL) == KE_OK) {
         check_strings(&strings);
         fuzz_accept();
     }
-    free(sealed);
+    free(mended);
     return 0;
 }

@@ -9,13 +9,13 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    uint8_t *sealed = fuzz_copy(data, size, 0);
+    uint8_t *mended = fuzz_copy(data, size, 0);
     if (size >= sizeof(kei_tilemap_header))
-        kei_store_u32(sealed + offsetof(kei_tilemap_header, total_size), (uint32_t)size);
+        kei_store_u32(mended + offsetof(kei_tilemap_header, total_size), (uint32_t)size);
     ke_tilemap map;
-    if (ke_tilemap_view(sealed, size, &map, NULL) == KE_OK)
+    if (ke_tilemap_view(mended, size, &map, NULL) == KE_OK)
         fuzz_accept();
     fuzz_use_tilemap(&map); /* which is empty after a failure */
-    free(sealed);
+    free(mended);
     return 0;
 }

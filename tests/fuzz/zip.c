@@ -57,7 +57,7 @@ static uint32_t crc_of(const uint8_t *data, size_t size)
 }
 
 /* Only a file that is stored as it is can be given its checksum again. */
-static void seal(uint8_t *zip, size_t size, uint8_t *record)
+static void mend(uint8_t *zip, size_t size, uint8_t *record)
 {
     const uint32_t header = kei_load_u32(record + RECORD_HEADER);
     const uint32_t length = kei_load_u32(record + RECORD_STORED_SIZE);
@@ -72,7 +72,7 @@ static void seal(uint8_t *zip, size_t size, uint8_t *record)
     kei_store_u32(zip + header + HEADER_CRC, crc);
 }
 
-/* Seals the files, and gives two ids for each: that of its name, and of what it is a product of. */
+/* Mends the files, and gives two ids for each: that of its name, and of what it is a product of. */
 static size_t prepare(uint8_t *zip, size_t size, ke_id ids[2 * FILE_LIMIT])
 {
     size_t count = 0;
@@ -81,7 +81,7 @@ static size_t prepare(uint8_t *zip, size_t size, ke_id ids[2 * FILE_LIMIT])
         record = memmem(record, (size_t)(zip + size - record), "PK\1\2", 4);
         if (!record || zip + size - record < RECORD_SIZE)
             break;
-        seal(zip, size, record);
+        mend(zip, size, record);
         char name[256] = "";
         const size_t room = KEI_MIN((size_t)(zip + size - record) - RECORD_SIZE, sizeof name - 1);
         memcpy(name, record + RECORD_SIZE,

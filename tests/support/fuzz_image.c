@@ -44,6 +44,9 @@ bool fuzz_texture(ke_bytes file)
         "texture.shape=array\ntexture.mip_kernel=tent\ntexture.slot=mask",
         "texture.shape=3d\ntexture.rows=2\ntexture.mips=true",
         "texture.lighting=true\ntexture.max_size=4",
+        "texture.usage=color\ntexture.delivery=compact",
+        "texture.family=etc2",
+        "texture.container=png",
     };
     const size_t pick = kei_hash_key(kei_hash_of(file.data, file.size)) % KEI_COUNT(settings);
     const cooking_desc desc = {

@@ -22,6 +22,8 @@ static const char *const settings[] = {
           "model.collision=hull\nmodel.collision_vertices=6\n",
     SMALL "model.normal_bits=8\nmodel.weight_bits=8\nmodel.position_error=1e9\n"
           "model.collision=capsule\n",
+    SMALL "model.pack_clips=true\nmodel.root_motion=ground,turn\nmodel.strip_prefix=*:\n"
+          "model.collision=box\n",
 };
 
 static const char *source_name;
@@ -85,7 +87,7 @@ static void check_animation(const ke_model *model, ke_bytes bytes)
 {
     ke_animation animation;
     FUZZ_REQUIRE(ke_animation_view(bytes.data, bytes.size, &animation, NULL) == KE_OK);
-    for (uint32_t i = 0; i < animation.track_count; i++) {
+    for (uint32_t i = 0; animation.tracks && i < animation.track_count; i++) {
         const ke_animation_track *track = &animation.tracks[i];
         const float *times = animation.times + track->first_time;
         FUZZ_REQUIRE(track->node < model->node_count);

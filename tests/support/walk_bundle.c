@@ -46,12 +46,29 @@ static uint8_t *read_range(walk *self, const ke_entry *entry, uint64_t offset, s
     return NULL;
 }
 
+static void note_extent(void *user, const ke_extent *extent)
+{
+    uint64_t *end = user;
+    FUZZ_REQUIRE(extent->entry_end >= *end && extent->file);
+    *end = extent->entry_end;
+}
+
+/* Where an entry can be read, its extents can be found, and they reach its end. */
+static void locate_entry(const walk *self, const ke_entry *entry, bool was_read)
+{
+    uint64_t end = 0;
+    const ke_status status =
+        ke_bundle_locate(self->bundle, entry, 0, entry->size, note_extent, &end, NULL);
+    FUZZ_REQUIRE(status == KE_OK ? end == entry->size : !was_read || status == KE_ERR_UNSUPPORTED);
+}
+
 static void read_entry(walk *self, const ke_entry *entry, ke_hash hash)
 {
     const size_t size = (size_t)entry->size;
     uint8_t *whole = read_range(self, entry, 0, size);
     const bool is_trusted = whole && self->verdict == WALK_SOUND;
     FUZZ_REQUIRE(!is_trusted || kei_hash_equal(kei_hash_of(whole, size), hash));
+    locate_entry(self, entry, whole != NULL);
 
     const size_t cuts[] = { 0, size / 3, size - size / 4, size };
     for (size_t i = 1; i < KEI_COUNT(cuts); i++) {

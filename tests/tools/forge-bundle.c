@@ -2,7 +2,7 @@
  *
  * Writes a well-formed bundle of assets that no cook would give: any names, products that are not
  * of their type, dependencies on nothing, and sizes that are not true. */
-#include "../support/seal_bundle.h"
+#include "../support/mend_checksums.h"
 
 #include "base/hash.h"
 #include "os/folder.h"
@@ -74,7 +74,7 @@ static ke_status claim_sizes(kei_arena *arena, const char *path, const kei_cooke
     keb_entry *entries = (keb_entry *)(data + kei_load_u64(((keb_header *)data)->index_offset));
     for (size_t i = 0; i < cooked->asset_count; i++)
         kei_store_u64(entries[i].size, cooked->assets[i].source_size);
-    seal_bundle(data, file.size);
+    mend_checksums(data, file.size);
     return kei_file_save(path, file, err);
 }
 

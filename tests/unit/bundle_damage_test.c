@@ -1,6 +1,6 @@
 /* The reader and the audit, on bundles and patches that are damaged, or from a later release. */
+#include "../support/mend_checksums.h"
 #include "../support/packed.h"
-#include "../support/seal_bundle.h"
 #include "../support/sweep.h"
 #include "../support/walk_bundle.h"
 
@@ -185,14 +185,14 @@ static void expect_no_harm(void *context, const sweep_case *damaged)
 {
     if (damaged->cut)
         return;
-    seal_bundle(damaged->data, damaged->size);
+    mend_checksums(damaged->data, damaged->size);
     ke_bundle *bundle = open_bytes(context, damaged->data, damaged->size, NULL);
     if (bundle)
         walk_bundle(bundle);
     ke_bundle_close(bundle);
 }
 
-static void an_index_that_is_wrong_but_sealed_does_no_harm(void **state)
+static void an_index_that_is_wrong_behind_right_checksums_does_no_harm(void **state)
 {
     sweep_both(*state, expect_no_harm);
 }
@@ -205,9 +205,9 @@ static uint8_t *section_of(ke_bytes file, keb_section_kind kind)
            kei_load_u64(section->offset);
 }
 
-static ke_status audit_resealed(const samples *self, ke_bytes file)
+static ke_status audit_mended(const samples *self, ke_bytes file)
 {
-    seal_bundle((uint8_t *)file.data, file.size);
+    mend_checksums((uint8_t *)file.data, file.size);
     ke_bundle *bundle = open_bytes(self, file.data, file.size, NULL);
     const ke_status status = audit(bundle, &(kei_damage){ 0 });
     ke_bundle_close(bundle);
@@ -222,20 +222,20 @@ static void the_audit_refuses_a_span_or_a_slot_that_no_entry_accounts_for(void *
     const ke_bytes file = packed_load(&build, "assets.keb");
     keb_entry *entry = (keb_entry *)section_of(file, KEB_ENTRIES);
     entry->extra[0]++;
-    assert_int_equal(audit_resealed(*state, file), KE_ERR_CORRUPT);
+    assert_int_equal(audit_mended(*state, file), KE_ERR_CORRUPT);
     entry->extra[0]--;
-    assert_int_equal(audit_resealed(*state, file), KE_OK);
+    assert_int_equal(audit_mended(*state, file), KE_OK);
 
     uint8_t *slots = section_of(file, KEB_ID_TABLE);
     kei_store_u32(kei_load_u32(slots) == 0 ? slots : slots + 4, 2);
-    assert_int_equal(audit_resealed(*state, file), KE_ERR_CORRUPT);
+    assert_int_equal(audit_mended(*state, file), KE_ERR_CORRUPT);
     packed_free(&build);
 }
 
-static ke_status open_resealed(const samples *self, ke_bytes file)
+static ke_status open_mended(const samples *self, ke_bytes file)
 {
     ke_error err = { 0 };
-    seal_bundle((uint8_t *)file.data, file.size);
+    mend_checksums((uint8_t *)file.data, file.size);
     ke_bundle_close(open_bytes(self, file.data, file.size, &err));
     return err.status;
 }
@@ -247,15 +247,15 @@ static void an_unknown_section_is_skipped_unless_it_is_required(void **state)
     keb_header *header = (keb_header *)file.data;
     keb_section *section = (keb_section *)(header + 1) + KEB_META;
     memcpy(section->tag, "NEW!", sizeof section->tag);
-    assert_int_equal(open_resealed(self, file), KE_OK);
+    assert_int_equal(open_mended(self, file), KE_OK);
     section->flags[0] = KEB_SECTION_REQUIRED;
-    assert_int_equal(open_resealed(self, file), KE_ERR_UNSUPPORTED);
+    assert_int_equal(open_mended(self, file), KE_ERR_UNSUPPORTED);
     ke_error err;
     assert_null(open_bytes(self, file.data, file.size, &err));
     assert_non_null(strstr(err.message, "it uses NEW!, which needs a newer ke-assets"));
     section->flags[0] = 0;
     header->version[0]++;
-    assert_int_equal(open_resealed(self, file), KE_ERR_UNSUPPORTED);
+    assert_int_equal(open_mended(self, file), KE_ERR_UNSUPPORTED);
 }
 
 int main(void)
@@ -264,7 +264,7 @@ int main(void)
         cmocka_unit_test(any_cut_or_changed_byte_is_noticed),
         cmocka_unit_test(the_audit_names_the_asset_the_chunk_and_the_padding),
         cmocka_unit_test(a_cooked_file_is_checked_even_when_read_in_part),
-        cmocka_unit_test(an_index_that_is_wrong_but_sealed_does_no_harm),
+        cmocka_unit_test(an_index_that_is_wrong_behind_right_checksums_does_no_harm),
         cmocka_unit_test(the_audit_refuses_a_span_or_a_slot_that_no_entry_accounts_for),
         cmocka_unit_test(an_unknown_section_is_skipped_unless_it_is_required),
     };

@@ -1,4 +1,4 @@
-#include "seal_bundle.h"
+#include "mend_checksums.h"
 
 #include "formats/bundle.h"
 #include "runtime/bytes.h"
@@ -17,7 +17,7 @@ static void fit_length(keb_header *header, size_t size)
     kei_store_u64(header->index_size, rest - (rest + step - 1) / step * CHECKSUM_SIZE);
 }
 
-static void seal_chunks(ke_bytes file, keb_chunk *chunks, uint64_t count)
+static void mend_chunks(ke_bytes file, keb_chunk *chunks, uint64_t count)
 {
     for (keb_chunk *chunk = chunks; chunk < chunks + count; chunk++) {
         const uint64_t offset = kei_load_u64(chunk->offset);
@@ -27,7 +27,7 @@ static void seal_chunks(ke_bytes file, keb_chunk *chunks, uint64_t count)
     }
 }
 
-static void seal_index(uint8_t *data, size_t size, size_t header_size)
+static void mend_index(uint8_t *data, size_t size, size_t header_size)
 {
     const keb_header *header = (const keb_header *)data;
     const uint64_t start = kei_load_u64(header->index_offset);
@@ -44,7 +44,7 @@ static void seal_index(uint8_t *data, size_t size, size_t header_size)
         const uint64_t bytes = kei_load_u64(section->size);
         if (memcmp(section->tag, "CHNK", sizeof section->tag) == 0 &&
             kei_range_fits(offset, bytes, length))
-            seal_chunks((ke_bytes){ data, size }, (keb_chunk *)(index + offset),
+            mend_chunks((ke_bytes){ data, size }, (keb_chunk *)(index + offset),
                         bytes / sizeof(keb_chunk));
     }
     for (uint64_t page = 0; page < page_count; page++) {
@@ -54,7 +54,7 @@ static void seal_index(uint8_t *data, size_t size, size_t header_size)
     }
 }
 
-void seal_bundle(uint8_t *data, size_t size)
+void mend_checksums(uint8_t *data, size_t size)
 {
     keb_header *header = (keb_header *)data;
     const size_t header_size = size >= sizeof *header ? kei_load_u32(header->header_size) : 0;
@@ -62,7 +62,7 @@ void seal_bundle(uint8_t *data, size_t size)
         return;
     if (kei_load_u64(header->file_size) != size)
         fit_length(header, size);
-    seal_index(data, size, header_size);
+    mend_index(data, size, header_size);
     const size_t skipped = offsetof(keb_header, header_size);
     kei_store_u64(header->checksum, XXH3_64bits(data + skipped, header_size - skipped));
 }
