@@ -20,7 +20,7 @@ many_prefabs() {
 @test "random saves equal a clean build, and most only append to the state" {
     local command
     for command in cook bundle watch; do
-        run -0 "$PYTHON" "$REPO/tests/tools/random_saves.py" $command --seed 1 --rounds 20
+        run -0 "$PYTHON" "$REPO/tests/tools/random_saves.py" jobs $command --seed 1 --rounds 20
         ((output >= 8))
     done
 }

@@ -85,5 +85,6 @@ def main(path, form, look):
     path.write_bytes(as_binary(pages, glyphs) if form == "binary" else as_records(form, pages, glyphs).encode())
 
 
-for name, form, look in zip(*[iter(sys.argv[1:])] * 3):
-    main(Path(name), form, look)
+if __name__ == "__main__":
+    for name, form, look in zip(*[iter(sys.argv[1:])] * 3):
+        main(Path(name), form, look)
