@@ -132,6 +132,21 @@ assert [Texture(name).format for name in ("sky.png", "tile.png")] == ["bc7", "rg
 EOF
 }
 
+@test "a photograph of strong contrast is no pixel art for having a palette, but a tiled floor is" {
+    check <<'EOF'
+gravel = np.clip(picture(256, 256) + rng.normal(0, 40, (256, 256, 1)), 0, 255)
+for colours in (16, 64):
+    reduced = np.array(Image.fromarray(np.uint8(gravel)).quantize(colours).convert("RGB"))
+    source(f"gravel{colours}.png", reduced)
+source("floor.png", np.tile(np.array(Image.fromarray(reduced).quantize(16).convert("RGB"))[:16, :16], (16, 16, 1)))
+cook()
+for name in ("gravel16.png", "gravel64.png"):
+    info = manifest()[name]["info"]
+    assert info["usage"] == "color" and info["mips"] == 9 and info["sampler"]["filter"] != "nearest", info
+assert manifest()["floor.png"]["info"]["sampler"]["filter"] == "nearest"
+EOF
+}
+
 @test "height maps stay exact, and 16 bits stay where they could be seen or read" {
     check <<'EOF'
 y, x = np.indices((128, 128))

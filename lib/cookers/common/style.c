@@ -1,5 +1,7 @@
 #include "cookers/common/style.h"
 
+#include "base/hash.h"
+#include "base/table.h"
 #include "blocks/pixels/vector.h"
 #include "runtime/bytes.h"
 
@@ -17,6 +19,9 @@ enum {
 
     TINY_TILE_PATCHES = 4, /* 32 pixels square */
     TILE_PATCHES = 16,
+    LARGE_TILE_PATCHES = 36,
+
+    MOTIF_SIDE = 4,
 
     SIDE = KEI_PATCH_SIDE,
     HASH_BITS = 13,
@@ -44,6 +49,7 @@ typedef struct counts {
     uint32_t patches; /* that have any change */
     uint32_t drawn_patches;
     uint32_t soft_patches;
+    bool has_hidden;
 } counts;
 
 /* A patch with zero for each hidden pixel, and its last column and row repeated to the end. */
@@ -137,6 +143,7 @@ static uint32_t count_colours(const kei_patch *patch, const square *s, counts *a
     for (uint32_t y = 0; y < patch->height; y++) {
         for (uint32_t x = 0; x < patch->width; x++) {
             const uint32_t colour = s->at[y][x];
+            all->has_hidden |= colour == 0;
             if (colour == last || colour == 0)
                 continue;
             last = colour;
@@ -151,12 +158,16 @@ static uint32_t count_colours(const kei_patch *patch, const square *s, counts *a
     return colours.count;
 }
 
+static bool has_fills(const edges *e)
+{
+    return 2 * e->changes <= e->pairs;
+}
+
 /* Artists fill areas with one colour, or use a few again and again. Greys repeat by chance. */
 static bool is_drawn_patch(const edges *e, bool grey)
 {
-    const bool has_fills = 2 * e->changes <= e->pairs;
     const bool repeats = (grey ? 16 : 6) * e->colours <= e->changes;
-    return e->changes > 0 && 3 * e->hard >= e->changes && (has_fills || repeats);
+    return e->changes > 0 && 3 * e->hard >= e->changes && (has_fills(e) || repeats);
 }
 
 static void count_patch(const kei_patch *patch, bool grey, counts *all)
@@ -221,6 +232,42 @@ static uint32_t count_mixes(const kei_sample *sample)
     return mixes;
 }
 
+/* Grain ---------------------------------------------------------------------------------------- */
+
+/* Adds the squares of MOTIF_SIDE that are not of one colour. Gives their number. */
+static size_t add_motifs(const kei_patch *patch, kei_table *distinct)
+{
+    size_t count = 0;
+    for (uint32_t y = 0; y + MOTIF_SIDE <= patch->height; y++) {
+        for (uint32_t x = 0; x + MOTIF_SIDE <= patch->width; x++) {
+            uint32_t motif[MOTIF_SIDE * MOTIF_SIDE];
+            for (uint32_t row = 0; row < MOTIF_SIDE; row++)
+                memcpy(&motif[row * MOTIF_SIDE], patch->pixels[y + row][x], 4 * MOTIF_SIDE);
+            if (memcmp(motif, motif + 1, sizeof motif - sizeof *motif) == 0)
+                continue;
+            kei_table_add(distinct, kei_hash_key(kei_hash_of(motif, sizeof motif)), 0);
+            count++;
+        }
+    }
+    return count;
+}
+
+/* A photograph with strong contrast has few colours and hard edges too, once it is reduced to a
+ * palette. But an artist fills areas or repeats motifs, and grain does neither. */
+static bool is_grain(const kei_sample *sample, const counts *all)
+{
+    if (sample->count <= LARGE_TILE_PATCHES || all->has_hidden || all->colours.count > PALETTE ||
+        all->colours.count <= 2 * HANDFUL || has_fills(&all->sum))
+        return false;
+    kei_table distinct = { 0 };
+    size_t motifs = 0;
+    for (size_t i = 0; i < sample->count; i++)
+        motifs += add_motifs(&sample->patches[i], &distinct);
+    const bool seldom_repeats = motifs > 0 && 20 * distinct.count >= 19 * motifs;
+    kei_table_free(&distinct);
+    return seldom_repeats;
+}
+
 /* Images --------------------------------------------------------------------------------------- */
 
 static bool is_gradient(const edges *e)
@@ -281,7 +328,7 @@ kei_style kei_style_of(const kei_sample *sample, bool grey, bool many_alphas)
     const bool drawn = is_drawn(sample, &all, grey);
     return (kei_style){
         .drawn = drawn,
-        .pixel_art = drawn && is_pixel_art(sample, &all, many_alphas),
+        .pixel_art = drawn && is_pixel_art(sample, &all, many_alphas) && !is_grain(sample, &all),
         .dithered = is_dithered(&all),
         .plain = all.colours.count <= HANDFUL,
         .smooth = all.sum.changes > 0 && 20 * all.sum.bends <= all.sum.changes,
