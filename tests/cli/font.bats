@@ -177,6 +177,21 @@ laid_out() {
     same "$(asset a.ttf .info.glyphs)" 5
 }
 
+@test "a font need not have a placeholder's characters, and keeps its digits for one" {
+    use a.ttf
+    # shellcheck disable=SC2016 # printf's argument number
+    put src/text/a.json '["A%d %1$5.2f{name}V{0:x8} %(n)s", "{n} %%"]'
+    put src/text/ru.po $'msgid "key"\nmsgstr "%sя{}Z"\n'
+    run -0 cook --set font.size=20 --set 'font.text=text/*'
+    contains "$output" "a.json:1:41: warning: the font lacks 1 character of this text: U+0025"
+    contains "$output" "ru.po:2: warning: the font lacks 1 character of this text: U+005A"
+
+    cp "$DEJAVU" src/a.ttf
+    put src/score.json '["%d"]'
+    cook --set font.size=20 --set font.text=score.json
+    same "$(asset a.ttf .info.glyphs)" 17 # 13 for numbers, % and d, the space and the stand-in
+}
+
 @test "a variable font is drawn and measured at the given place on its axes" {
     use variable.ttf a.ttc
     put src/ke-assets.json '{"rules": [{"match": "a.ttc", "set": {"font.face": 1}}]}'

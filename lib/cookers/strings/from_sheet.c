@@ -27,14 +27,6 @@ static const kei_lexicon *find_locale(const columns *all, const char *locale)
     return NULL;
 }
 
-static int compare_keys(const void *first, const void *second)
-{
-    const int order = kei_translations_compare(first, second);
-    const uint32_t a = ((const kei_translation *)first)->line;
-    const uint32_t b = ((const kei_translation *)second)->line;
-    return order != 0 ? order : (a > b) - (a < b);
-}
-
 /* Few keys are not the default language's, so only those need sorting in. */
 static void collect_keys(columns *all)
 {
@@ -49,7 +41,7 @@ static void collect_keys(columns *all)
             keys->items[keys->count++] = language->items[i];
         }
     }
-    kei_sort(keys->items, keys->count, sizeof *keys->items, compare_keys);
+    kei_sort(keys->items, keys->count, sizeof *keys->items, kei_translations_compare_with_lines);
     size_t kept = 0;
     for (size_t i = 0; i < keys->count; i++) {
         if (kept == 0 || kei_translations_compare(&keys->items[kept - 1], &keys->items[i]) != 0)

@@ -2,7 +2,7 @@
 
 #include "base/buffer.h"
 #include "cookers/common/job_arena.h"
-#include "cookers/strings/placeholders.h"
+#include "cookers/common/translations/placeholders.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -17,7 +17,7 @@ int kei_translations_compare(const void *first, const void *second)
     return order != 0 ? order : strcmp(a->key, b->key);
 }
 
-static int compare_with_lines(const void *first, const void *second)
+int kei_translations_compare_with_lines(const void *first, const void *second)
 {
     const kei_translation *a = first;
     const kei_translation *b = second;
@@ -85,7 +85,8 @@ kei_lexicon *kei_lexicon_of_catalog(ke_job *job, kei_catalog *catalog, const cha
                                                 entry->form_count, language->rule.form_count);
         entry->form_count = 0;
     }
-    kei_sort(language->items, language->count, sizeof *language->items, compare_with_lines);
+    kei_sort(language->items, language->count, sizeof *language->items,
+             kei_translations_compare_with_lines);
     drop_repeats(job, language);
     return language;
 }

@@ -16,6 +16,9 @@ typedef struct kei_lexicon {
 /* A table's order: by hash, context and key. */
 int kei_translations_compare(const void *first, const void *second);
 
+/* For qsort: the same, and then by line. */
+int kei_translations_compare_with_lines(const void *first, const void *second);
+
 /* Sorts a catalog, and leaves without forms each text that is fuzzy or does not fit the plural
  * rule. It takes over the catalog's items. */
 kei_lexicon *kei_lexicon_of_catalog(ke_job *job, kei_catalog *catalog, const char *tag,

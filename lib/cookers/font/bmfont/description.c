@@ -11,7 +11,6 @@ enum {
     BLOCK_PAIRS,
     BINARY_VERSION = 3,
     INFO_IS_UNICODE = 0x40 | 0x02, /* BMFont counts its bits from the top, and others from below */
-    GLYPH_AND_OUTLINE = 2
 };
 
 uint32_t kei_bmfont_code_page(int number, const char *name)
@@ -61,7 +60,7 @@ static void read_common(kei_reader *in, kei_bmfont *out)
     out->page_width = kei_read_u16(in);
     out->page_height = kei_read_u16(in);
     kei_read_bytes(in, 3); /* the count of pages, and whether they are packed */
-    out->encodes_outlines = kei_read_u8(in) == GLYPH_AND_OUTLINE;
+    out->encodes_outlines = kei_read_u8(in) == KEI_BMFONT_GLYPH_AND_OUTLINE;
 }
 
 static void read_pages(kei_arena *arena, kei_reader *in, kei_bmfont *out)

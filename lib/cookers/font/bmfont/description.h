@@ -9,6 +9,7 @@
 
 #define KEI_BMFONT_SIZE_LIMIT (64 << 20)
 #define KEI_BMFONT_PAGE_LIMIT 256
+#define KEI_BMFONT_GLYPH_AND_OUTLINE 2 /* what a channel may hold */
 
 typedef struct kei_bmfont_page {
     const char *file; /* NULL for a number that the font skips */

@@ -8,7 +8,6 @@
 
 enum {
     FIELD_LIMIT = 32, /* of a line; further ones are passed over */
-    GLYPH_AND_OUTLINE = 2
 };
 
 typedef struct reader {
@@ -77,7 +76,7 @@ static void take_common(reader *r)
     r->font->base = length_of(r, "base");
     r->font->page_width = count_of(r, "scaleW");
     r->font->page_height = count_of(r, "scaleH");
-    r->font->encodes_outlines = count_of(r, "alphaChnl") == GLYPH_AND_OUTLINE;
+    r->font->encodes_outlines = count_of(r, "alphaChnl") == KEI_BMFONT_GLYPH_AND_OUTLINE;
 }
 
 static void take_field(reader *r)

@@ -1,5 +1,6 @@
 #include "cookers/font/outline/characters.h"
 #include "base/text.h"
+#include "base/units.h"
 #include "cookers/common/job_arena.h"
 #include "cookers/common/setting_glob.h"
 #include "cookers/font/font.h"
@@ -79,7 +80,7 @@ static void warn_of_missing(choice *set, const ke_place *at, const char *wanted_
     if (set->missing > 0)
         ke_job_warning(set->job, at, "the font %s %zu character%s of %s: %s%s",
                        set->faces.count > 1 ? "and its fallbacks lack" : "lacks", set->missing,
-                       set->missing == 1 ? "" : "s", wanted_by, set->missing_names,
+                       kei_plural(set->missing), wanted_by, set->missing_names,
                        set->missing > NAMED_IN_A_WARNING ? ", ..." : "");
     set->missing = 0;
 }

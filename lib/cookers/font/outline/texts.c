@@ -2,7 +2,7 @@
 
 #include "base/json.h"
 #include "cookers/common/job_arena.h"
-#include "cookers/common/translations/catalog.h"
+#include "cookers/common/translations/placeholders.h"
 
 typedef struct walk {
     ke_job *job;
@@ -10,6 +10,37 @@ typedef struct walk {
     void *user;
     ke_error err;
 } walk;
+
+static void visit_part(const walk *w, const kei_shown_text *whole, size_t start, size_t end,
+                       bool is_optional)
+{
+    kei_shown_text part = *whole;
+    part.text = (ke_bytes){ whole->text.data + start, end - start };
+    part.offset += start;
+    part.is_optional |= is_optional;
+    w->visit(w->user, &part);
+}
+
+/* A game replaces a placeholder, often with a number. Its own spelling is shown only where it was
+ * never meant as one. The text has a NUL after it. */
+static void visit_with_placeholders(const walk *w, const kei_shown_text *shown)
+{
+    static const char number[] = "0123456789-.,";
+    const char *text = (const char *)shown->text.data;
+    const bool has_words_in_braces = kei_text_has_choices(text);
+    size_t done = 0;
+    size_t length;
+    for (const char *at; (at = kei_find_placeholder(text + done, &length));) {
+        const size_t start = (size_t)(at - text);
+        visit_part(w, shown, done, start, false);
+        done = start + length;
+        visit_part(w, shown, start, done, *at == '%' || !has_words_in_braces);
+    }
+    visit_part(w, shown, done, shown->text.size, false);
+    if (done > 0)
+        w->visit(w->user, &(kei_shown_text){ { (const uint8_t *)number, strlen(number) },
+                                             .is_optional = true });
+}
 
 /* Only the values count, with their escapes read: a game shows neither keys nor brackets. */
 static ke_status walk_json(walk *w, ke_bytes text)
@@ -35,7 +66,7 @@ static ke_status walk_json(walk *w, ke_bytes text)
             shown.text = (ke_bytes){ (const uint8_t *)unescaped,
                                      kei_json_unescape(text, &token, unescaped) };
             shown.offset++;
-            w->visit(w->user, &shown);
+            visit_with_placeholders(w, &shown);
         }
         is_reference &= token.kind == KEI_JSON_KEY;
     }
@@ -44,9 +75,9 @@ static ke_status walk_json(walk *w, ke_bytes text)
 static void visit_string(const walk *w, const char *text, uint32_t line, bool is_optional)
 {
     if (text)
-        w->visit(w->user, &(kei_shown_text){ { (const uint8_t *)text, strlen(text) },
-                                             line,
-                                             .is_optional = is_optional });
+        visit_with_placeholders(w, &(kei_shown_text){ { (const uint8_t *)text, strlen(text) },
+                                                      line,
+                                                      .is_optional = is_optional });
 }
 
 /* A msgid is shown where it has no translation, and in a template that is always. */

@@ -1,4 +1,4 @@
-#include "cookers/strings/placeholders.h"
+#include "cookers/common/translations/placeholders.h"
 
 #include "runtime/bytes.h"
 
@@ -58,21 +58,31 @@ static int name_length(const char *at)
     return length;
 }
 
-/* {name}, {0}, {} and {name:format}, and Python's %(name)s. */
+/* Of {name}, {0}, {} and {name:format}, and Python's %(name)s, the length to the end of the name.
+ * 0 for anything else that starts with { or %. */
+static int named_length(const char *at)
+{
+    if (*at == '%' && at[1] != '(')
+        return 0;
+    const int opening = *at == '{' ? 1 : 2;
+    const int length = opening + name_length(at + opening);
+    return at[length] && strchr(*at == '{' ? "}:!" : ")", at[length]) ? length : 0;
+}
+
+bool kei_text_has_choices(const char *text)
+{
+    return strstr(text, ", plural,") || strstr(text, ", select,");
+}
+
 static void find_names(const char *text, placeholders *set)
 {
-    /* In ICU's messages, braces also hold words. */
-    if (strstr(text, ", plural,") || strstr(text, ", select,"))
+    if (kei_text_has_choices(text))
         return;
     uint32_t unnamed = 0;
     for (const char *at = text; (at = strpbrk(at, "{%")); at++) {
-        const int opening = *at == '{' ? 1 : 2;
-        if (*at == '%' && at[1] != '(')
-            continue;
-        const int length = opening + name_length(at + opening);
-        if (!at[length] || !strchr(*at == '{' ? "}:!" : ")", at[length]))
-            continue;
-        add(set, (placeholder){ at, length + 1, length, length == 1 ? ++unnamed : 0, 0 });
+        const int length = named_length(at);
+        if (length > 0)
+            add(set, (placeholder){ at, length + 1, length, length == 1 ? ++unnamed : 0, 0 });
     }
 }
 
@@ -139,6 +149,33 @@ static void find_directives(const char *text, bool is_format, placeholders *set)
     uint32_t next = 0;
     for (const char *at = text; (at = strchr(at, '%'));)
         at = at[1] == '%' ? at + 2 : take_directive(at, is_format ? "-+ #0'" : "-+#0", &next, set);
+}
+
+/* Finding ------------------------------------------------------------------------------------- */
+
+/* 0 where none starts at the { or %. */
+static size_t whole_length(const char *at)
+{
+    const size_t named = (size_t)named_length(at);
+    if (*at == '{') {
+        const size_t end = named + strcspn(at + named, "{}");
+        return named > 0 && at[end] == '}' ? end + 1 : 0;
+    }
+    /* The bracket after a name stands where a directive has its %. */
+    placeholders ignored;
+    ignored.count = 0;
+    uint32_t next = 0;
+    const char *end = take_directive(at + named, "-+#0", &next, &ignored);
+    return ignored.count > 0 ? (size_t)(end - at) : 0;
+}
+
+const char *kei_find_placeholder(const char *text, size_t *length)
+{
+    for (const char *at = text; (at = strpbrk(at, "{%")); at += at[1] == *at ? 2 : 1) {
+        if (at[1] != *at && (*length = whole_length(at)) > 0)
+            return at;
+    }
+    return NULL;
 }
 
 /* Comparing ----------------------------------------------------------------------------------- */
