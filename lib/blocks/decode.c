@@ -3,10 +3,10 @@
 
 #include "blocks/bptc.h"
 #include "blocks/etc2.h"
+#include "blocks/pixels/half.h"
 #include "runtime/bytes.h"
 
 enum {
-    HALF_ONE = 0x3c00,
     HALF_SIGN = 0x8000
 };
 
@@ -274,7 +274,7 @@ static const kei_bc6h_mode *find_bc6h_mode(uint32_t number)
 static void decode_bc6h(const uint8_t *block, bool is_signed, uint16_t out[16][4])
 {
     for (int i = 0; i < 16; i++)
-        memcpy(out[i], (uint16_t[4]){ 0, 0, 0, HALF_ONE }, sizeof out[i]);
+        memcpy(out[i], (uint16_t[4]){ 0, 0, 0, KEI_HALF_ONE }, sizeof out[i]);
 
     bit_reader in = bit_reader_from(block);
     const kei_bc6h_mode *mode = find_bc6h_mode(take(&in, kei_bc6h_number_bits(block[0])));

@@ -22,8 +22,7 @@ bool kei_block_format_of(uint32_t format, kei_block_format *out)
         [KE_TEXTURE_EAC_R11] = KEI_EAC_R11,
         [KE_TEXTURE_EAC_RG11] = KEI_EAC_RG11,
     };
-    const bool is_large_astc = format > KE_TEXTURE_ASTC_4X4 && format <= KE_TEXTURE_ASTC_12X12;
-    if (format < KE_TEXTURE_BC1 || format >= KEI_COUNT(formats) || is_large_astc)
+    if (format < KE_TEXTURE_BC1 || format >= KEI_COUNT(formats) || kei_format_is_large_astc(format))
         return false;
     *out = formats[format];
     return true;

@@ -122,6 +122,18 @@ assert Texture("dust-bc7.png").cutoff == 0.5
 EOF
 }
 
+@test "the one bit of bc1's alpha is the alpha test, wherever its cutoff is" {
+    check <<'EOF'
+fade = np.dstack([photo(256, 64), np.tile(np.arange(256), (64, 1))])
+for cutoff in (0.25, 0.75):
+    source(f"{cutoff}.png", fade, alpha_cutoff=cutoff)
+cook(usage="color", format="bc1")
+for cutoff in (0.25, 0.75):
+    texture = Texture(f"{cutoff}.png")
+    near([(texture.pixels(level)[..., 3] > 0).mean() for level in range(3)], 1 - cutoff, 0.02, cutoff)
+EOF
+}
+
 @test "a wide kernel reaches past the edge as the wrap mode says" {
     check <<'EOF'
 ramp = np.zeros((8, 8))

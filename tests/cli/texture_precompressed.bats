@@ -32,6 +32,7 @@ frame = b"\x28\xb5\x2f\xfd\xa0" + struct.pack("<I", len(top)) + struct.pack("<I"
 packed[40:48] = struct.pack("<2I", 1, 2)
 packed[80:104] = struct.pack("<3Q", len(packed), len(frame), len(top))
 source("zstd.ktx2", bytes(packed) + frame)
+source("keyed.dds", dds(b"DXT1", (16, 16), blocks, 3), color_key="ff00ff")
 source("cut.ktx2", first.data[:-1])
 source("basis.ktx2", first.data[:12] + bytes(4) + first.data[16:])
 primaries = struct.unpack_from("<I", first.data, 48)[0] + 13
@@ -43,7 +44,7 @@ source("yuv.dds", dds(b"YUY2", (2, 2), bytes(8)))
 messages = cook(status=1)
 for name, text in (("cut.ktx2", "cut short"), ("basis.ktx2", "type=raw"), ("mips.dds", "9 mips"),
                    ("wall.dds", "texture.format is not met"), ("ntsc.ktx2", "taken to be"),
-                   ("yuv.dds", "pixel format is not supported")):
+                   ("yuv.dds", "pixel format is not supported"), ("keyed.dds", "color_key is not met")):
     said(messages, name, text)
 
 assert Texture("again.ktx2").data == first.data

@@ -1,5 +1,6 @@
 #include "blocks/mips/chain.h"
 
+#include "blocks/texture_formats.h"
 #include "runtime/bytes.h"
 #include "runtime/texture.h"
 
@@ -9,9 +10,7 @@
  * alpha and colour, and in a busy block may flatten much of alpha's contrast. */
 static int cutoff_margin(const ke_texture *texture)
 {
-    const uint32_t format = texture->format;
-    if (format == KE_TEXTURE_BC7 ||
-        (format >= KE_TEXTURE_ASTC_4X4 && format <= KE_TEXTURE_ASTC_12X12))
+    if (texture->format == KE_TEXTURE_BC7 || kei_format_is_astc(texture->format))
         return 72;
     return texture->block_width > 1 ? 8 : 0;
 }
@@ -35,18 +34,13 @@ void kei_mips_init(kei_mip_chain *chain, const ke_texture *texture, const kei_mi
 
 /* Memory --------------------------------------------------------------------------------------- */
 
-static size_t bytes_of(const kei_image *image)
-{
-    return kei_image_stride(image) * image->height;
-}
-
 size_t kei_mips_memory(const kei_mip_chain *chain, const kei_image *pixels)
 {
     size_t size = 0;
     kei_image level = *pixels;
     for (uint32_t i = 1; i < chain->made_count; i++) {
         level = kei_mip_below(&level);
-        size += bytes_of(&level);
+        size += kei_image_size(&level);
     }
     return KEI_MAX(chain->bleeding == KEI_BLEED_MIP_EDGES ? 2 * size : size, (size_t)1);
 }
@@ -57,7 +51,7 @@ static uint8_t *place_mips(kei_image *levels, uint32_t given, uint32_t count, ui
     for (uint32_t i = given + 1; i < count; i++) {
         levels[i] = kei_mip_below(&levels[i - 1]);
         levels[i].pixels = memory;
-        memory += bytes_of(&levels[i]);
+        memory += kei_image_size(&levels[i]);
     }
     return memory;
 }

@@ -37,6 +37,11 @@ static inline size_t kei_image_stride(const kei_image *image)
     return image->width * kei_pixel_size(image->type);
 }
 
+static inline size_t kei_image_size(const kei_image *image)
+{
+    return kei_image_stride(image) * image->height;
+}
+
 static inline uint8_t *kei_image_row(const kei_image *image, size_t y)
 {
     return image->pixels + y * kei_image_stride(image);

@@ -147,6 +147,17 @@ static bool make_levels(builder *b, const kei_texture_work *work, uint32_t layer
             kei_widen_roughness(roughness, b->mips.levels, b->plan->texture.level_count));
 }
 
+/* BC1 has one bit of alpha, and its encoder would set that from a half on. */
+static void apply_alpha_test(const kei_mip_chain *chain)
+{
+    for (uint32_t level = 0; level < chain->level_count; level++) {
+        const kei_image *image = &chain->levels[level];
+        const size_t size = kei_image_size(image);
+        for (size_t i = 3; i < size; i += 4)
+            image->pixels[i] = image->pixels[i] >= chain->coverage.passing ? UINT8_MAX : 0;
+    }
+}
+
 static bool gather_light(builder *b, kei_arena *arena, kei_texture_work *work)
 {
     const uint32_t level_count = b->plan->texture.level_count;
@@ -167,7 +178,7 @@ static bool build_volume(builder *b, kei_arena *arena, kei_texture_work *work)
         has_memory = cut(b, z, &slice) && resize(b, &slice) && pad(b, &slice);
         if (has_memory)
             memcpy(kei_image_row(&volume, (size_t)z * slice.height), slice.pixels,
-                   slice.height * kei_image_stride(&slice));
+                   kei_image_size(&slice));
         kei_arena_free(&b->layer_memory);
     }
     return has_memory && kei_encode_volume(&work->encoder, &b->mips.how, &volume);
@@ -175,15 +186,18 @@ static bool build_volume(builder *b, kei_arena *arena, kei_texture_work *work)
 
 static ke_status build_layer(builder *b, kei_texture_work *work, uint32_t layer, ke_error *err)
 {
+    const ke_texture *texture = &b->plan->texture;
     const uint32_t first = work->level;
     kei_image top = work->pixels;
     const bool is_shaped = first > 0 || (cut(b, layer, &top) && resize(b, &top) && pad(b, &top));
     if (is_shaped && b->replaces_hidden_colour)
         kei_replace_hidden_colour(&top);
+    const bool has_levels = is_shaped && make_levels(b, work, layer, &top);
+    if (has_levels && texture->format == KE_TEXTURE_BC1_ALPHA && texture->alpha_cutoff > 0)
+        apply_alpha_test(&b->mips);
     const ke_status status =
-        is_shaped && make_levels(b, work, layer, &top)
-            ? kei_encode_layer(&work->encoder, b->mips.levels, first, layer, err)
-            : kei_fail_memory(err);
+        has_levels ? kei_encode_layer(&work->encoder, b->mips.levels, first, layer, err)
+                   : kei_fail_memory(err);
     kei_arena_free(&b->layer_memory);
     return status;
 }

@@ -67,10 +67,7 @@ void kei_write_texture_record(const ke_texture *texture, uint8_t *record)
     record[KEI_TEXTURE_RECORD_SHAPE] = (uint8_t)texture->shape;
     kei_store_u32(record + KEI_TEXTURE_RECORD_ORIGINAL_WIDTH, texture->original_width);
     kei_store_u32(record + KEI_TEXTURE_RECORD_ORIGINAL_HEIGHT, texture->original_height);
-
-    uint32_t cutoff;
-    memcpy(&cutoff, &texture->alpha_cutoff, sizeof cutoff);
-    kei_store_u32(record + KEI_TEXTURE_RECORD_ALPHA_CUTOFF, cutoff);
+    kei_store_f32(record + KEI_TEXTURE_RECORD_ALPHA_CUTOFF, texture->alpha_cutoff);
 }
 
 /* KTX2 ----------------------------------------------------------------------------------------- */

@@ -6,11 +6,11 @@
 #include "runtime/bytes.h"
 #include "runtime/error.h"
 #include "runtime/texture.h"
+#include "transcode/compact/model.h"
 
 #include <math.h>
 
 enum {
-    LARGEST_HALF = 0x7bff,
     LARGEST_SIDE = 12, /* of an ASTC block */
 };
 
@@ -79,7 +79,7 @@ static void measure_astc_row(void *context, size_t row)
 double kei_psnr(const ke_texture *texture, uint64_t squared_error)
 {
     const bool has_halves = kei_format_info_of(texture->format)->numbers >= KEI_UFLOAT;
-    const double peak = has_halves ? LARGEST_HALF : UINT8_MAX;
+    const double peak = has_halves ? KEI_HALF_PEAK : UINT8_MAX;
     const double samples = (double)texture->width * texture->height * texture->layer_count *
                            texture->depth * kei_counted_channels(texture);
     if (squared_error == 0)

@@ -21,11 +21,6 @@ typedef struct kei_encoder {
     _Atomic uint64_t squared_error; /* of the first level */
 } kei_encoder;
 
-static inline bool kei_format_is_astc(uint32_t format)
-{
-    return format >= KE_TEXTURE_ASTC_4X4 && format <= KE_TEXTURE_ASTC_12X12;
-}
-
 /* Our encoder has only 4x4 blocks, and libastcenc finds better ones if it has the time. */
 static inline bool kei_uses_astcenc(uint32_t format, kei_quality quality)
 {

@@ -25,6 +25,12 @@ static inline bool kei_image_stats_has_alpha(const kei_image_stats *stats)
     return stats->has_hidden || stats->has_soft;
 }
 
+/* Whether one channel holds it all. */
+static inline bool kei_image_stats_is_single(const kei_image_stats *stats)
+{
+    return stats->grey && !kei_image_stats_has_alpha(stats);
+}
+
 kei_image_stats kei_image_stats_take(ke_job *job, const kei_image *image);
 
 /* The same, from an image that was seen in bands. */

@@ -1,11 +1,11 @@
 #include "cookers/texture/plan.h"
 
+#include "blocks/texture_formats.h"
 #include "cookers/texture/lighting/prefilter.h"
 #include "runtime/bytes.h"
 #include "runtime/texture.h"
 
 enum {
-    BC_SIDE = 4,
     LARGE_AREA = 512 * 512,
 };
 
@@ -48,17 +48,6 @@ typedef struct facts {
     const kei_image_stats *stats;
 } facts;
 
-static bool is_bc(uint32_t format)
-{
-    return format >= KE_TEXTURE_BC1 && format <= KE_TEXTURE_BC7;
-}
-
-static bool has_partial_blocks(const ke_texture *texture)
-{
-    return is_bc(texture->format) &&
-           (texture->width % BC_SIDE != 0 || texture->height % BC_SIDE != 0);
-}
-
 static kei_pixel_type type_for(uint32_t format)
 {
     const kei_format_info *info = kei_format_info_of(format);
@@ -91,7 +80,7 @@ static bool has_blue_of_its_own(const kei_image_stats *stats)
 
 static need need_of(const facts *f, uint32_t usage)
 {
-    const bool is_single = f->stats->grey && !kei_image_stats_has_alpha(f->stats);
+    const bool is_single = kei_image_stats_is_single(f->stats);
     switch (usage) {
     case KE_USAGE_NORMAL:
         return kei_usage_is_guessed(f->options) &&
@@ -120,7 +109,7 @@ static void pick(kei_texture_plan *plan, ke_texture_format format, const char *w
 static ke_texture_format plain_format(const facts *f, const kei_classification *classification)
 {
     const need wanted = need_of(f, classification->usage);
-    const bool is_single = f->stats->grey && !kei_image_stats_has_alpha(f->stats);
+    const bool is_single = kei_image_stats_is_single(f->stats);
     const bool is_number = wanted == NEED_ONE_CHANNEL || wanted == NEED_DATA;
     if (f->header->has_full_floats && is_single && is_number && !f->options->slot)
         return KE_TEXTURE_R32F;
@@ -159,8 +148,7 @@ static void choose_auto_format(const facts *f, kei_texture_plan *plan)
         pick(plan, usual[wanted].formats[f->options->family], usual[wanted].why);
 
     for (unsigned i = 0; i < f->options->upgrades; i++) {
-        const bool has_finer_blocks = plan->texture.format > KE_TEXTURE_ASTC_4X4 &&
-                                      plan->texture.format <= KE_TEXTURE_ASTC_12X12;
+        const bool has_finer_blocks = kei_format_is_large_astc(plan->texture.format);
         pick(plan, has_finer_blocks ? KE_TEXTURE_ASTC_4X4 : plain, "the usual one loses too much");
     }
 }
@@ -189,10 +177,10 @@ static uint32_t scaled(uint32_t side, uint32_t limit, uint32_t longest)
 /* The next multiple of 4, or the one before where that would pass the limit. */
 static uint32_t whole_blocks(uint32_t side, uint32_t limit)
 {
-    const uint32_t up = (side + BC_SIDE - 1) / BC_SIDE * BC_SIDE;
+    const uint32_t up = (side + KEI_BC_SIDE - 1) / KEI_BC_SIDE * KEI_BC_SIDE;
     if (limit == 0 || up <= limit)
         return up;
-    return side < BC_SIDE ? side : up - BC_SIDE;
+    return side < KEI_BC_SIDE ? side : up - KEI_BC_SIDE;
 }
 
 static void choose_size(const kei_texture_options *options, kei_texture_plan *plan)
@@ -207,7 +195,7 @@ static void choose_size(const kei_texture_options *options, kei_texture_plan *pl
     }
 
     /* Shrinking must not leave a size that BCn cannot have. */
-    const bool keeps_blocks = shrinks && is_bc(plan->texture.format);
+    const bool keeps_blocks = shrinks && kei_format_is_bc(plan->texture.format);
     const bool fits = options->fit != KEI_FIT_KEEP || keeps_blocks;
     const bool pads = options->fit == KEI_FIT_PAD;
     ke_texture *texture = &plan->texture;
@@ -325,7 +313,7 @@ static void choose_compact(const facts *f, kei_texture_plan *plan)
     kei_compact_plan compact = {
         .texture = *texture,
         .rules = { plan->meaning, f->options->mip_kernel, plan->bleeding },
-        .is_lossy = is_bc(texture->format) || plan->missed_blocks,
+        .is_lossy = kei_format_is_bc(texture->format) || plan->missed_blocks,
         .is_jpeg = keeps_jpeg(f, plan),
         .orientation = f->header->orientation,
     };
@@ -367,7 +355,7 @@ ke_status kei_plan_texture(const kei_texture_options *options, const kei_image_h
     texture->original_height = header->height;
     choose_format(&f, out);
     choose_size(options, out);
-    out->missed_blocks = !options->format && has_partial_blocks(texture);
+    out->missed_blocks = !options->format && kei_has_partial_bc_blocks(texture);
     if (out->missed_blocks)
         pick(out, plain_format(&f, &out->classification),
              "Direct3D and WebGL refuse BCn whose size is not a multiple of 4");
@@ -390,7 +378,7 @@ void kei_report_losses(ke_job *job, const kei_texture_plan *plan, const kei_imag
                     "pad or resize to compress it",
                     texture->width, texture->height,
                     plan->is_compact ? "Direct3D and WebGL will hold it" : "it stays");
-    if (has_partial_blocks(texture))
+    if (kei_has_partial_bc_blocks(texture))
         ke_job_warning(job, NULL,
                        "Direct3D and WebGL refuse %s at %ux%u, which is not a multiple of 4; set "
                        "texture.fit to pad or resize",

@@ -1,9 +1,9 @@
 /* The quick way through a large PNG or JPEG, on which its first levels are never whole in memory.
  *
- * One core at a time decodes bands of rows into a short queue, and the others statistics, encode
- * and halve them while they are still in the cache. That needs a plan before the image has been
- * seen, so one is guessed from the first band. If the whole statistics leads to another, the work
- * is dropped. Either way the bytes are those of the ordinary way. */
+ * One core at a time decodes bands of rows into a short queue, and the others tally, encode and
+ * halve them while they are still in the cache. That needs a plan before the image has been seen,
+ * so one is guessed from the first band. If the whole image leads to another, the work is dropped.
+ * Either way the bytes are those of the ordinary way. */
 #ifndef KE_COOKERS_TEXTURE_STREAM_H
 #define KE_COOKERS_TEXTURE_STREAM_H
 

@@ -32,11 +32,6 @@ static uint32_t longest_side(const evidence *e)
     return KEI_MAX(e->header->width, e->header->height);
 }
 
-static bool is_single(const kei_image_stats *stats)
-{
-    return stats->grey && !kei_image_stats_has_alpha(stats);
-}
-
 /* Data ----------------------------------------------------------------------------------------- */
 
 /* `button_normal.png` is no normal map, and neither is a blue bolt that faces north. */
@@ -60,10 +55,11 @@ static ke_texture_usage confirm_data(const evidence *e)
     const kei_image_stats *stats = e->stats;
     const bool is_grey = stats->channels.nearly_grey;
     const bool is_2d = *hint->folder || stats->has_hidden;
-    const bool is_terrain = hint->kind == KEI_MAP_HEIGHT && is_single(stats) && !stats->style.drawn;
+    const bool is_terrain =
+        hint->kind == KEI_MAP_HEIGHT && kei_image_stats_is_single(stats) && !stats->style.drawn;
     if (!hint->in_set && ((hint->doubtful && !is_terrain) || is_2d))
         return KE_USAGE_UNKNOWN;
-    if (is_single(stats) && hint->kind != KEI_MAP_PACKED)
+    if (kei_image_stats_is_single(stats) && hint->kind != KEI_MAP_PACKED)
         return KE_USAGE_MASK;
     if (hint->doubtful && stats->has_hidden)
         return KE_USAGE_UNKNOWN;
@@ -100,9 +96,10 @@ static kei_classification guess_data(const evidence *e)
     if (is_splat_map(e))
         return classified(KE_USAGE_DATA, "its channels sum to one, as a splat map's weights do",
                           "");
-    if (stats->has_low_bits && is_single(stats))
+    if (stats->has_low_bits && kei_image_stats_is_single(stats))
         return classified(KE_USAGE_MASK, "it is one channel of 16 bits, as a height map is", "");
-    if (e->header->has_full_floats && is_single(stats) && (e->header->grey || stats->has_negative))
+    if (e->header->has_full_floats && kei_image_stats_is_single(stats) &&
+        (e->header->grey || stats->has_negative))
         return classified(KE_USAGE_MASK, "it is one channel of floats, as a height map is", "");
     if (stats->has_negative)
         return classified(KE_USAGE_DATA, "it has negative values", "");
@@ -195,7 +192,8 @@ static bool may_be_height(const evidence *e)
 {
     if (e->hint->kind == KEI_MAP_HEIGHT)
         return e->stats->channels.nearly_grey && !e->stats->has_hidden;
-    return e->hint->kind == KEI_MAP_NONE && is_single(e->stats) && e->stats->style.smooth;
+    return e->hint->kind == KEI_MAP_NONE && kei_image_stats_is_single(e->stats) &&
+           e->stats->style.smooth;
 }
 
 static kei_classification guess(const evidence *e)
@@ -226,7 +224,7 @@ static kei_classification obey_setting(const evidence *e)
     it.is_pixel_art = it.is_flat && e->stats->style.pixel_art;
     if (it.is_flat)
         it.exact = "sprites stay lossless";
-    it.is_deep = is_number && e->header->type == KEI_RGBA16 && is_single(e->stats);
+    it.is_deep = is_number && e->header->type == KEI_RGBA16 && kei_image_stats_is_single(e->stats);
     if (it.is_deep)
         it.exact = "its 16 bits stay";
     return it;

@@ -10,7 +10,6 @@
 #include "runtime/texture.h"
 
 enum {
-    BC_SIDE = 4,
     LARGEST_SAMPLE = 1024, /* the side of the mip that is looked at, where there are mips */
 };
 
@@ -148,14 +147,13 @@ static bool is_in_family(uint32_t format, kei_family family)
 static const char *fault_of_blocks(const kei_texture_options *options, const kei_precompressed *r)
 {
     const ke_texture *texture = &r->texture;
-    const bool is_bc = texture->format >= KE_TEXTURE_BC1 && texture->format <= KE_TEXTURE_BC7;
     if (texture->block_width == 1)
         return NULL;
     if (options->is_compact)
         return "texture.delivery=compact is for every GPU, and not all have its blocks";
     if (!options->format && !is_in_family(texture->format, options->family))
         return "its blocks are not those of texture.family";
-    if (is_bc && (texture->width % BC_SIDE != 0 || texture->height % BC_SIDE != 0))
+    if (kei_has_partial_bc_blocks(texture))
         return "Direct3D and WebGL refuse BCn whose size is not a multiple of 4";
     if (r->bottom_up || r->right_to_left)
         return "its rows do not start at the top left";
@@ -209,6 +207,8 @@ static const char *unmet_setting(const kei_texture_options *options, const ke_te
         return "texture.shape";
     if (options->fit != KEI_FIT_KEEP && (texture->width % 4 != 0 || texture->height % 4 != 0))
         return "texture.fit";
+    if (options->colour_key)
+        return "texture.color_key";
     if (options->premultiply && texture->alpha == KE_TEXTURE_STRAIGHT &&
         kei_usage_is_colour(texture->usage))
         return "texture.premultiply";

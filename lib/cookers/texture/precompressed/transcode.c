@@ -7,7 +7,6 @@
 #include "runtime/texture.h"
 
 enum {
-    BC_SIDE = 4,
     BC3_SIZE = 16,
     BC4_SIZE = 8, /* also of BC3's alpha, and of each half of BC5 */
 };
@@ -219,10 +218,10 @@ static void normals_to_bc5(const surface *s)
                                         .simd = kei_simd_detect() };
     const uint32_t width = s->to_level->width;
     const size_t pitch = s->to_level->row_pitch;
-    for (uint32_t y = 0; y < s->to_level->height; y += BC_SIDE) {
-        const uint32_t height = KEI_MIN(s->to_level->height - y, (uint32_t)BC_SIDE);
-        const uint8_t *from = s->from + y / BC_SIDE * pitch;
-        uint8_t *to = s->to + y / BC_SIDE * pitch;
+    for (uint32_t y = 0; y < s->to_level->height; y += KEI_BC_SIDE) {
+        const uint32_t height = KEI_MIN(s->to_level->height - y, KEI_BC_SIDE);
+        const uint8_t *from = s->from + y / KEI_BC_SIDE * pitch;
+        uint8_t *to = s->to + y / KEI_BC_SIDE * pitch;
         kei_decode_blocks(KEI_BC3, from, width, height, row->pixels, 4 * (size_t)width);
         for (size_t i = 0; i < (size_t)width * height; i++)
             row->pixels[4 * i] = row->pixels[4 * i + 1];
@@ -237,7 +236,7 @@ static void normals_to_bc5(const surface *s)
 
 void kei_precompressed_normals_to_bc5(ke_job *job, kei_precompressed *r)
 {
-    strip row = { ke_job_alloc(job, (size_t)r->texture.width * BC_SIDE, 4),
+    strip row = { ke_job_alloc(job, (size_t)r->texture.width * KEI_BC_SIDE, 4),
                   ke_job_alloc(job, r->texture.levels[0].row_pitch, 1) };
     transcode(job, r, KE_TEXTURE_BC5, normals_to_bc5, &row);
     r->texture.alpha = KE_TEXTURE_OPAQUE;
