@@ -8,8 +8,7 @@ static const ke_setting settings[] = {
       .initial = "auto",
       .choices = "auto pcm vorbis opus", /* as ke_audio_format numbers them */
       .help = "The product's format; auto ships a lossy source without its tags, and makes PCM of "
-              "a short "
-              "sound and Vorbis of a long one." },
+              "a short sound and Vorbis of a long one." },
     { .key = "audio.quality",
       .kind = KE_SETTING_NUMBER,
       .initial = "5",

@@ -1,4 +1,5 @@
 #include "cookers/audio/sound.h"
+#include "base/units.h"
 #include "runtime/error.h"
 
 #include <inttypes.h>
@@ -12,7 +13,7 @@ ke_status kei_sound_check_length(const ke_audio_info *info, ke_error *err)
                     "the sound lasts %" PRIu64 " seconds, past the limit of %" PRIu64
                     " for %u channel%s at %u Hz",
                     (info->frames + info->rate - 1) / info->rate, limit / info->rate,
-                    info->channels, info->channels == 1 ? "" : "s", info->rate);
+                    info->channels, kei_plural(info->channels), info->rate);
 }
 
 ke_status kei_sound_allocate(ke_job *job, kei_sound *sound, ke_error *err)

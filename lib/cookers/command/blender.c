@@ -44,7 +44,7 @@ static ke_status cook(ke_job *job)
 {
     /* The exporter walks some sets, whose order follows from Python's hashes. */
     static const char *const environment[] = { "PYTHONHASHSEED=0" };
-    const kei_converter converter = {
+    const kei_converter_call converter = {
         .arguments = arguments_of(job),
         .environment = { .items = environment, .count = KEI_COUNT(environment) },
         .extension = "glb",

@@ -62,7 +62,7 @@ static ke_status check_settings(ke_job *job)
 
 static ke_status cook_command(ke_job *job)
 {
-    const kei_converter converter = {
+    const kei_converter_call converter = {
         .arguments = ke_job_list(job, "command.run"),
         .environment = ke_job_list(job, "command.environment"),
         .reads = ke_job_list(job, "command.reads"),

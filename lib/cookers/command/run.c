@@ -24,7 +24,7 @@ static const char *const placeholders[PLACEHOLDER_COUNT] = { "{input}", "{output
 
 typedef struct invocation {
     ke_job *job;
-    const kei_converter *converter;
+    const kei_converter_call *converter;
     kei_arena *arena;
     const char *root;
     const char *source;    /* its real path */
@@ -133,7 +133,7 @@ static const char *result_path(const invocation *call)
 /* A program may also take the refused write for an error of its own, or not notice it at all. */
 static ke_status check_outcome(const invocation *call)
 {
-    const kei_converter *converter = call->converter;
+    const kei_converter_call *converter = call->converter;
     const char *program = converter->arguments.items[0];
     kei_stamp result;
     const bool has_result = kei_file_stat(result_path(call), &result) == KEI_FILE_REGULAR;
@@ -320,7 +320,7 @@ static ke_status cook_in(invocation *call, const char *scratch)
     return emit_result(call);
 }
 
-ke_status kei_run_converter(ke_job *job, const kei_converter *converter)
+ke_status kei_run_converter(ke_job *job, const kei_converter_call *converter)
 {
     invocation call = { .job = job, .converter = converter, .arena = kei_job_arena(job) };
     if (locate_source(&call) != KE_OK)

@@ -5,7 +5,7 @@
 #include <ke/cooker.h>
 
 /* The first five are as the `command.*` settings. No text is NULL. */
-typedef struct kei_converter {
+typedef struct kei_converter_call {
     ke_texts arguments;
     ke_texts environment;
     ke_texts reads;
@@ -19,8 +19,8 @@ typedef struct kei_converter {
     /* It starts lines of its standard error with `ke-assets warning: ` or `ke-assets error: `, and
      * the rest is shown only where it fails without such an error. */
     bool diagnoses;
-} kei_converter;
+} kei_converter_call;
 
-ke_status kei_run_converter(ke_job *job, const kei_converter *converter);
+ke_status kei_run_converter(ke_job *job, const kei_converter_call *converter);
 
 #endif

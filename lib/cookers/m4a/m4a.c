@@ -59,7 +59,7 @@ static bool is_needed(box tag)
 {
     static const char *const words[] = { "LOOPSTART", "LOOPLENGTH", "LOOPEND", "iTunSMPB" };
     const size_t size = (size_t)(tag.end - tag.start);
-    for (size_t i = 0; i < sizeof words / sizeof *words && size <= KEPT_TAG_LIMIT; i++) {
+    for (size_t i = 0; i < KEI_COUNT(words) && size <= KEPT_TAG_LIMIT; i++) {
         if (memmem(tag.start, size, words[i], strlen(words[i])))
             return true;
     }

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "cookers/common/job_arena.h"
+#include "cookers/common/json_file.h"
 #include "cookers/shader/entry_points.h"
 #include "runtime/bytes.h"
 
@@ -303,8 +304,7 @@ static kei_shader_file *file_of_setting(ke_job *job, const char *key, kei_shader
 
     const char *nearest = name ? ke_job_nearest(job, name) : NULL;
     ke_job_error(job, NULL, "%s names %s, which is not in the source tree%s", key, value,
-                 nearest ? kei_arena_format(kei_job_arena(job), "; did you mean %s?", nearest)
-                         : "");
+                 kei_suggestion(job, nearest));
     return NULL;
 }
 

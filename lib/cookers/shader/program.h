@@ -12,9 +12,8 @@
 #define KEI_SHADER_TARGET_COUNT 5
 
 #define KEI_SHADER_DEPTH_LIMIT 64
-#define KEI_SHADER_INCLUDE_LIMIT                                    \
-    16384 /* files that each include the next twice would never end \
-           */
+/* Files that each include the next twice would never end. */
+#define KEI_SHADER_INCLUDE_LIMIT 16384
 
 /* Stands in front of a name of the source that the compiler would not accept. */
 #define KEI_HIDDEN_PREFIX "ke_name_"

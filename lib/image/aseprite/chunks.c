@@ -5,8 +5,6 @@
 #include "base/buffer.h"
 #include "image/aseprite/blend.h"
 
-#include <math.h>
-
 enum {
     CHUNK_OLD_PALETTE = 0x0004,
     CHUNK_6_BIT_PALETTE = 0x0011,
@@ -96,14 +94,9 @@ static void read_profile(kei_aseprite_parser *p, kei_reader *in)
         PROFILE_ICC = 2
     };
     const unsigned type = kei_read_u16(in);
-    const bool has_gamma = kei_read_u16(in) & 1;
-    const double gamma = (int32_t)kei_read_u32(in) / 65536.0;
-    kei_read_u64(in);
+    kei_read_bytes(in, 14); /* flags and a gamma, which is ignored as a PNG's is */
     if (type == PROFILE_ICC)
         p->file->colour_space = (kei_colour_space){ .icc = read_sized(in) };
-    else if (has_gamma && gamma > 0 && fabs(gamma - 2.2) > 0.05) /* which is sRGB's, roughly */
-        p->file->colour_space =
-            (kei_colour_space){ .primaries = KEI_SRGB_PRIMARIES, .gamma = gamma };
 }
 
 /* Layers -------------------------------------------------------------------------------------- */

@@ -196,7 +196,7 @@ static const char *name_for_semantic(kei_arena *arena, const char *semantic)
 {
     char *name = kei_arena_format(arena, "ke_%.*s", (int)semantic_length(semantic), semantic);
     for (char *at = name; *at; at++)
-        *at = *at >= 'A' && *at <= 'Z' ? (char)(*at - 'A' + 'a') : *at;
+        *at = kei_ascii_lower(*at);
     return name;
 }
 
