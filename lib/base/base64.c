@@ -32,7 +32,9 @@ bool kei_base64_decode(const uint8_t *text, size_t length, uint8_t *out, size_t 
     size_t written = 0;
     for (size_t i = 0; i < length; i++) {
         if (values[text[i]] < 0) {
-            if (!strchr("= \t\r\n", text[i]))
+            if (text[i] == '=')
+                held = 0; /* another padded piece may follow */
+            else if (text[i] == 0 || !strchr(" \t\r\n", text[i]))
                 return false;
             continue;
         }
