@@ -53,23 +53,23 @@ static ke_status hash_archive(const char *pools, const char *archive, kei_arena 
 static ke_status unpack_whole(const char *pools, const char *archive, const note *expected,
                               const char *folder, ke_error *err)
 {
-    kei_path temp_file;
+    kei_path draft;
     const kei_unpack_request request = {
         .pack = archive,
-        .folder = path_of(&temp_file, pools, expected->hash, ".draft"),
+        .folder = path_of(&draft, pools, expected->hash, ".draft"),
         .remedy = "unpack it, and make that folder the pool",
     };
     kei_unpacked unpacked = { 0 };
-    ke_status status = kei_folder_remove_tree(temp_file.text, err);
+    ke_status status = kei_folder_remove_tree(draft.text, err);
     if (status == KE_OK)
         status = kei_unpack(&request, &unpacked, err);
     if (status == KE_OK && !kei_file_has_stamp("", archive, &expected->stamp))
         status = kei_fail(err, KE_ERR_BUSY, "%s: it changed while it was being read", archive);
     if (status == KE_OK)
-        status = kei_folder_sync_tree(temp_file.text, err);
+        status = kei_folder_sync_tree(draft.text, err);
     if (status == KE_OK)
-        status = kei_file_rename(temp_file.text, folder, err);
-    kei_folder_remove_tree(temp_file.text, NULL);
+        status = kei_file_rename(draft.text, folder, err);
+    kei_folder_remove_tree(draft.text, NULL);
     kei_unpacked_free(&unpacked);
     return status;
 }

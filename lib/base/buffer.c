@@ -52,6 +52,12 @@ void kei_buffer_text(kei_buffer *buffer, const char *text)
     kei_buffer_append(buffer, text, strlen(text));
 }
 
+void kei_buffer_terminated(kei_buffer *buffer, const char *text)
+{
+    text = text ? text : "";
+    kei_buffer_append(buffer, text, strlen(text) + 1);
+}
+
 void kei_buffer_format(kei_buffer *buffer, const char *format, ...)
 {
     va_list arguments;

@@ -19,7 +19,8 @@ bool kei_buffer_reserve(kei_buffer *buffer, size_t extra);
 void *kei_buffer_extend(kei_buffer *buffer, size_t size);
 
 void kei_buffer_append(kei_buffer *buffer, const void *data, size_t size);
-void kei_buffer_text(kei_buffer *buffer, const char *text); /* without its zero */
+void kei_buffer_text(kei_buffer *buffer, const char *text);       /* without its zero */
+void kei_buffer_terminated(kei_buffer *buffer, const char *text); /* with it; NULL is empty */
 void kei_buffer_format(kei_buffer *buffer, const char *format, ...) KE_PRINTF(2, 3);
 void kei_buffer_decimal(kei_buffer *buffer, uint64_t value);
 

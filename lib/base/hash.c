@@ -1,5 +1,7 @@
 #include "base/hash.h"
 
+#include "runtime/bytes.h"
+
 static ke_hash canonical(XXH128_hash_t value)
 {
     XXH128_canonical_t digest;
@@ -36,48 +38,38 @@ void kei_hasher_add(kei_hasher *hasher, const void *data, size_t size)
     XXH3_128bits_update(&hasher->state, data, size);
 }
 
+void kei_hasher_add_text(kei_hasher *hasher, const char *text)
+{
+    text = text ? text : "";
+    kei_hasher_add(hasher, text, strlen(text) + 1);
+}
+
 ke_hash kei_hasher_result(const kei_hasher *hasher)
 {
     return canonical(XXH3_128bits_digest(&hasher->state));
 }
 
-static kei_hash_text spell(const uint8_t *bytes, size_t size)
-{
-    static const char digits[] = "0123456789abcdef";
-    kei_hash_text hex = { { 0 } };
-    for (size_t i = 0; i < size; i++) {
-        hex.text[2 * i] = digits[bytes[i] >> 4];
-        hex.text[2 * i + 1] = digits[bytes[i] & 15];
-    }
-    return hex;
-}
-
 kei_hash_text kei_hash_to_text(ke_hash hash)
 {
-    return spell(hash.bytes, sizeof hash.bytes);
+    kei_hash_text hex;
+    kei_hex_spell(hex.text, hash.bytes, sizeof hash.bytes);
+    return hex;
 }
 
 kei_hash_text kei_id_to_text(ke_id id)
 {
     XXH64_canonical_t digest;
     XXH64_canonicalFromHash(&digest, id);
-    return spell(digest.digest, sizeof digest.digest);
-}
-
-static int digit_value(char c)
-{
-    if (c >= '0' && c <= '9')
-        return c - '0';
-    if (c >= 'a' && c <= 'f')
-        return c - 'a' + 10;
-    return c >= 'A' && c <= 'F' ? c - 'A' + 10 : -1;
+    kei_hash_text hex = { { 0 } };
+    kei_hex_spell(hex.text, digest.digest, sizeof digest.digest);
+    return hex;
 }
 
 bool kei_hex_parse(const char *text, uint8_t *bytes, size_t size)
 {
     for (size_t i = 0; i < size; i++) {
-        const int high = digit_value(text[2 * i]);
-        const int low = high < 0 ? -1 : digit_value(text[2 * i + 1]);
+        const int high = kei_hex_digit(text[2 * i]);
+        const int low = high < 0 ? -1 : kei_hex_digit(text[2 * i + 1]);
         if (low < 0)
             return false;
         bytes[i] = (uint8_t)(high << 4 | low);

@@ -35,6 +35,7 @@ typedef struct kei_hasher {
 
 void kei_hasher_start(kei_hasher *hasher);
 void kei_hasher_add(kei_hasher *hasher, const void *data, size_t size);
+void kei_hasher_add_text(kei_hasher *hasher, const char *text); /* with its zero; NULL is empty */
 ke_hash kei_hasher_result(const kei_hasher *hasher);
 
 typedef struct kei_hash_text {

@@ -199,20 +199,6 @@ const char *kei_xml_attribute(const kei_json *element, const char *name)
     return NULL;
 }
 
-bool kei_xml_is(const kei_json *member, const char *tag)
-{
-    return member->kind == KEI_JSON_OBJECT && strcmp(member->key, tag) == 0;
-}
-
-const kei_json *kei_xml_child(const kei_json *element, const char *tag)
-{
-    KEI_JSON_EACH(member, element) {
-        if (kei_xml_is(member, tag))
-            return member;
-    }
-    return NULL;
-}
-
 void kei_buffer_xml_string(kei_buffer *buffer, const char *text)
 {
     kei_buffer_u8(buffer, '"');

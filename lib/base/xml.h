@@ -19,12 +19,8 @@ bool kei_is_xml(ke_bytes text);
  * with declarations is refused. Errors carry a line and a column. */
 ke_status kei_xml_parse(kei_arena *arena, ke_bytes text, kei_json **root, ke_error *err);
 
-/* Each gives NULL where there is none, or `element` is NULL. */
+/* NULL where there is none, or `element` is NULL. */
 const char *kei_xml_attribute(const kei_json *element, const char *name);
-const kei_json *kei_xml_child(const kei_json *element, const char *tag);
-
-/* Whether a member is an element with that tag. */
-bool kei_xml_is(const kei_json *member, const char *tag);
 
 /* Appends `text` as an attribute's value, in double quotes. */
 void kei_buffer_xml_string(kei_buffer *buffer, const char *text);

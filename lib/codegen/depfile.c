@@ -21,7 +21,7 @@ typedef struct lister {
 
 static void add(lister *self, const char *path)
 {
-    kei_buffer_append(&self->paths, path, strlen(path) + 1);
+    kei_buffer_terminated(&self->paths, path);
 }
 
 static void add_resolved(lister *self, const char *path)

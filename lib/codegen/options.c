@@ -51,7 +51,8 @@ typedef struct section {
     kei_document document;
 } section;
 
-const char *kei_emit_config_path(const kei_root *root, kei_arena *arena, const char *text)
+/* A path that the config of `root` gives, as the user knows it. NULL without memory. */
+static const char *config_path(const kei_root *root, kei_arena *arena, const char *text)
 {
     kei_path shown;
     char *path = kei_arena_string(
@@ -66,7 +67,7 @@ static ke_status read_path(const section *self, const kei_json *value, path_adde
     const kei_document *document = &self->document;
     if (kei_document_expect(document, value, KEI_JSON_STRING) != KE_OK)
         return kei_document_recover(document, KE_ERR_CONFIG);
-    const char *path = kei_emit_config_path(self->root, document->arena, value->text);
+    const char *path = config_path(self->root, document->arena, value->text);
     if (!path)
         return kei_fail_memory(document->err);
     const ke_status status = add(self->options, document->arena, path, document->err);

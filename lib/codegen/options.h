@@ -20,9 +20,6 @@ ke_status kei_emit_add_file(kei_emit_options *options, kei_arena *arena, const c
 ke_status kei_emit_add_code_folder(kei_emit_options *options, kei_arena *arena, const char *path,
                                    ke_error *err);
 
-/* A path that the config of `root` gives, as the user knows it. NULL without memory. */
-const char *kei_emit_config_path(const kei_root *root, kei_arena *arena, const char *text);
-
 /* Adds what the config's "emit" says. */
 ke_status kei_emit_read_config(kei_emit_options *options, kei_arena *arena,
                                const kei_config *config, ke_error *err);

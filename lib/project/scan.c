@@ -128,7 +128,7 @@ static void add_subfolder(lister *self, const char *path, const char *name, cons
         ++*self->linked_folders;
     KEI_PUSH(&self->subfolders, added);
     const char *entry = kei_path_file_name(path);
-    kei_buffer_append(&self->subfolder_names, entry, strlen(entry) + 1);
+    kei_buffer_terminated(&self->subfolder_names, entry);
 }
 
 static void add_file(lister *self, const char *path, const char *name, const kei_stamp *stamp)
@@ -292,7 +292,7 @@ static void note_entry(void *context, const char *entry, kei_file_kind kind)
     if (kei_is_litter(entry, true))
         return;
     kei_buffer_u8(&self->entries, (uint8_t)kind);
-    kei_buffer_append(&self->entries, entry, strlen(entry) + 1);
+    kei_buffer_terminated(&self->entries, entry);
 }
 
 static ke_status list_folder(lister *self, ke_error *err)

@@ -74,7 +74,8 @@ ke_status kei_sidecar_copy(kei_sidecar *out, kei_arena *arena, const kei_sidecar
 
 /* The UUID stands between the name and any settings, so that a rename on one branch and a new
  * setting on another change lines that are apart, and merge. */
-void kei_sidecar_write(kei_buffer *out, const char *name, ke_uuid uuid)
+/* Appends the text of a new one. */
+static void write_new(kei_buffer *out, const char *name, ke_uuid uuid)
 {
     kei_buffer_text(out, "{\n  \"name\": ");
     kei_buffer_json_string(out, name);
@@ -121,7 +122,7 @@ void kei_sidecar_edit(kei_buffer *out, const kei_document *document, ke_bytes fi
     const kei_json *root = document->root;
     const bool is_blank = root->end == 0;
     if (is_blank) {
-        kei_sidecar_write(out, name, uuid);
+        write_new(out, name, uuid);
         return;
     }
     editor self = { .document = document, .splicer = { .file = file, .text = document->text } };

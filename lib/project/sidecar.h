@@ -29,9 +29,6 @@ void kei_sidecar_enter_pool(kei_sidecar *sidecar, const char *prefix);
 ke_status kei_sidecar_copy(kei_sidecar *out, kei_arena *arena, const kei_sidecar *sidecar,
                            ke_error *err);
 
-/* Appends the text of a new one. */
-void kei_sidecar_write(kei_buffer *out, const char *name, ke_uuid uuid);
-
 /* Appends `file`, which `document` was parsed from, with this name and UUID. Its settings,
  * comments, layout and encoding stay. */
 void kei_sidecar_edit(kei_buffer *out, const kei_document *document, ke_bytes file,

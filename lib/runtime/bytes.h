@@ -11,6 +11,15 @@
 #define KEI_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KEI_MAX(a, b) ((a) > (b) ? (a) : (b))
 
+/* For inner loops: a function that is compiled anew for each caller, and a loop written out. */
+#ifdef __GNUC__
+#define KEI_SPECIALISED static inline __attribute__((always_inline))
+#define KEI_UNROLLED _Pragma("GCC unroll 4")
+#else
+#define KEI_SPECIALISED static inline
+#define KEI_UNROLLED
+#endif
+
 static inline uint16_t kei_load_u16(const uint8_t *at)
 {
     return (uint16_t)(at[0] | at[1] << 8);
@@ -78,6 +87,25 @@ static inline void kei_store_u32_big(uint8_t *at, uint32_t value)
 static inline char kei_ascii_lower(char c)
 {
     return c >= 'A' && c <= 'Z' ? (char)(c - 'A' + 'a') : c;
+}
+
+/* Its value, in either case; -1 for any other character. */
+static inline int kei_hex_digit(char c)
+{
+    if (c >= '0' && c <= '9')
+        return c - '0';
+    const char letter = kei_ascii_lower(c);
+    return letter >= 'a' && letter <= 'f' ? letter - 'a' + 10 : -1;
+}
+
+/* Writes two lower-case digits for each byte, and a zero. */
+static inline void kei_hex_spell(char *text, const uint8_t *bytes, size_t size)
+{
+    for (size_t i = 0; i < size; i++) {
+        *text++ = "0123456789abcdef"[bytes[i] >> 4];
+        *text++ = "0123456789abcdef"[bytes[i] & 15];
+    }
+    *text = '\0';
 }
 
 static inline bool kei_bytes_start_with(ke_bytes bytes, const char *magic)

@@ -127,12 +127,12 @@ static void mount_given(kei_bundle_set *files, const char *const *paths, size_t 
 
 /* The patches in one release's folder are for a release that was given before it. */
 static void mount_over_previous(kei_findings *findings, kei_bundle_set *bundle_set,
-                                const char *const *patch_base, size_t earlier_count)
+                                const char *const *earlier, size_t earlier_count)
 {
     const size_t own_count = bundle_set->count;
     for (size_t i = 0; i < own_count && earlier_count > 0; i++) {
         kei_open_bundle *patch = bundle_set->bundles[i];
-        mount_from_folders(bundle_set, patch, patch_base, earlier_count);
+        mount_from_folders(bundle_set, patch, earlier, earlier_count);
         if (kei_is_unmounted_patch(patch))
             kei_findings_warning(
                 findings, patch->path, NULL,
@@ -141,7 +141,7 @@ static void mount_over_previous(kei_findings *findings, kei_bundle_set *bundle_s
     }
 }
 
-static void verify_folder(kei_verifier *verifier, const char *folder, const char *const *patch_base,
+static void verify_folder(kei_verifier *verifier, const char *folder, const char *const *earlier,
                           size_t earlier_count)
 {
     kei_bundle_set bundle_set = { .keys = verifier->keys };
@@ -157,7 +157,7 @@ static void verify_folder(kei_verifier *verifier, const char *folder, const char
         if (contents.cooked)
             verify_cooked(verifier, folder, &bundle_set);
         kei_bundle_set_mount_patches(&bundle_set);
-        mount_over_previous(&verifier->findings, &bundle_set, patch_base, earlier_count);
+        mount_over_previous(&verifier->findings, &bundle_set, earlier, earlier_count);
         verify_set(verifier, &bundle_set, false);
     } else {
         kei_findings_failure(&verifier->findings, folder, NULL, &err);

@@ -407,8 +407,6 @@ ke_status kei_wait(ke_assets *assets, ke_handle handle, bool any_version, ke_err
 
 /* requests.c ---------------------------------------------------------------------------------- */
 
-/* As ke_assets_request, but it never blocks. */
-ke_handle kei_request(ke_assets *assets, ke_type type, const ke_request *request, ke_error *err);
 ke_status kei_release_handle(ke_assets *assets, ke_handle handle, bool cancel);
 
 /* cache.c ------------------------------------------------------------------------------------- */

@@ -257,8 +257,7 @@ ke_status kei_mounts_find_uuid(ke_assets *assets, const ke_uuid *uuid, uint32_t 
             return status;
     }
     char digits[2 * sizeof uuid->bytes + 1];
-    for (size_t i = 0; i < sizeof uuid->bytes; i++)
-        snprintf(digits + 2 * i, 3, "%02x", uuid->bytes[i]);
+    kei_hex_spell(digits, uuid->bytes, sizeof uuid->bytes);
     return kei_fail(err, KE_ERR_NOT_FOUND, "no mount has UUID %.8s-%.4s-%.4s-%.4s-%s, sub-id %lu",
                     digits, digits + 8, digits + 12, digits + 16, digits + 20,
                     (unsigned long)sub_id);

@@ -26,7 +26,8 @@ static ke_status start_unless_known(ke_assets *assets, kei_slot *slot, const ke_
                       : kei_load_start(assets, slot, request->priority);
 }
 
-ke_handle kei_request(ke_assets *assets, ke_type type, const ke_request *request, ke_error *err)
+static ke_handle request_without_waiting(ke_assets *assets, ke_type type, const ke_request *request,
+                                         ke_error *err)
 {
     ke_error cause;
     ke_id id = request->name ? ke_id_of(request->name) : request->id;
@@ -70,7 +71,7 @@ ke_handle ke_assets_request(ke_assets *assets, ke_type type, const ke_request *r
     if (take_request(&own, type, request, err) != KE_OK)
         return (ke_handle){ 0 };
     kei_assets_lock(assets);
-    const ke_handle handle = kei_request(assets, type, &own, err);
+    const ke_handle handle = request_without_waiting(assets, type, &own, err);
     if (handle.index != 0 && (own.flags & KE_REQUEST_WAIT))
         kei_wait(assets, handle, true, err);
     kei_assets_unlock(assets);

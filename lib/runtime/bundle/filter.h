@@ -5,19 +5,16 @@
 #include <ke/core.h>
 
 #include "formats/bundle_lines.h"
+#include "runtime/bytes.h"
 
 /* Code that is written once for all block layouts is compiled once for each, as straight lines.
  * To keep the reader small, what is shared stays a call, and what is rare is compiled for size. */
 #ifdef __GNUC__
-#define KEI_SPECIALISED static inline __attribute__((always_inline))
 #define KEI_SHARED static __attribute__((noinline))
 #define KEI_RARE static __attribute__((noinline, cold))
-#define KEI_UNROLLED _Pragma("GCC unroll 4")
 #else
-#define KEI_SPECIALISED static inline
 #define KEI_SHARED static
 #define KEI_RARE static
-#define KEI_UNROLLED
 #endif
 
 /* The most that a chunk of `size` bytes can come to under any filter. */

@@ -65,9 +65,8 @@ static ke_status check_file_once(const ke_bundle *bundle, uint32_t row, const ke
 static bool spell_path(char path[PATH_LIMIT], const ke_bundle *bundle, const uint8_t *hash,
                        const char *extension)
 {
-    char hex[2 * sizeof(ke_hash) + 1] = { 0 };
-    for (size_t i = 0; i < 2 * sizeof(ke_hash); i++)
-        hex[i] = "0123456789abcdef"[i % 2 ? hash[i / 2] & 15 : hash[i / 2] >> 4];
+    char hex[2 * sizeof(ke_hash) + 1];
+    kei_hex_spell(hex, hash, sizeof(ke_hash));
     const int length = snprintf(path, PATH_LIMIT, "%.*sfiles/%.2s/%s.%s", (int)bundle->folder_size,
                                 bundle->path, hex, hex, extension);
     return length > 0 && length < PATH_LIMIT;

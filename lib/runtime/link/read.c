@@ -16,8 +16,7 @@ static ke_status read_file(const kei_link *link, const kei_item *item, uint64_t 
                            size_t size, ke_error *err)
 {
     char hex[2 * sizeof(ke_hash) + 1];
-    for (size_t i = 0; i < sizeof(ke_hash); i++)
-        snprintf(hex + 2 * i, 3, "%02x", item->hash.bytes[i]);
+    kei_hex_spell(hex, item->hash.bytes, sizeof(ke_hash));
     char path[KEI_LINK_PATH_LIMIT + 128];
     snprintf(path, sizeof path, "%s/files/%.2s/%s.%s", link->address, hex, hex, item->extension);
     kei_os_file file = { 0 };

@@ -1,18 +1,10 @@
+/* Sampling is quick only where all of a track's reading is inlined into one function. */
 #include "runtime/model/packed.h"
 
 #include "formats/key_runs.h"
 #include "runtime/bytes.h"
 #include "runtime/model/animation.h"
 #include "runtime/model/spaces.h"
-
-/* Sampling is quick only where all of a track's reading is in one function. */
-#ifdef __GNUC__
-#define HOT static inline __attribute__((always_inline))
-#define UNROLLED _Pragma("GCC unroll 4")
-#else
-#define HOT static inline
-#define UNROLLED
-#endif
 
 kei_packed_clip kei_packed_clip_of(const ke_animation *animation)
 {
@@ -26,7 +18,7 @@ kei_packed_clip kei_packed_clip_of(const ke_animation *animation)
 
 /* Headers -------------------------------------------------------------------------------------- */
 
-HOT uint32_t read_number(const uint8_t **at)
+KEI_SPECIALISED uint32_t read_number(const uint8_t **at)
 {
     uint8_t byte = *(*at)++;
     uint32_t number = byte & 0x7f;
@@ -37,23 +29,23 @@ HOT uint32_t read_number(const uint8_t **at)
     return number;
 }
 
-HOT unsigned bit_count(unsigned nibble)
+KEI_SPECIALISED unsigned bit_count(unsigned nibble)
 {
     return (unsigned)(UINT64_C(0x4332322132212110) >> 4 * nibble & 15);
 }
 
-HOT bool is_constant(const kei_packed_track *track)
+KEI_SPECIALISED bool is_constant(const kei_packed_track *track)
 {
     return (track->form & KEI_PACKED_SHAPE) == KEI_PACKED_CONSTANT;
 }
 
-HOT uint32_t implied_of(const kei_packed_track *track)
+KEI_SPECIALISED uint32_t implied_of(const kei_packed_track *track)
 {
     return track->form & KEI_PACKED_IMPLIES ? track->form >> 4 & 3u : KEI_NONE_IMPLIED;
 }
 
 /* Reads the rest of the header of a track that has keys, from `at`. */
-HOT void read_moving(const uint8_t *at, kei_packed_track *track)
+KEI_SPECIALISED void read_moving(const uint8_t *at, kei_packed_track *track)
 {
     if (track->path == KE_TRACK_WEIGHTS)
         track->components = read_number(&at) & 0xffff;
@@ -70,7 +62,7 @@ HOT void read_moving(const uint8_t *at, kei_packed_track *track)
 }
 
 /* Reads the header at `track->next`, which the padding keeps within the clip. */
-HOT void read_header(kei_packed_track *track)
+KEI_SPECIALISED void read_header(kei_packed_track *track)
 {
     const uint8_t *at = track->next;
     track->starts_node = track->paths_left == 0;
@@ -91,7 +83,7 @@ HOT void read_header(kei_packed_track *track)
         read_moving(at, track);
 }
 
-HOT size_t columns_size(const kei_packed_track *track)
+KEI_SPECIALISED size_t columns_size(const kei_packed_track *track)
 {
     return track->form & KEI_PACKED_FLOATS ? 0 : sizeof(uint32_t) * track->column_count;
 }
@@ -148,36 +140,37 @@ typedef struct span {
     int32_t between[2]; /* all ones for a key that is no anchor */
 } span;
 
-HOT const uint8_t *data_of(const kei_packed_track *track)
+KEI_SPECIALISED const uint8_t *data_of(const kei_packed_track *track)
 {
     return track->columns + columns_size(track);
 }
 
 /* At least 57 bits. */
-HOT uint64_t bits_at(const uint8_t *data, uint64_t bit)
+KEI_SPECIALISED uint64_t bits_at(const uint8_t *data, uint64_t bit)
 {
     return kei_load_u64(data + bit / 8) >> bit % 8;
 }
 
-HOT uint32_t mask_of(unsigned bit_count)
+KEI_SPECIALISED uint32_t mask_of(unsigned bit_count)
 {
     return (1u << bit_count) - 1;
 }
 
-HOT uint32_t frame_of(const kei_packed_track *track, uint32_t key)
+KEI_SPECIALISED uint32_t frame_of(const kei_packed_track *track, uint32_t key)
 {
     const unsigned width = track->frame_bits;
     return width ? (uint32_t)bits_at(data_of(track), (uint64_t)key * width) & mask_of(width) : key;
 }
 
-HOT float time_of(const kei_packed_clip *clip, const kei_packed_track *track, uint32_t key)
+KEI_SPECIALISED float time_of(const kei_packed_clip *clip, const kei_packed_track *track,
+                              uint32_t key)
 {
     const uint32_t frame = frame_of(track, key);
     return clip->times[KEI_MIN(frame, clip->time_count - 1)];
 }
 
 /* The last key at or before a frame, or else the first; but never the last of several. */
-HOT uint32_t find_span(const kei_packed_track *track, uint32_t frame)
+KEI_SPECIALISED uint32_t find_span(const kei_packed_track *track, uint32_t frame)
 {
     uint32_t count = KEI_MAX(track->key_count, 2) - 1;
     if (track->frame_bits == 0)
@@ -191,7 +184,7 @@ HOT uint32_t find_span(const kei_packed_track *track, uint32_t frame)
     return key;
 }
 
-HOT span span_at(const kei_packed_track *track, uint32_t key)
+KEI_SPECIALISED span span_at(const kei_packed_track *track, uint32_t key)
 {
     const uint32_t place = key % KEI_ANCHOR_SPACING;
     const int32_t next_share = kei_anchor_share(key - place, place + 1, track->key_count);
@@ -209,14 +202,14 @@ HOT span span_at(const kei_packed_track *track, uint32_t key)
     };
 }
 
-HOT float float_of(uint32_t bits)
+KEI_SPECIALISED float float_of(uint32_t bits)
 {
     float value;
     memcpy(&value, &bits, sizeof value);
     return value;
 }
 
-HOT void read_floats(const kei_packed_track *track, span *at, float pair[2])
+KEI_SPECIALISED void read_floats(const kei_packed_track *track, span *at, float pair[2])
 {
     const uint64_t first = at->bit + UINT64_C(32) * at->key;
     pair[0] = float_of((uint32_t)bits_at(at->data, first));
@@ -224,7 +217,7 @@ HOT void read_floats(const kei_packed_track *track, span *at, float pair[2])
     at->bit += UINT64_C(32) * track->key_count;
 }
 
-HOT void read_steps(span *at, int exponent, float pair[2])
+KEI_SPECIALISED void read_steps(span *at, int exponent, float pair[2])
 {
     const uint32_t column = kei_load_u32(at->column);
     const unsigned anchor_bits = column & 31;
@@ -236,7 +229,7 @@ HOT void read_steps(span *at, int exponent, float pair[2])
     const int64_t from = base + (int64_t)(anchors & mask_of(anchor_bits));
     const int64_t to = base + (int64_t)(anchors >> anchor_bits & mask_of(anchor_bits));
     const uint32_t mask = mask_of(residual_bits);
-    UNROLLED
+    KEI_UNROLLED
     for (int i = 0; i < 2; i++) {
         const int64_t residual = ((int64_t)(residuals & mask) - (mask + 1) / 2) & at->between[i];
         const int64_t steps = kei_between_anchors(from, to, at->shares[i]) + residual;
@@ -247,7 +240,8 @@ HOT void read_steps(span *at, int exponent, float pair[2])
     at->column += sizeof column;
 }
 
-HOT void read_column(const kei_packed_track *track, span *at, bool is_tangent, float pair[2])
+KEI_SPECIALISED void read_column(const kei_packed_track *track, span *at, bool is_tangent,
+                                 float pair[2])
 {
     if (track->form & KEI_PACKED_FLOATS)
         read_floats(track, at, pair);
@@ -256,7 +250,7 @@ HOT void read_column(const kei_packed_track *track, span *at, bool is_tangent, f
 }
 
 /* Of a number from 1/64 to 1, with no libm. Halving the exponent guesses 1 / sqrt to 4%. */
-HOT float square_root(float square)
+KEI_SPECIALISED float square_root(float square)
 {
     uint32_t bits;
     memcpy(&bits, &square, sizeof bits);
@@ -267,14 +261,14 @@ HOT float square_root(float square)
     return root + 0.5f * inverse * (square - root * root);
 }
 
-HOT void read_rotations(const kei_packed_track *track, span *at, float both[2][4])
+KEI_SPECIALISED void read_rotations(const kei_packed_track *track, span *at, float both[2][4])
 {
     const uint32_t implied = implied_of(track);
     float rests[2] = { 1, 1 };
     for (uint32_t i = 0; i < track->column_count; i++) {
         float pair[2];
         read_column(track, at, false, pair);
-        UNROLLED
+        KEI_UNROLLED
         for (int key = 0; key < 2; key++) {
             both[key][i + (i >= implied)] = pair[key];
             rests[key] -= pair[key] * pair[key];
@@ -289,7 +283,7 @@ HOT void read_rotations(const kei_packed_track *track, span *at, float both[2][4
 }
 
 /* A component's in-tangent, value and out-tangent at one key, and then at the next. */
-HOT void read_spline(const kei_packed_track *track, span *at, float keys[6])
+KEI_SPECIALISED void read_spline(const kei_packed_track *track, span *at, float keys[6])
 {
     for (int row = 0; row < 3; row++) {
         float pair[2];
@@ -300,12 +294,12 @@ HOT void read_spline(const kei_packed_track *track, span *at, float keys[6])
 }
 
 /* Gives where the track ends. */
-HOT const uint8_t *read_constant(const kei_packed_track *track, float *out)
+KEI_SPECIALISED const uint8_t *read_constant(const kei_packed_track *track, float *out)
 {
     const uint8_t *at = track->columns;
     const unsigned stored = track->form >> 4;
     const float otherwise = kei_default_component(track->path, 0);
-    UNROLLED
+    KEI_UNROLLED
     for (unsigned c = 0; c < 3; c++) {
         out[c] = stored >> c & 1 ? kei_load_f32(at) : otherwise;
         at += sizeof(float) * (stored >> c & 1);
@@ -345,8 +339,9 @@ float kei_packed_key(const kei_packed_clip *clip, const kei_packed_track *track,
 /* Sampling ------------------------------------------------------------------------------------- */
 
 /* Gives where the track ends, which reading its columns has found. */
-HOT const uint8_t *sample_moving(const kei_packed_clip *clip, const kei_packed_track *track,
-                                 uint32_t frame, float seconds, float *out)
+KEI_SPECIALISED const uint8_t *sample_moving(const kei_packed_clip *clip,
+                                             const kei_packed_track *track, uint32_t frame,
+                                             float seconds, float *out)
 {
     span at = span_at(track, find_span(track, frame));
     const float start = time_of(clip, track, at.key);

@@ -19,10 +19,9 @@ ke_status kei_sodium_start(ke_error *err)
 
 static bool skip_key_prefix(ke_bytes *text, const char *prefix)
 {
-    const size_t size = strlen(prefix);
-    if (text->size < size || memcmp(text->data, prefix, size) != 0)
+    if (!kei_bytes_start_with(*text, prefix))
         return false;
-    *text = (ke_bytes){ text->data + size, text->size - size };
+    *text = kei_bytes_after(*text, strlen(prefix));
     return true;
 }
 
@@ -31,7 +30,7 @@ static ke_bytes trim_key(ke_bytes text)
 {
     skip_key_prefix(&text, "\xef\xbb\xbf");
     while (text.size > 0 && text.data[0] <= ' ')
-        text = (ke_bytes){ text.data + 1, text.size - 1 };
+        text = kei_bytes_after(text, 1);
     while (text.size > 0 && text.data[text.size - 1] <= ' ')
         text.size--;
     return text;

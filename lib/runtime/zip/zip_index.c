@@ -86,14 +86,6 @@ static size_t last_dot(const char *name, size_t length)
     return length;
 }
 
-static int hex_value(char digit)
-{
-    const int letter = digit | 0x20;
-    if (digit >= '0' && digit <= '9')
-        return digit - '0';
-    return letter >= 'a' && letter <= 'f' ? letter - 'a' + 10 : -1;
-}
-
 /* Undoes %XX, and gives the id that follows "%~" where the path has one, or else 0. */
 static ke_id unescape_path(char *out, const char *path)
 {
@@ -102,8 +94,8 @@ static ke_id unescape_path(char *out, const char *path)
         if (path[0] == '%' && path[1] == '~' && strspn(path + 2, "0123456789abcdef") == 16) {
             id = strtoull(path + 2, NULL, 16);
             path += 18;
-        } else if (path[0] == '%' && hex_value(path[1]) >= 0 && hex_value(path[2]) >= 0) {
-            *out++ = (char)(hex_value(path[1]) * 16 + hex_value(path[2]));
+        } else if (path[0] == '%' && kei_hex_digit(path[1]) >= 0 && kei_hex_digit(path[2]) >= 0) {
+            *out++ = (char)(kei_hex_digit(path[1]) * 16 + kei_hex_digit(path[2]));
             path += 3;
         } else {
             const char c = *path++;

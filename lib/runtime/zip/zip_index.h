@@ -1,7 +1,7 @@
 /* Which assets the files of a ZIP stand for. A ZIP has only paths, so the rest follows from those,
  * as `ke-assets bundle --format zip` and `extract` spell them. */
-#ifndef KE_RUNTIME_ASSETS_ZIP_INDEX_H
-#define KE_RUNTIME_ASSETS_ZIP_INDEX_H
+#ifndef KE_RUNTIME_ZIP_ZIP_INDEX_H
+#define KE_RUNTIME_ZIP_ZIP_INDEX_H
 
 #include "runtime/assets/source.h"
 
