@@ -28,26 +28,22 @@ typedef struct probe {
     kei_look look;
 } probe;
 
-static kei_look look_of_vertex(const chooser *c, uint32_t vertex)
-{
-    return kei_look_of(c->full, c->full->vertices[vertex].origin);
-}
-
 /* The far side of a thin wall, or the next face round an edge, may be nearer than the right one. */
-static float weigh_facing(const void *context, const kei_hit *hit)
+static float weigh_facing(const void *context, const kei_hit *hit, float ceiling)
 {
-    const chooser *c = context;
+ (void)ceiling;
+ const chooser *c = context;
     kei_vec3 at[3];
     kei_surface_corners(&c->full->surface, hit->triangle, at);
-    const float cosine = kei_vec3_dot(c->facing, kei_vec3_unit(kei_triangle_normal(at)));
+    const kei_vec3 normal = kei_triangle_normal(at);
+ const float cosine = kei_vec3_dot(c->facing, normal) / sqrtf(kei_vec3_dot(normal, normal) + FLT_MIN);
     return hit->distance + KEI_MAX(1 - cosine, 0.0f) * c->width;
 }
 
 static probe probe_at(chooser *c, const float weights[3])
 {
     const float enough = KEI_MIN(c->width / 12, c->tolerance / 2);
-    const kei_search search = { kei_triangle_point(c->at, weights), c->near, enough, weigh_facing,
-                                c };
+    const kei_search search = { kei_triangle_point(c->at, weights), c->near, enough, .weigh = weigh_facing, .context = c };
     const kei_hit hit = kei_surface_nearest(&c->full->surface, &search);
     const uint32_t *triangle = c->full->indices + 3 * (size_t)hit.triangle;
     c->near = hit.triangle;
@@ -78,13 +74,13 @@ static void consider_lenders(const chooser *c, const probe *lenders, const kei_l
 {
     for (int i = 0; i < 3; i++) {
         const kei_vertex_origin origin = c->full->vertices[lenders->triangle[i]].origin;
-        const kei_look look = kei_look_of(c->full, origin);
-        const float shading_gap = kei_shading_gap(&look, wanted);
+        const kei_look *look = &c->full->vertices[lenders->triangle[i]].look;
+        const float shading_gap = kei_shading_gap(look, wanted);
         if (shading_gap < best->shading_gap) {
             best->shading_gap = shading_gap;
             best->origin.of[KEI_ASPECT_SHADING] = origin.of[KEI_ASPECT_SHADING];
         }
-        const float paint_gap = with_paint ? kei_paint_gap(&look, wanted) : INFINITY;
+        const float paint_gap = with_paint ? kei_paint_gap(look, wanted) : INFINITY;
         if (paint_gap < best->paint_gap) {
             best->paint_gap = paint_gap;
             best->origin.of[KEI_ASPECT_PAINT] = origin.of[KEI_ASPECT_PAINT];
@@ -99,9 +95,9 @@ static uint32_t best_own_vertex(const chooser *c, uint32_t point, const kei_look
     *out = (loan){ c->full->vertices[best].origin, INFINITY, 0 };
     for (uint32_t v = best + 1, tried = 0; v && tried < MOST_CANDIDATES;
          v = c->points->next[v - 1], tried++) {
-        const kei_look look = look_of_vertex(c, v - 1);
-        const float shading_gap = kei_shading_gap(&look, wanted);
-        const float paint_gap = c->points->share_paint ? 0 : kei_paint_gap(&look, wanted);
+        const kei_look *look = &c->full->vertices[v - 1].look;
+        const float shading_gap = kei_shading_gap(look, wanted);
+        const float paint_gap = c->points->share_paint ? 0 : kei_paint_gap(look, wanted);
         if (shading_gap + paint_gap < out->shading_gap + out->paint_gap) {
             best = v - 1;
             *out = (loan){ c->full->vertices[best].origin, shading_gap, paint_gap };
@@ -136,8 +132,7 @@ static uint32_t choose_vertex(chooser *c, uint32_t point, size_t corner, const p
     consider_lenders(c, &half_way, &wanted, same_patch, &best);
     if (own.shading_gap - best.shading_gap + own.paint_gap - best.paint_gap <= c->tolerance)
         return vertex;
-    const uint32_t added = full->vertex_count++;
-    full->vertices[added] = (kei_look_vertex){ best.origin, full->vertices[vertex].place };
+    const uint32_t added = kei_add_look_vertex(full, best.origin, full->vertices[vertex].place);
     c->points->next[added] = c->points->first[point];
     c->points->first[point] = added + 1;
     return added;
@@ -152,7 +147,7 @@ static bool is_plain(const chooser *c, const uint32_t *triangle)
         const uint32_t vertex = c->points->first[triangle[i]] - 1;
         plain = !c->points->next[vertex] &&
                 (!shows_normals ||
-                 kei_vec3_dot(look_of_vertex(c, vertex).normal, c->facing) > NEARLY_PARALLEL);
+                 kei_vec3_dot(c->full->vertices[vertex].look.normal, c->facing) > NEARLY_PARALLEL);
     }
     return plain;
 }

@@ -48,9 +48,9 @@ static const uint32_t *classify(const kei_primitive *primitive, kei_arena *arena
                                  class_count);
 }
 
-static kei_look look_of_point(const simplifier *s, uint32_t point)
+static const kei_look *look_of_point(const simplifier *s, uint32_t point)
 {
-    return kei_look_of(&s->full, s->full.vertices[s->points.first[point] - 1].origin);
+    return &s->full.vertices[s->points.first[point] - 1].look;
 }
 
 /* The first point in a chain, numbered from 1, whose paint is near the vertex's; or 0. */
@@ -59,10 +59,9 @@ static uint32_t find_point(const simplifier *s, uint32_t point, const uint32_t *
 {
     if (!point || seam_width == 0 || seam_width == INFINITY)
         return point;
-    const kei_look look = kei_look_of(&s->full, s->full.vertices[vertex].origin);
+    const kei_look *look = &s->full.vertices[vertex].look;
     for (int tried = 0; point && tried < MOST_POINTS_TRIED; point = older[point - 1], tried++) {
-        const kei_look other = look_of_point(s, point - 1);
-        if (kei_paint_gap(&look, &other) <= seam_width)
+        if (kei_paint_gap(look, look_of_point(s, point - 1)) <= seam_width)
             return point;
     }
     return 0;
@@ -121,7 +120,7 @@ static size_t collapse_edges(simplifier *s, uint32_t *out, size_t target, unsign
     if (!s->looks) {
         s->looks = KEI_NEW(&s->full.arena, kei_look, s->points.count);
         for (uint32_t i = 0; i < s->points.count; i++)
-            s->looks[i] = look_of_point(s, i);
+            s->looks[i] = *look_of_point(s, i);
     }
     /* Where a point stands for several vertices, its look is that of only one of them. */
     const float normal =

@@ -17,6 +17,8 @@ enum {
 #define TINT_COST 0.5f
 /* A palette's faces have almost no extent in UV, and still a small step keeps their colour. */
 #define LEAST_UV_DENSITY 0.5f
+#define LEAST_REACH 0.01f
+#define REACH_GROWTH 2
 
 static const kei_source_stream *stream_of(const kei_primitive *primitive,
                                           ke_vertex_semantic semantic)
@@ -43,17 +45,17 @@ kei_full_detail kei_full_detail_of(const kei_primitive *primitive)
         .uvs = stream_of(primitive, KE_VERTEX_UV)->values,
         .colors = stream_of(primitive, KE_VERTEX_COLOR)->values,
         .color_width = stream_of(primitive, KE_VERTEX_COLOR)->components,
-        .vertex_count = primitive->vertex_count,
+        
         .vertex_limit = vertex_limit(primitive->vertex_count),
     };
     const kei_column positions = { primitive->positions, 3 * sizeof(float), true };
     uint32_t place_count;
     const uint32_t *places =
-        kei_classify_vertices(&full.arena, &positions, 1, full.vertex_count, &place_count);
+        kei_classify_vertices(&full.arena, &positions, 1, primitive->vertex_count, &place_count);
     kei_vec3 *points = KEI_NEW(&full.arena, kei_vec3, place_count);
     full.vertices = KEI_NEW(&full.arena, kei_look_vertex, full.vertex_limit);
-    for (size_t i = 0; i < full.vertex_count; i++) {
-        full.vertices[i] = (kei_look_vertex){ primitive->origins[i], places[i] };
+    for (size_t i = 0; i < primitive->vertex_count; i++) {
+ kei_add_look_vertex(&full, primitive->origins[i], places[i]);
         points[places[i]] = kei_into_unit_box(&full.box, primitive->positions + 3 * i);
     }
     const size_t count = primitive->source.index_count;
@@ -68,43 +70,62 @@ kei_full_detail kei_full_detail_of(const kei_primitive *primitive)
     return full;
 }
 
-static void add_look(const kei_full_detail *full, kei_vertex_origin origin, float weight,
-                     kei_look *sum)
+uint32_t kei_add_look_vertex(kei_full_detail *full, kei_vertex_origin origin, uint32_t place)
 {
+    const size_t shading = origin.of[KEI_ASPECT_SHADING];
     const size_t paint = origin.of[KEI_ASPECT_PAINT];
-    if (full->normals) {
-        const kei_vec3 normal =
-            kei_vec3_at(full->normals + 3 * (size_t)origin.of[KEI_ASPECT_SHADING]);
-        sum->normal = kei_vec3_add(sum->normal, kei_vec3_scale(normal, weight));
-    }
+    kei_look look = { 0 };
+    if (full->normals)
+        look.normal = kei_vec3_unit(kei_vec3_at(full->normals + 3 * shading));
     for (size_t c = 0; full->uvs && c < 2; c++)
-        sum->uv[c] += weight * full->uvs[2 * paint + c];
+        look.uv[c] = full->uvs[2 * paint + c];
     for (size_t c = 0; c < full->color_width; c++)
-        sum->color[c] += weight * full->colors[full->color_width * paint + c];
+        look.color[c] = full->colors[full->color_width * paint + c];
+    full->vertices[full->vertex_count] = (kei_look_vertex){ origin, place, look };
+    return full->vertex_count++;
 }
 
-kei_look kei_look_of(const kei_full_detail *full, kei_vertex_origin origin)
+static inline kei_vec3 normal_within(const kei_full_detail *full, const uint32_t *triangle,
+                                     const float weights[3])
 {
+    kei_vec3 sum = { 0 };
+    for (int i = 0; i < 3; i++)
+        sum = kei_vec3_add(sum, kei_vec3_scale(full->vertices[triangle[i]].look.normal, weights[i]));
+    return kei_vec3_scale(sum, 1 / sqrtf(kei_vec3_dot(sum, sum) + FLT_MIN));
+}
+
+static inline kei_look paint_within(const kei_full_detail *full, const uint32_t *triangle,
+                                    const float weights[3])
+{
+    const kei_look *a = &full->vertices[triangle[0]].look;
+    const kei_look *b = &full->vertices[triangle[1]].look;
+    const kei_look *c = &full->vertices[triangle[2]].look;
     kei_look look = { 0 };
-    add_look(full, origin, 1, &look);
-    look.normal = kei_vec3_unit(look.normal);
+    for (int i = 0; i < 2; i++)
+        look.uv[i] = weights[0] * a->uv[i] + weights[1] * b->uv[i] + weights[2] * c->uv[i];
+    for (int i = 0; i < 4; i++)
+        look.color[i] =
+            weights[0] * a->color[i] + weights[1] * b->color[i] + weights[2] * c->color[i];
     return look;
 }
 
 kei_look kei_look_within(const kei_full_detail *full, const uint32_t *triangle,
                          const float weights[3])
 {
-    kei_look look = { 0 };
-    for (int i = 0; i < 3; i++)
-        add_look(full, full->vertices[triangle[i]].origin, weights[i], &look);
-    look.normal = kei_vec3_unit(look.normal);
+    kei_look look = paint_within(full, triangle, weights);
+    look.normal = normal_within(full, triangle, weights);
     return look;
+}
+
+static inline float tilt_gap(kei_vec3 a, kei_vec3 b)
+{
+    const kei_vec3 chord = kei_vec3_subtract(a, b);
+    return KEI_MAX(sqrtf(kei_vec3_dot(chord, chord)) - FREE_TILT, 0.0f) * TILT_COST;
 }
 
 float kei_shading_gap(const kei_look *a, const kei_look *b)
 {
-    const kei_vec3 chord = kei_vec3_subtract(a->normal, b->normal);
-    return KEI_MAX(sqrtf(kei_vec3_dot(chord, chord)) - FREE_TILT, 0.0f) * TILT_COST;
+    return tilt_gap(a->normal, b->normal);
 }
 
 static float square_uv_step(const float *a, const float *b)
@@ -112,7 +133,7 @@ static float square_uv_step(const float *a, const float *b)
     return (a[0] - b[0]) * (a[0] - b[0]) + (a[1] - b[1]) * (a[1] - b[1]);
 }
 
-static float paint_gap(const kei_look *a, const kei_look *b, float uv_density)
+static inline float paint_gap(const kei_look *a, const kei_look *b, float uv_density)
 {
     float tint = FREE_TINT;
     for (int c = 0; c < 4; c++)
@@ -134,10 +155,8 @@ static float uv_density(const kei_full_detail *full, uint32_t triangle)
     kei_vec3 at[3];
     kei_surface_corners(&full->surface, triangle, at);
     const float *uvs[3];
-    for (size_t i = 0; i < 3; i++) {
-        const kei_look_vertex *vertex = &full->vertices[full->indices[3 * (size_t)triangle + i]];
-        uvs[i] = full->uvs + 2 * (size_t)vertex->origin.of[KEI_ASPECT_PAINT];
-    }
+    for (size_t i = 0; i < 3; i++)
+        uvs[i] = full->vertices[full->indices[3 * (size_t)triangle + i]].look.uv;
     float in_uv = 0;
     float in_space = FLT_MIN;
     for (int i = 0; i < 3; i++) {
@@ -153,16 +172,19 @@ typedef struct sample {
     kei_look look;
 } sample;
 
-static float weigh_look(const void *context, const kei_hit *hit)
+static float weigh_look(const void *context, const kei_hit *hit, float ceiling)
 {
     const sample *self = context;
     const kei_full_detail *full = self->full;
-    const kei_look there =
-        kei_look_within(full, full->indices + 3 * (size_t)hit->triangle, hit->weights);
-    const float density = full->uvs ? uv_density(full, hit->triangle) : 1;
-    const float gap =
-        fmaxf(kei_shading_gap(&self->look, &there), paint_gap(&self->look, &there, density));
-    return fmaxf(hit->distance, gap);
+    const uint32_t *triangle = full->indices + 3 * (size_t)hit->triangle;
+    const float tilt = tilt_gap(self->look.normal, normal_within(full, triangle, hit->weights));
+    const float gap = KEI_MAX(hit->distance, tilt);
+    if (gap >= ceiling)
+        return gap;
+    const kei_look there = paint_within(full, triangle, hit->weights);
+    if (kei_paint_gap(&self->look, &there) <= gap) /* even at the least density */
+        return gap;
+    return KEI_MAX(gap, paint_gap(&self->look, &there, uv_density(full, hit->triangle)));
 }
 
 static float corners_and_area(const kei_full_detail *full, const uint32_t *triangle, kei_vec3 at[3])
@@ -211,8 +233,9 @@ static void add_to_tally(tally *t, float error, float width)
     t->error = KEI_MAX(t->error, t->highest[t->size - 1]);
 }
 
-float kei_look_error(kei_full_detail *full, const uint32_t *indices, size_t count, float least,
-                     float limit)
+/* The error, or `reach` if that is less. */
+static float error_within(kei_full_detail *full, const uint32_t *indices, size_t count, float least,
+                          float reach)
 {
     kei_vec3 at[3];
     double whole_area = 0;
@@ -222,10 +245,10 @@ float kei_look_error(kei_full_detail *full, const uint32_t *indices, size_t coun
         KEI_MIN(KEI_MAX(count / 3, (size_t)FEWEST_SAMPLES), (size_t)MOST_SAMPLES);
     tally t = { .size = samples / STRAY_RARITY + 1, .error = least };
     sample current = { .full = full };
-    kei_search search = { .weigh = weigh_look, .context = &current };
+    kei_search search = { .reach = reach, .weigh = weigh_look, .context = &current };
     double covered = 0;
     uint32_t taken = 0;
-    for (size_t i = 0; i < count && t.error <= limit; i += 3) {
+    for (size_t i = 0; i < count && t.error < reach; i += 3) {
         const float area = corners_and_area(full, indices + i, at);
         covered += area;
         while ((taken + 0.5) * whole_area < covered * (double)samples) {
@@ -240,4 +263,17 @@ float kei_look_error(kei_full_detail *full, const uint32_t *indices, size_t coun
         }
     }
     return t.error;
+}
+
+/* A stray looks like nothing near it, so its search costs all the triangles in reach. That is
+ * therefore kept just above the error. */
+float kei_look_error(kei_full_detail *full, const uint32_t *indices, size_t count, float least,
+                     float limit)
+{
+    float error = least;
+    for (float reach = least; error >= reach && error <= limit;) {
+        reach = KEI_MIN(KEI_MAX(REACH_GROWTH * error, LEAST_REACH), nextafterf(limit, INFINITY));
+        error = error_within(full, indices, count, error, reach);
+    }
+    return error;
 }

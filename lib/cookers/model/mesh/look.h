@@ -16,6 +16,7 @@ typedef struct kei_look {
 typedef struct kei_look_vertex {
     kei_vertex_origin origin;
     uint32_t place; /* among the points of the full surface */
+ kei_look look;
 } kei_look_vertex;
 
 /* The full detail, and the vertices that its levels add to it. */
@@ -36,7 +37,8 @@ typedef struct kei_full_detail {
 /* For a primitive that is welded. Free its arena. */
 kei_full_detail kei_full_detail_of(const kei_primitive *primitive);
 
-kei_look kei_look_of(const kei_full_detail *full, kei_vertex_origin origin);
+/* Adds a vertex, for which there must be room, and gives its number. */
+uint32_t kei_add_look_vertex(kei_full_detail *full, kei_vertex_origin origin, uint32_t place);
 
 /* At a point within the triangle of those three vertices. */
 kei_look kei_look_within(const kei_full_detail *full, const uint32_t *triangle,

@@ -90,6 +90,15 @@ static inline void kei_bounds_add(ke_bounds *bounds, const float point[3])
     }
 }
 
+/* `other` may be empty. */
+static inline void kei_bounds_join(ke_bounds *bounds, const ke_bounds *other)
+{
+    for (int c = 0; c < 3; c++) {
+        bounds->min[c] = other->min[c] < bounds->min[c] ? other->min[c] : bounds->min[c];
+        bounds->max[c] = other->max[c] > bounds->max[c] ? other->max[c] : bounds->max[c];
+    }
+}
+
 kei_vec3 kei_bounds_centre(const ke_bounds *bounds);
 
 /* Between two unit vectors, in radians. */

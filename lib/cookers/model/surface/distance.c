@@ -191,28 +191,10 @@ static uint32_t find_near(measure *m, kei_vec3 point, uint32_t guess, float enou
     return hit.triangle;
 }
 
-/* Gives its distance. */
-static float farthest_corner(const measure *m, const polygon *piece, uint32_t triangle,
-                             kei_vec3 *corner)
-{
-    float farthest = -1;
-    for (size_t i = 0; i < piece->count; i++) {
-        const float distance = kei_nearest_on_triangle(m->to, triangle, piece->at[i]).distance;
-        if (distance > farthest) {
-            farthest = distance;
-            *corner = piece->at[i];
-        }
-    }
-    return farthest;
-}
-
 static bool is_near_one(const measure *m, const polygon *piece)
 {
-    size_t i = 0;
-    while (i < piece->count &&
-           kei_nearest_on_triangle(m->to, m->near, piece->at[i]).distance <= m->bound)
-        i++;
-    return i == piece->count;
+    kei_vec3 corner;
+    return kei_farthest_from_triangle(m->to, m->near, piece->at, piece->count, &corner) <= m->bound;
 }
 
 /* A plane between the centre and the corner: upright on an edge of `near` where one is, since a
@@ -248,7 +230,7 @@ static void prove(measure *m, const polygon *piece, unsigned cuts)
     for (size_t i = 0; i < piece->count; i++)
         centre = kei_vec3_add(centre, kei_vec3_scale(piece->at[i], 1 / (float)piece->count));
     m->near = find_near(m, centre, m->near, m->bound / 2);
-    const float farthest = farthest_corner(m, piece, m->near, &corner);
+    const float farthest = kei_farthest_from_triangle(m->to, m->near, piece->at, piece->count, &corner);
     if (farthest > m->bound)
         find_near(m, corner, m->near, m->bound / HEADROOM);
     if (farthest <= m->bound || cuts == CUT_LIMIT || ++m->pieces > PIECE_LIMIT) {

@@ -62,12 +62,17 @@ typedef struct kei_hit {
 
 kei_hit kei_nearest_on_triangle(const kei_surface *surface, uint32_t triangle, kei_vec3 point);
 
+/* Gives its distance, or 0 where there are no points. */
+float kei_farthest_from_triangle(const kei_surface *surface, uint32_t triangle,
+                                 const kei_vec3 *points, size_t count, kei_vec3 *which);
+
 typedef struct kei_search {
     kei_vec3 point;
     uint32_t guess; /* a triangle that is likely to be near */
     float enough;   /* any hit within this will do */
-    /* Optional. Replaces a hit's distance with one that is no less. */
-    float (*weigh)(const void *context, const kei_hit *hit);
+    float reach;    /* 0, or the distance to give where no hit is nearer */
+    /* Optional. Replaces a hit's distance with one that is no less. From `ceiling` up, any will do. */
+    float (*weigh)(const void *context, const kei_hit *hit, float ceiling);
     const void *context;
 } kei_search;
 
