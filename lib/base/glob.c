@@ -155,6 +155,17 @@ ke_status kei_glob_compile(kei_arena *arena, const char *text, kei_glob *out, ke
     return fault ? kei_fail(err, KE_ERR_CONFIG, "bad glob \"%s\": %s", text, fault) : KE_OK;
 }
 
+char *kei_glob_escape(kei_arena *arena, const char *text, size_t length)
+{
+    char *escaped = kei_arena_alloc(arena, length + 1, 2);
+    for (char *end = escaped; escaped && length-- > 0; text++) {
+        if (strchr("*?[{\\", *text))
+            *end++ = '\\';
+        *end++ = *text;
+    }
+    return escaped;
+}
+
 bool kei_globs_append(kei_arena *arena, kei_glob **globs, size_t *count, kei_glob glob)
 {
     kei_glob *grown = kei_arena_grow(arena, *globs, *count, sizeof glob);

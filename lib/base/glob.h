@@ -14,6 +14,9 @@ typedef struct kei_glob {
 /* Folds the pattern's case and normalisation as a name's are. Fails where it is malformed. */
 ke_status kei_glob_compile(kei_arena *arena, const char *text, kei_glob *out, ke_error *err);
 
+/* The part of a glob that matches just these bytes. NULL where memory ran out. */
+char *kei_glob_escape(kei_arena *arena, const char *text, size_t length);
+
 /* The list must have grown only through this function. False where memory ran out. */
 bool kei_globs_append(kei_arena *arena, kei_glob **globs, size_t *count, kei_glob glob);
 

@@ -55,6 +55,13 @@ const char *kei_path_file_name(const char *path)
     return slash ? slash + 1 : path;
 }
 
+const char *kei_foreign_file_name(const char *path)
+{
+    const char *name = kei_path_file_name(path);
+    const char *backslash = strrchr(name, '\\');
+    return backslash ? backslash + 1 : name;
+}
+
 const char *kei_path_extension(const char *path)
 {
     const char *dot = strrchr(kei_path_file_name(path), '.');

@@ -23,6 +23,9 @@ size_t kei_word_length(const char **words);
 const char *kei_path_file_name(const char *path);
 const char *kei_path_extension(const char *path);
 
+/* The last part of a path that another program wrote, with either kind of slash. */
+const char *kei_foreign_file_name(const char *path);
+
 /* A decimal number that fills `text`, whatever the program's locale. Not infinity or NaN. */
 bool kei_parse_number(const char *text, double *out);
 

@@ -159,3 +159,12 @@ PY
     contains "$output" 'b.json: note: "ignore" in ke-assets.json applies to raw art/a.png'
     same "$(grep -c 'note:' <<<"$output")" 1
 }
+
+@test "an atlas may lie in a folder whose name looks like a glob" {
+    put_sprites
+    mv src/ui 'src/{a,b} [1]'
+    put 'src/{a,b} [1]/all.keatlas' '{"sprites": "./1?.png"}'
+    rm src/ui.keatlas
+    cook
+    same "$(asset '{a,b} [1]/all.keatlas' .info.sprites)" 10
+}

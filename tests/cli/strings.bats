@@ -206,3 +206,11 @@ stray,Hi,Hallo %s'
     same "$(jq -c . files/po/*.json)" \
         '{"locale":"de","strings":[{"context":"","key":"a","locale":"de","forms":["de"]}]}'
 }
+
+@test "the .po files of a folder whose name looks like a glob are found" {
+    config '*.po'
+    po '{a,b}/en.po' $'msgid "yes"\nmsgstr "Yes"'
+    po '{a,b}/de.po' $'msgid "yes"\nmsgstr "Ja"'
+    run -0 cook
+    same "$(say "$(names | cut -d ' ' -f 1)" de '1 yes')" Ja
+}

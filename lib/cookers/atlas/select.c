@@ -8,17 +8,6 @@
 
 #define IMAGE_EXTENSIONS "png jpg jpeg webp tga bmp gif psd"
 
-static char *escaped(kei_arena *arena, const char *text, size_t length)
-{
-    char *copy = kei_arena_alloc(arena, length + 1, 2);
-    for (char *end = copy; length-- > 0; text++) {
-        if (strchr("*?[\\ ", *text))
-            *end++ = '\\';
-        *end++ = *text;
-    }
-    return copy;
-}
-
 /* An entry starts as a reference does: at the root, or at the file with ./ or ../ . This gives it
  * as a glob that starts at the root, or NULL where it leaves the tree. */
 static const char *anchor(ke_job *job, const char *entry)
@@ -39,7 +28,7 @@ static const char *anchor(ke_job *job, const char *entry)
     const char *located = ke_job_locate(job, NULL, probe);
     if (!located)
         return NULL;
-    return kei_arena_format(arena, "/%s%s", escaped(arena, located, strlen(located) - 1),
+    return kei_arena_format(arena, "/%s%s", kei_glob_escape(arena, located, strlen(located) - 1),
                             text[length] ? text + length : "*");
 }
 
@@ -140,7 +129,7 @@ static size_t add_matches(kei_atlas_source *s, const char *pattern)
     return s->member_count - before;
 }
 
-/* An image within another source, such as "crate.glb#image/0". */
+/* An image within another source, such as "crate.glb#image/wood". */
 static bool add_labelled(kei_atlas_source *s, const char *text)
 {
     ke_job *job = s->file.job;

@@ -32,8 +32,7 @@ static const char *locate_image(const kei_member *member, const char *path)
     const char *name = ke_job_beside(job, member->name, path);
     if (name && ke_job_exists(job, name))
         return name;
-    const char *backslash = strrchr(path, '\\');
-    name = ke_job_beside(job, member->name, kei_path_file_name(backslash ? backslash + 1 : path));
+    name = ke_job_beside(job, member->name, kei_foreign_file_name(path));
     return name && ke_job_exists(job, name) ? name : NULL;
 }
 
@@ -51,8 +50,8 @@ ke_texts kei_sheet_images(const kei_member *member)
     return (ke_texts){ names, count };
 }
 
-int32_t kei_sheet_integer(kei_sheet *sheet, const kei_json *object, const char *key, int32_t least,
-                          int32_t most)
+int32_t kei_sheet_integer(kei_sprite_sheet *sheet, const kei_json *object, const char *key,
+                          int32_t least, int32_t most)
 {
     const kei_json *value = kei_json_member(object, key);
     double number;
@@ -64,7 +63,7 @@ int32_t kei_sheet_integer(kei_sheet *sheet, const kei_json *object, const char *
     return least;
 }
 
-kei_aseprite_rectangle kei_sheet_rectangle(kei_sheet *sheet, const kei_json *object)
+kei_aseprite_rectangle kei_sheet_rectangle(kei_sprite_sheet *sheet, const kei_json *object)
 {
     kei_aseprite_rectangle made = { 0 };
     made.x = kei_sheet_integer(sheet, object, "x", -UINT16_MAX, UINT16_MAX);
@@ -75,7 +74,7 @@ kei_aseprite_rectangle kei_sheet_rectangle(kei_sheet *sheet, const kei_json *obj
 }
 
 /* Aseprite counts its inner padding in the frame, and not in the part of the source. */
-static void read_trimming(kei_sheet *sheet, const kei_json *frame, kei_sprite *sprite)
+static void read_trimming(kei_sprite_sheet *sheet, const kei_json *frame, kei_sprite *sprite)
 {
     const kei_json *part_json = kei_json_member(frame, "spriteSourceSize");
     const kei_json *size = kei_json_member(frame, "sourceSize");
@@ -96,7 +95,8 @@ static void read_trimming(kei_sheet *sheet, const kei_json *frame, kei_sprite *s
 }
 
 /* TexturePacker spells each in one way for Phaser and in another for PixiJS. */
-static void read_pivot_and_borders(kei_sheet *sheet, const kei_json *frame, kei_sprite *sprite)
+static void read_pivot_and_borders(kei_sprite_sheet *sheet, const kei_json *frame,
+                                   kei_sprite *sprite)
 {
     static const char *const sides[] = { "left", "top", "right", "bottom" };
     const kei_json *anchor = kei_json_member(frame, "anchor");
@@ -125,7 +125,7 @@ static void read_pivot_and_borders(kei_sheet *sheet, const kei_json *frame, kei_
     }
 }
 
-static void check_frame(kei_sheet *sheet, const kei_json *frame, const kei_sprite *sprite)
+static void check_frame(kei_sprite_sheet *sheet, const kei_json *frame, const kei_sprite *sprite)
 {
     const kei_sheet_place *place = &sprite->place;
     const kei_image *image = sprite->sheet;
@@ -144,7 +144,7 @@ static void check_frame(kei_sheet *sheet, const kei_json *frame, const kei_sprit
                             "the frames have more than the limit of 2^30 pixels in all");
 }
 
-static void add_frame(kei_sheet *sheet, const kei_image *image, const kei_json *frame)
+static void add_frame(kei_sprite_sheet *sheet, const kei_image *image, const kei_json *frame)
 {
     kei_atlas *atlas = sheet->atlas;
     const char *label =
@@ -166,7 +166,7 @@ static void add_frame(kei_sheet *sheet, const kei_image *image, const kei_json *
         check_frame(sheet, frame, sprite);
 }
 
-static const kei_image *load_image(kei_sheet *sheet, const kei_json *page)
+static const kei_image *load_image(kei_sprite_sheet *sheet, const kei_json *page)
 {
     ke_job *job = sheet->file->job;
     const kei_json *path = image_of(page);
@@ -191,7 +191,7 @@ static const kei_image *load_image(kei_sheet *sheet, const kei_json *page)
 
 ke_status kei_atlas_add_sheet(kei_atlas *atlas, const kei_member *member)
 {
-    kei_sheet sheet = { .atlas = atlas, .member = member, .file = member->sheet_file };
+    kei_sprite_sheet sheet = { .atlas = atlas, .member = member, .file = member->sheet_file };
     for (const kei_json *page = first_page(member->sheet); page; page = page->next) {
         const kei_image *image = load_image(&sheet, page);
         const kei_json *frames = kei_json_member(page, "frames");

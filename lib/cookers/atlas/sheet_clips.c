@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-void kei_sheet_time_frame(kei_sheet *sheet, const kei_json *frame)
+void kei_sheet_time_frame(kei_sprite_sheet *sheet, const kei_json *frame)
 {
     kei_aseprite *timeline = &sheet->timeline;
     const bool is_timed = kei_json_member(frame, "duration") != NULL;
@@ -25,7 +25,7 @@ static const char *name_of(const kei_json *object)
 }
 
 /* Aseprite writes the repeats as a string, and lists tags whose frames it has not exported. */
-static void read_tag(kei_sheet *sheet, const kei_json *json)
+static void read_tag(kei_sprite_sheet *sheet, const kei_json *json)
 {
     kei_aseprite *timeline = &sheet->timeline;
     const char *direction = kei_json_string(kei_json_member(json, "direction"));
@@ -53,7 +53,7 @@ static void read_tag(kei_sheet *sheet, const kei_json *json)
                    tag.name);
 }
 
-static kei_aseprite_slice read_slice(kei_sheet *sheet, const kei_json *json)
+static kei_aseprite_slice read_slice(kei_sprite_sheet *sheet, const kei_json *json)
 {
     const kei_json *keys = kei_json_member(json, "keys");
     kei_aseprite_slice slice = { .name = name_of(json) };
@@ -78,7 +78,7 @@ static kei_aseprite_slice read_slice(kei_sheet *sheet, const kei_json *json)
     return slice;
 }
 
-static ke_status add_timeline(kei_sheet *sheet, const kei_json *tags, const kei_json *slices)
+static ke_status add_timeline(kei_sprite_sheet *sheet, const kei_json *tags, const kei_json *slices)
 {
     ke_job *job = sheet->file->job;
     kei_aseprite *timeline = &sheet->timeline;
@@ -94,7 +94,7 @@ static ke_status add_timeline(kei_sheet *sheet, const kei_json *tags, const kei_
 }
 
 /* The frames of a multipack's animation may be in its other sheets. */
-static ke_status add_animation(kei_sheet *sheet, const kei_json *list, size_t number)
+static ke_status add_animation(kei_sprite_sheet *sheet, const kei_json *list, size_t number)
 {
     kei_atlas *atlas = sheet->atlas;
     if (list->kind != KEI_JSON_ARRAY || list->count == 0 || !list->key)
@@ -123,7 +123,7 @@ static ke_status add_animation(kei_sheet *sheet, const kei_json *list, size_t nu
     return KE_OK;
 }
 
-ke_status kei_sheet_add_clips(kei_sheet *sheet)
+ke_status kei_sheet_add_clips(kei_sprite_sheet *sheet)
 {
     const kei_json *meta = kei_json_member(sheet->member->sheet, "meta");
     const kei_json *tags = kei_json_member(meta, "frameTags");

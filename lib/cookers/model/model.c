@@ -220,10 +220,10 @@ static ke_status cook(ke_job *job)
 
 #endif
 
-/* Offsets in JSON have 32 bits, as has the length of a GLB. */
+/* Offsets in JSON have 32 bits, as have the length of a GLB and that of assimp's input. */
 static uint64_t size_limit(const char *extension)
 {
-    return kei_word_index("gltf glb", extension) >= 0 ? UINT64_C(1) << 32 : 0;
+    return kei_word_index("gltf glb dae", extension) >= 0 ? UINT64_C(1) << 32 : 0;
 }
 
 const ke_cooker kei_model_cooker = {

@@ -1,5 +1,6 @@
 #include "cookers/strings/po_family.h"
 
+#include "base/glob.h"
 #include "base/text.h"
 #include "cookers/common/job_arena.h"
 #include "cookers/common/translations/languages.h"
@@ -57,13 +58,9 @@ static po_path split_path(kei_arena *arena, const char *name, ke_texts locales)
 
 static ke_texts glob_in(ke_job *job, const char *folder, const char *pattern)
 {
-    char *escaped = ke_job_alloc(job, strlen(folder) + 1, 2);
-    for (char *to = escaped; *folder; folder++) {
-        if (strchr("*?[\\", *folder))
-            *to++ = '\\';
-        *to++ = *folder;
-    }
-    return ke_job_glob(job, kei_arena_format(kei_job_arena(job), "/%s%s", escaped, pattern));
+    kei_arena *arena = kei_job_arena(job);
+    const char *escaped = kei_glob_escape(arena, folder, strlen(folder));
+    return ke_job_glob(job, kei_arena_format(arena, "/%s%s", escaped, pattern));
 }
 
 /* Files such as de.po take the one template of their folder, whatever its name. */

@@ -203,9 +203,7 @@ static void add_sheet_image(finder *f, const kei_json *value, kei_path_role as)
     kei_reference *reference = add_path(f, value, as);
     if (!reference || reference->name)
         return;
-    const char *file_name = reference->text + strlen(reference->text);
-    while (file_name > reference->text && !strchr("/\\", file_name[-1]))
-        file_name--;
+    const char *file_name = kei_foreign_file_name(reference->text);
     const char *beside = ke_job_beside(job, NULL, file_name);
     if (beside && ke_job_exists(job, beside)) {
         reference->text = file_name;

@@ -98,9 +98,7 @@ static const char *describe_absorbed(kei_arena *arena, const char *name, const k
 /* An editor saves where the file was on its user's machine, and the tree may hold a copy. */
 static const char *describe_outside_path(ke_job *job, const char *path)
 {
-    const char *backslash = strrchr(path, '\\');
-    const ke_texts copies =
-        ke_job_find_files(job, kei_path_file_name(backslash ? backslash + 1 : path));
+    const ke_texts copies = ke_job_find_files(job, kei_foreign_file_name(path));
     return kei_arena_format(kei_job_arena(job), "\"%s\" is not a path within the source tree%s",
                             path, kei_suggestion(job, copies.count > 0 ? copies.items[0] : NULL));
 }

@@ -2,6 +2,7 @@
 #include "cookers/common/tiled/tiled.h"
 
 #include "base/decimal.h"
+#include "base/glob.h"
 #include "build_config.h"
 
 #ifdef KE_HAVE_PCRE2
@@ -25,20 +26,11 @@ static void add_map(ke_job *job, kei_world_maps *maps, kei_world_map map)
 static ke_texts files_beside(const kei_json_file *file)
 {
     const char *name = ke_job_beside(file->job, file->name, "_");
-    kei_buffer glob = { 0 };
-    kei_buffer_u8(&glob, '/');
-    for (const char *at = name; at && at[1]; at++) {
-        if (strchr("*?[]{}\\", *at))
-            kei_buffer_u8(&glob, '\\');
-        kei_buffer_u8(&glob, (uint8_t)*at);
-    }
-    kei_buffer_u8(&glob, '*');
-    if (glob.failed)
-        ke_job_out_of_memory(file->job);
-    const ke_texts within = ke_job_glob(file->job, kei_buffer_string(&glob));
-    kei_buffer_free(&glob);
-
     const size_t folder_length = name ? strlen(name) - 1 : 0;
+    kei_arena *arena = kei_job_arena(file->job);
+    const char *folder = kei_glob_escape(arena, name, folder_length);
+    const ke_texts within = ke_job_glob(file->job, kei_arena_format(arena, "/%s*", folder));
+
     const char **beside = ke_job_alloc(file->job, within.count, sizeof *beside);
     size_t count = 0;
     for (size_t i = 0; i < within.count; i++) {

@@ -30,9 +30,7 @@ const char *kei_bmfont_find_page(ke_job *job, const kei_bmfont_page *page)
     const char *name = ke_job_beside(job, NULL, page->file);
     if (ke_job_exists(job, name))
         return name;
-    const char *file_name = kei_path_file_name(page->file);
-    const char *backslash = strrchr(file_name, '\\');
-    name = ke_job_beside(job, NULL, backslash ? backslash + 1 : file_name);
+    name = ke_job_beside(job, NULL, kei_foreign_file_name(page->file));
     return ke_job_exists(job, name) ? name : NULL;
 }
 

@@ -85,13 +85,6 @@ static kei_source_animation part_of(kei_model_source *model, const kei_source_an
     return part;
 }
 
-static void add_clip(kei_model_source *model, kei_source_animation clip)
-{
-    model->animations =
-        kei_arena_grow(model->arena, model->animations, model->animation_count, sizeof clip);
-    model->animations[model->animation_count++] = clip;
-}
-
 bool kei_model_name_clips(kei_model_source *model)
 {
     const kei_source_animation *sources = model->animations;
@@ -109,9 +102,9 @@ bool kei_model_name_clips(kei_model_source *model)
         if (*name)
             clip.item.name = fill_in_name(model, name, clip.item.name);
         if (parts.count == 0)
-            add_clip(model, clip);
+            kei_model_append_animation(model, clip);
         for (size_t p = 0; p < parts.count && !model->failed; p++)
-            add_clip(model, part_of(model, &clip, parts.items[p]));
+            kei_model_append_animation(model, part_of(model, &clip, parts.items[p]));
         changed |= *name || parts.count > 0;
     }
     return changed && !model->failed;

@@ -3,6 +3,7 @@
  * its ancestors have left. Measuring whole poses instead would save only a fiftieth of the bytes.
  */
 #include "cookers/model/animation/compress.h"
+#include "cookers/model/scene/geometry.h"
 
 typedef struct node_budget {
     uint32_t depth;  /* the most tracks on a path from a root through it */
@@ -36,7 +37,7 @@ static float unit_of(const compressor *c, const kei_source_track *track)
         unit = kei_lever_of(c->model, c->reach, track);
     if (track->path == KE_TRACK_SCALE) {
         const float *scale = c->model->nodes[track->node].rest.scale;
-        unit = 1 / fmaxf(fabsf(scale[0]), fmaxf(fabsf(scale[1]), fabsf(scale[2])));
+        unit = 1 / kei_largest_magnitude(scale);
     }
     return unit > 1e-6f && unit < 1e6f ? unit : 1;
 }

@@ -12,14 +12,6 @@ static ke_bounds *empty_boxes(kei_arena *arena, size_t count)
     return boxes;
 }
 
-static void add_box(ke_bounds *bounds, const ke_bounds *box)
-{
-    if (box->min[0] > box->max[0])
-        return;
-    kei_bounds_add(bounds, box->min);
-    kei_bounds_add(bounds, box->max);
-}
-
 /* How far the morph target that moves it most takes each vertex. */
 static const float *morph_distances(kei_arena *arena, const kei_source_primitive *primitive)
 {
@@ -102,7 +94,7 @@ const ke_bounds *kei_find_skin_boxes(const kei_model_source *model)
         if (!own->boxes || own->skin != skin)
             *own = (mesh_boxes){ boxes_of_mesh(&scratch, &model->meshes[node->mesh], skin), skin };
         for (uint32_t j = 0; j < (skin ? skin->joint_count : 1); j++)
-            add_box(&boxes[skin ? skin->joints[j] : i], &own->boxes[j]);
+            kei_bounds_join(&boxes[skin ? skin->joints[j] : i], &own->boxes[j]);
     }
     kei_arena_free(&scratch);
     return boxes;
@@ -114,7 +106,7 @@ static float size_of(ke_track_path path, const float value[3])
 {
     if (path == KE_TRACK_TRANSLATION)
         return kei_vec3_length(kei_vec3_at(value));
-    return fmaxf(fabsf(value[0]), fmaxf(fabsf(value[1]), fabsf(value[2])));
+    return kei_largest_magnitude(value);
 }
 
 /* A spline passes its keys by at most a quarter of its tangent times its span. */

@@ -234,12 +234,6 @@ static ke_transform without_motion(ke_transform local, const ke_transform *paren
     return kei_motion_follow(&change, &local);
 }
 
-static void add_track(const extractor *e, kei_source_animation *clip, kei_source_track track)
-{
-    clip->tracks = kei_arena_grow(e->arena, clip->tracks, clip->track_count, sizeof track);
-    clip->tracks[clip->track_count++] = track;
-}
-
 static void keep_in_place(const extractor *e, uint32_t node, const kei_reduced_track motion[2],
                           kei_source_animation *clip)
 {
@@ -254,9 +248,9 @@ static void keep_in_place(const extractor *e, uint32_t node, const kei_reduced_t
         const ke_transform parent = placement_at(e, e->model->nodes[node].parent, seconds);
         keys[i] = without_motion(local_at(e, node, seconds), &parent, &moved);
     }
-    add_track(e, clip, track_of(e, node, KE_TRACK_TRANSLATION, keys));
+    kei_clip_append_track(e->arena, clip, track_of(e, node, KE_TRACK_TRANSLATION, keys));
     if (motion[KE_TRACK_ROTATION].track.key_count > 1)
-        add_track(e, clip, track_of(e, node, KE_TRACK_ROTATION, keys));
+        kei_clip_append_track(e->arena, clip, track_of(e, node, KE_TRACK_ROTATION, keys));
 }
 
 static void index_tracks(extractor *e)
@@ -286,7 +280,7 @@ bool kei_extract_root_motion(kei_arena *arena, kei_model_source *model, kei_sour
     clip->tracks = NULL;
     clip->track_count = 0;
     for (uint32_t i = 0; i < e.clip.track_count; i++)
-        add_track(&e, clip, e.clip.tracks[i]);
+        kei_clip_append_track(arena, clip, e.clip.tracks[i]);
     for (uint32_t i = 0; i < model->node_count; i++) {
         if (follows_root(&e, i))
             keep_in_place(&e, i, motion, clip);

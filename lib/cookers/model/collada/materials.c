@@ -1,8 +1,8 @@
-/* Phong and vendor materials, as near as glTF's model comes to them. */
+/* Phong's and Lambert's materials, as near as glTF's model comes to them. */
 #include "cookers/model/reading/materials.h"
 #include "base/name.h"
+#include "base/text.h"
 #include "cookers/model/collada/importer.h"
-#include "cookers/model/scene/image_names.h"
 #include "cookers/model/scene/material_schema.h"
 
 #include <assimp/material.h>
@@ -10,26 +10,16 @@
 #include <stdlib.h>
 #include <strings.h>
 
-/* The first kind that a material has fills the slot. */
 static const struct {
     enum aiTextureType kind;
     ke_material_slot slot;
 } slot_sources[] = {
-    { aiTextureType_BASE_COLOR, KE_SLOT_BASE_COLOR },
     { aiTextureType_DIFFUSE, KE_SLOT_BASE_COLOR },
     { aiTextureType_NORMALS, KE_SLOT_NORMAL },
-    { aiTextureType_NORMAL_CAMERA, KE_SLOT_NORMAL },
-    { aiTextureType_HEIGHT, KE_SLOT_HEIGHT },
-    { aiTextureType_DISPLACEMENT, KE_SLOT_HEIGHT },
-    { aiTextureType_AMBIENT_OCCLUSION, KE_SLOT_OCCLUSION },
     { aiTextureType_LIGHTMAP, KE_SLOT_OCCLUSION },
-    { aiTextureType_EMISSION_COLOR, KE_SLOT_EMISSIVE },
     { aiTextureType_EMISSIVE, KE_SLOT_EMISSIVE },
     { aiTextureType_SPECULAR, KE_SLOT_SPECULAR_COLOR },
     { aiTextureType_OPACITY, KE_SLOT_OPACITY },
-    { aiTextureType_METALNESS, KE_SLOT_METALLIC },
-    { aiTextureType_DIFFUSE_ROUGHNESS, KE_SLOT_ROUGHNESS },
-    { aiTextureType_SHININESS, KE_SLOT_GLOSSINESS },
 };
 
 typedef struct material_reader {
@@ -51,7 +41,8 @@ static const struct aiTexture *find_embedded(kei_assimp_reader *importer, const 
         const char *stored = kei_assimp_string(importer, &scene->mTextures[i]->mFilename);
         if (strcmp(stored, path) == 0)
             return scene->mTextures[i];
-        if (!namesake && strcasecmp(kei_image_file_name(stored), kei_image_file_name(path)) == 0)
+        if (!namesake &&
+            strcasecmp(kei_foreign_file_name(stored), kei_foreign_file_name(path)) == 0)
             namesake = scene->mTextures[i];
     }
     return namesake;
@@ -66,14 +57,13 @@ static uint32_t image_at(material_reader *reader, const char *path)
     const uint32_t known = kei_table_add(&reader->images, kei_name_id(path), model->image_count);
     if (known != KEI_ABSENT)
         return known;
-    model->images =
-        kei_arena_grow(model->arena, model->images, model->image_count, sizeof *model->images);
-    model->images[model->image_count] = (kei_source_image){
-        .item.name = kei_image_file_name(kei_assimp_string(reader->importer, &embedded->mFilename)),
+    const kei_source_image image = {
+        .item.name =
+            kei_foreign_file_name(kei_assimp_string(reader->importer, &embedded->mFilename)),
         .bytes = { kei_arena_copy(model->arena, embedded->pcData, embedded->mWidth),
                    embedded->mWidth },
     };
-    return model->image_count++;
+    return kei_model_append_image(model, image);
 }
 
 static uint16_t wrap_of(int mode)
@@ -126,14 +116,10 @@ static void read_texture(material_reader *reader, enum aiTextureType kind, ke_ma
         aiReturn_SUCCESS)
         return;
     const char *path = kei_assimp_string(reader->importer, &stored);
-    if (kind == aiTextureType_HEIGHT && kei_is_named_as_normal_map(path))
-        slot = KE_SLOT_NORMAL;
-    if (!*path || kei_material_texture(reader->out, slot))
+    if (!*path)
         return;
     kei_model_source *model = reader->importer->model;
     const uint32_t image = image_at(reader, path);
-    if (aiGetMaterialTextureCount(reader->source, kind) > 1)
-        kei_model_warning(model, NULL, "the layers above \"%s\" are left out", path);
     read_mapping(reader, kind, kei_material_add_texture(model->arena, reader->out, slot, image));
 }
 
@@ -143,13 +129,10 @@ static void read_factors(material_reader *reader)
     ke_material_factors *out = &reader->out->factors;
     float shininess = 0;
     read_floats(source, AI_MATKEY_COLOR_DIFFUSE, out->base_color, 3);
-    read_floats(source, AI_MATKEY_BASE_COLOR, out->base_color, 3);
     read_floats(source, AI_MATKEY_OPACITY, &out->base_color[3], 1);
     read_floats(source, AI_MATKEY_COLOR_EMISSIVE, out->emissive, 3);
-    read_floats(source, AI_MATKEY_METALLIC_FACTOR, &out->metallic, 1);
     read_floats(source, AI_MATKEY_SHININESS, &shininess, 1);
-    if (!read_floats(source, AI_MATKEY_ROUGHNESS_FACTOR, &out->roughness, 1) || out->roughness <= 0)
-        out->roughness = kei_roughness_from_shininess(shininess);
+    out->roughness = kei_roughness_from_shininess(shininess);
     const int shading = integer_of(source, AI_MATKEY_SHADING_MODEL);
     float highlight[3];
     if ((shading == aiShadingMode_Phong || shading == aiShadingMode_Blinn) &&

@@ -1,16 +1,13 @@
 /* A node's assimp meshes, one for each material, become one mesh, with a skin if they have bones.
  */
 #include "cookers/model/collada/importer.h"
+#include "cookers/model/reading/influences.h"
 #include "cookers/model/reading/srgb.h"
 #include "cookers/model/scene/geometry.h"
 #include "cookers/model/scene/limits.h"
 #include "cookers/model/scene/triangulate.h"
 
 #include <assimp/scene.h>
-
-enum {
-    INFLUENCE_LIMIT = 32
-};
 
 typedef struct mesh_reader {
     kei_assimp_reader *importer;
@@ -44,13 +41,12 @@ static void add_vectors(mesh_reader *reader, ke_vertex_semantic semantic, uint32
     }
 }
 
-/* Files give zeros or NaNs for normals that they do not have. */
 static bool has_normals(const struct aiMesh *mesh)
 {
     size_t usable = 0;
     for (size_t i = 0; mesh->mNormals && i < mesh->mNumVertices; i++) {
         const struct aiVector3D *n = &mesh->mNormals[i];
-        usable += !kei_vec3_is_zero(kei_vec3_unit((kei_vec3){ n->x, n->y, n->z }));
+        usable += kei_normal_is_usable((float[]){ n->x, n->y, n->z });
     }
     return usable > 0 && usable >= mesh->mNumVertices - mesh->mNumVertices / 100;
 }
@@ -103,64 +99,24 @@ static uint32_t joint_of_bone(mesh_reader *reader, const struct aiBone *bone)
     return joint_at(reader, node, kei_assimp_matrix(rows));
 }
 
-static bool counts(const struct aiMesh *mesh, const struct aiVertexWeight *weight)
-{
-    return weight->mVertexId < mesh->mNumVertices && weight->mWeight > 0;
-}
-
-static size_t most_influences(mesh_reader *reader)
-{
-    const struct aiMesh *source = reader->source;
-    uint32_t *totals = KEI_NEW(reader->arena, uint32_t, source->mNumVertices);
-    size_t most = 1;
-    for (unsigned b = 0; b < source->mNumBones; b++) {
-        for (unsigned w = 0; w < source->mBones[b]->mNumWeights; w++) {
-            const struct aiVertexWeight *weight = &source->mBones[b]->mWeights[w];
-            const size_t total = counts(source, weight) ? ++totals[weight->mVertexId] : 0;
-            most = KEI_MAX(most, total);
-        }
-    }
-    return most;
-}
-
 /* A vertex that no bone moves follows the mesh's own node. */
 static void add_influences(mesh_reader *reader)
 {
     const struct aiMesh *source = reader->source;
-    const size_t most = most_influences(reader);
-    if (most > INFLUENCE_LIMIT) {
-        kei_model_error(reader->importer->model, NULL,
-                        "%zu bones move one vertex of mesh \"%s\", and the limit is %d", most,
-                        reader->mesh->item.name, INFLUENCE_LIMIT);
-        return;
-    }
-    float *joints[INFLUENCE_LIMIT / 4];
-    float *weights[INFLUENCE_LIMIT / 4];
-    uint32_t set = 0;
-    do {
-        joints[set] = add_stream(
-            reader, (kei_source_stream){ KE_VERTEX_JOINTS, set, KE_NO_INDEX, .components = 4 });
-        weights[set] = add_stream(
-            reader, (kei_source_stream){ KE_VERTEX_WEIGHTS, set, KE_NO_INDEX, .components = 4 });
-    } while (4 * ++set < most);
-    uint8_t *used = KEI_NEW(reader->arena, uint8_t, source->mNumVertices);
+    kei_influences all = kei_influences_of(reader->importer->model, reader->arena,
+                                           reader->mesh->item.name, source->mNumVertices);
     for (unsigned b = 0; b < source->mNumBones; b++) {
-        const uint32_t joint = joint_of_bone(reader, source->mBones[b]);
-        for (unsigned w = 0; w < source->mBones[b]->mNumWeights; w++) {
-            const struct aiVertexWeight *weight = &source->mBones[b]->mWeights[w];
-            if (!counts(source, weight))
-                continue;
-            const size_t slot = used[weight->mVertexId]++;
-            joints[slot / 4][4 * (size_t)weight->mVertexId + slot % 4] = (float)joint;
-            weights[slot / 4][4 * (size_t)weight->mVertexId + slot % 4] = weight->mWeight;
-        }
+        const struct aiBone *bone = source->mBones[b];
+        const uint32_t joint = joint_of_bone(reader, bone);
+        for (unsigned w = 0; w < bone->mNumWeights; w++)
+            kei_add_influence(&all, bone->mWeights[w].mVertexId, joint, bone->mWeights[w].mWeight);
     }
-    for (size_t i = 0; i < source->mNumVertices; i++) {
-        if (used[i] == 0) {
-            joints[0][4 * i] = (float)joint_at(reader, reader->node, KEI_IDENTITY);
-            weights[0][4 * i] = 1;
-        }
+    for (uint32_t i = 0; i < source->mNumVertices; i++) {
+        if (all.counts[i] == 0)
+            kei_add_influence(&all, i, joint_at(reader, reader->node, KEI_IDENTITY), 1);
     }
+    for (uint32_t i = 0; i < 2 * all.set_count; i++)
+        kei_add_source_stream(reader->arena, &reader->shared, kei_influence_stream(&all, i));
 }
 
 static void add_targets(mesh_reader *reader, bool lit)

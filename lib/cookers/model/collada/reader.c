@@ -2,90 +2,18 @@
 #include "cookers/model/collada/reader.h"
 
 #include "base/name.h"
-#include "base/text.h"
 #include "cookers/model/collada/importer.h"
 #include "cookers/model/reading/lexer.h"
 #include "cookers/model/scene/geometry.h"
 
-#include <assimp/cfileio.h>
 #include <assimp/cimport.h>
 #include <assimp/config.h>
 #include <assimp/scene.h>
 
-/* assimp never learns the source's own name, so the name cannot shape the result. */
-#define PLACEHOLDER_NAME "ke-source"
-
-typedef struct file_system {
-    kei_arena *arena;
-    ke_bytes source;
-} file_system;
-
-typedef struct open_file {
-    struct aiFile handle;
-    ke_bytes bytes;
-    size_t at;
-} open_file;
-
-static open_file *file_of(struct aiFile *handle)
-{
-    return (open_file *)(void *)handle;
-}
-
-static size_t read_file(struct aiFile *handle, char *out, size_t size, size_t count)
-{
-    open_file *file = file_of(handle);
-    count = size == 0 ? 0 : KEI_MIN(count, (file->bytes.size - file->at) / size);
-    if (count > 0)
-        memcpy(out, file->bytes.data + file->at, count * size);
-    file->at += count * size;
-    return count;
-}
-
-static size_t tell_file(struct aiFile *handle)
-{
-    return file_of(handle)->at;
-}
-
-static size_t size_of_file(struct aiFile *handle)
-{
-    return file_of(handle)->bytes.size;
-}
-
-static enum aiReturn seek_file(struct aiFile *handle, size_t offset, enum aiOrigin origin)
-{
-    open_file *file = file_of(handle);
-    offset += origin == aiOrigin_CUR ? file->at : origin == aiOrigin_END ? file->bytes.size : 0;
-    if (offset > file->bytes.size)
-        return aiReturn_FAILURE;
-    file->at = offset;
-    return aiReturn_SUCCESS;
-}
-
-static struct aiFile *open_any(struct aiFileIO *io, const char *path, const char *mode)
-{
-    const file_system *files = (const void *)io->UserData;
-    const bool is_source = strcmp(kei_path_file_name(path), PLACEHOLDER_NAME ".dae") == 0;
-    if (mode[0] != 'r' || !is_source)
-        return NULL;
-    open_file *file = KEI_NEW(files->arena, open_file, 1);
-    file->handle = (struct aiFile){ .ReadProc = read_file,
-                                    .TellProc = tell_file,
-                                    .FileSizeProc = size_of_file,
-                                    .SeekProc = seek_file };
-    file->bytes = files->source;
-    return &file->handle;
-}
-
-static void close_any(struct aiFileIO *io, struct aiFile *handle)
-{
-    (void)io;
-    (void)handle;
-}
-
 static void report_failure(kei_model_source *model)
 {
     const char *cause = aiGetErrorString();
-    if (strstr(cause, PLACEHOLDER_NAME))
+    if (strstr(cause, "$$$")) /* as assimp calls a file in memory */
         cause = "it is damaged, or in another format";
     if (strstr(cause, "bad_alloc"))
         kei_model_error(
@@ -97,14 +25,12 @@ static void report_failure(kei_model_source *model)
 
 static const struct aiScene *run_assimp(kei_model_source *model, ke_bytes source, bool ignore_up)
 {
-    file_system files = { model->arena, source };
-    struct aiFileIO io = { open_any, close_any, (aiUserData)&files };
     struct aiPropertyStore *properties = aiCreatePropertyStore();
     aiSetImportPropertyInteger(properties, AI_CONFIG_IMPORT_NO_SKELETON_MESHES, true);
     aiSetImportPropertyInteger(properties, AI_CONFIG_IMPORT_REMOVE_EMPTY_BONES, false);
     aiSetImportPropertyInteger(properties, AI_CONFIG_IMPORT_COLLADA_IGNORE_UP_DIRECTION, ignore_up);
-    const struct aiScene *scene =
-        aiImportFileExWithProperties(PLACEHOLDER_NAME ".dae", 0, &io, properties);
+    const struct aiScene *scene = aiImportFileFromMemoryWithProperties(
+        (const char *)source.data, (unsigned)source.size, 0, "dae", properties);
     aiReleasePropertyStore(properties);
     if (!scene)
         report_failure(model);
@@ -113,8 +39,7 @@ static const struct aiScene *run_assimp(kei_model_source *model, ke_bytes source
 
 const char *kei_assimp_string(kei_assimp_reader *importer, const struct aiString *string)
 {
-    if (kei_starts_with(string->data, PLACEHOLDER_NAME))
-        return "";
+
     return kei_name_from_legacy_text(importer->model->arena, string->data,
                                      strnlen(string->data, sizeof string->data));
 }
@@ -189,6 +114,8 @@ static void convert(kei_assimp_reader *importer)
 void kei_collada_read(kei_model_source *model, bool ignore_up)
 {
     const ke_bytes source = kei_collada_check(model);
+    if (source.size > UINT32_MAX)
+        kei_model_error(model, NULL, "as UTF-8 it is larger than the limit of 4 GiB");
     if (model->failed)
         return;
     kei_assimp_reader importer = {

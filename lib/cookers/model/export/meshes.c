@@ -55,13 +55,14 @@ static uint32_t write_attribute(const mesh_writer *w, const ke_mesh_attribute *a
 /* A custom attribute's name is the user's text. */
 static json_t *name_of(const mesh_writer *w, const ke_mesh_attribute *attribute)
 {
-    static const char *const names[] = { "POSITION", "NORMAL", "TANGENT", "TEXCOORD",
-                                         "COLOR",    "JOINTS", "WEIGHTS" };
     if (attribute->semantic == KE_VERTEX_CUSTOM)
         return kei_json_text(w->mesh.text + attribute->name);
-    if (attribute->semantic < KE_VERTEX_UV)
-        return json_string(names[attribute->semantic]);
-    return json_sprintf("%s_%u", names[attribute->semantic], attribute->set);
+    json_t *word = kei_export_word(KEI_GLTF_SEMANTICS, attribute->semantic);
+    if (!word || attribute->semantic < KE_VERTEX_UV)
+        return word;
+    json_t *name = json_sprintf("%s_%u", json_string_value(word), attribute->set);
+    json_decref(word);
+    return name;
 }
 
 static json_t *attributes_json(const mesh_writer *w, uint32_t target)

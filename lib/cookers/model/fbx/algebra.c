@@ -7,31 +7,6 @@ static const uint8_t euler_axes[][3] = {
     [KEI_EULER_YXZ] = { 1, 0, 2 }, [KEI_EULER_ZXY] = { 2, 0, 1 }, [KEI_EULER_ZYX] = { 2, 1, 0 },
 };
 
-/* Whole quarter turns are taken out first, so they are exact and the series are short. */
-void kei_sine_cosine_degrees(double degrees, double *sine, double *cosine)
-{
-    static const double factors[][2] = {
-        { 1.0 / (12 * 13), 1.0 / (11 * 12) }, { 1.0 / (10 * 11), 1.0 / (9 * 10) },
-        { 1.0 / (8 * 9), 1.0 / (7 * 8) },     { 1.0 / (6 * 7), 1.0 / (5 * 6) },
-        { 1.0 / (4 * 5), 1.0 / (3 * 4) },     { 1.0 / (2 * 3), 1.0 / (1 * 2) },
-    };
-    if (!(fabs(degrees) < 1e15)) {
-        *sine = *cosine = NAN;
-        return;
-    }
-    const int64_t quarters = (int64_t)(degrees / 90 + (degrees < 0 ? -0.5 : 0.5));
-    const double x = (degrees - (double)quarters * 90) * (KEI_PI / 180);
-    double s = 1;
-    double c = 1;
-    for (size_t i = 0; i < sizeof factors / sizeof *factors; i++) {
-        s = 1 - x * x * factors[i][0] * s;
-        c = 1 - x * x * factors[i][1] * c;
-    }
-    const double cycle[] = { x * s, c, 0 - x * s, -c };
-    *sine = cycle[quarters & 3];
-    *cosine = cycle[(quarters + 1) & 3];
-}
-
 /* Halves the angle until its tangent is small enough for the series. */
 double kei_arc_tangent_degrees(double y, double x)
 {

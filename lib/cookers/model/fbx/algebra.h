@@ -69,8 +69,6 @@ kei_dvec kei_dquat_to_euler(kei_dquat q, kei_euler_order order);
 
 ke_transform kei_dtransform_round(const kei_dtransform *transform);
 
-void kei_sine_cosine_degrees(double degrees, double *sine, double *cosine);
-
 /* The direction of (x, y), from -180 to 180. */
 double kei_arc_tangent_degrees(double y, double x);
 

@@ -179,11 +179,9 @@ static bool maps_normals_by_other_uvs(const kei_fbx_geometry *geometry)
         const uint32_t index =
             polygons->face_materials ? polygons->face_materials[f] : polygons->material;
         const kei_source_material *material = &geometry->importer->model->materials[index];
-        for (uint32_t t = 0; t < material->texture_count; t++) {
-            const ke_material_texture *texture = &material->textures[t].record;
-            if (texture->slot == KE_SLOT_NORMAL && texture->uv_set != 0)
-                return true;
-        }
+        const kei_source_texture *texture = kei_material_texture(material, KE_SLOT_NORMAL);
+        if (texture && texture->record.uv_set != 0)
+            return true;
     }
     return false;
 }

@@ -2,6 +2,7 @@
 
 #include "cookers/model/fbx/layers.h"
 #include "cookers/model/fbx/sampler.h"
+#include "cookers/model/scene/geometry.h"
 #include "cookers/model/scene/limits.h"
 
 typedef struct baker {
@@ -111,7 +112,7 @@ static void add_transform_channels(baker *b, uint32_t node)
     const float units[] = {
         1 / within_reason(b->node->parent ? b->node->parent->metres : 1),
         1,
-        within_reason(fmaxf(fabsf(scale[0]), fmaxf(fabsf(scale[1]), fabsf(scale[2])))),
+        within_reason(kei_largest_magnitude(scale)),
     };
     for (ke_track_path path = KE_TRACK_TRANSLATION; path <= KE_TRACK_SCALE; path++) {
         b->signal.channels[b->signal.channel_count++] =

@@ -1,8 +1,8 @@
 /* The image of a texture: a file, or the content of a "video" object. */
 #include "base/base64.h"
+#include "base/text.h"
 #include "cookers/model/fbx/importer.h"
 #include "cookers/model/reading/materials.h"
-#include "cookers/model/scene/image_names.h"
 
 static const char *path_of(const kei_fbx_importer *importer, const kei_fbx_object *object)
 {
@@ -39,7 +39,7 @@ static uint64_t path_key(const char *path)
 
 static uint64_t file_name_key(kei_arena *arena, const char *path)
 {
-    char *name = kei_arena_string(arena, kei_image_file_name(path));
+    char *name = kei_arena_string(arena, kei_foreign_file_name(path));
     for (char *c = name; *c; c++)
         *c = kei_ascii_lower(*c);
     return kei_fbx_key_of("file name", name, strlen(name));
@@ -104,13 +104,11 @@ uint32_t kei_fbx_image(kei_fbx_importer *importer, kei_fbx_object *texture)
     if (!video)
         return texture->index = kei_model_add_image(model, &importer->known, NULL, path);
     if (video->index == KE_NO_INDEX) {
-        model->images =
-            kei_arena_grow(model->arena, model->images, model->image_count, sizeof *model->images);
-        model->images[model->image_count] = (kei_source_image){
-            .item.name = kei_image_file_name(path_of(importer, video)),
+        const kei_source_image image = {
+            .item.name = kei_foreign_file_name(path_of(importer, video)),
             .bytes = read_content(importer->file, video),
         };
-        video->index = model->image_count++;
+        video->index = kei_model_append_image(model, image);
     }
     return texture->index = video->index;
 }

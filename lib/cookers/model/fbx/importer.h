@@ -151,12 +151,6 @@ void kei_fbx_morph_weights(const kei_fbx_importer *importer, const kei_fbx_mesh 
  * drive a property of the geometry that has its name. */
 kei_fbx_slider *kei_fbx_find_slider(const kei_fbx_importer *importer, const kei_fbx_link *link);
 
-/* offset.c: moves a mesh by its node's geometric transform, which children do not inherit. */
-kei_dtransform kei_fbx_geometric_transform(const kei_fbx_importer *importer,
-                                           const kei_fbx_object *node);
-void kei_fbx_offset_mesh(kei_model_source *model, kei_source_mesh *mesh,
-                         const kei_dtransform *offset);
-
 /* Materials ------------------------------------------------------------------------------------ */
 
 /* materials.c: the model's material, made at its first use. A NULL `object` is a plain grey. */

@@ -90,7 +90,7 @@ uint32_t kei_fbx_material(const kei_fbx_geometry *user, kei_fbx_object *object)
     if (object) {
         read_material(user, object);
     } else {
-        kei_source_material *grey = kei_model_add_material(importer->model, "DefaultMaterial");
+        kei_source_material *grey = kei_model_add_material(importer->model, KEI_DEFAULT_MATERIAL);
         memcpy(grey->factors.base_color, (float[]){ 0.8f, 0.8f, 0.8f }, sizeof(float[3]));
     }
     return *index;

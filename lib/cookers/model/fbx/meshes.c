@@ -2,6 +2,7 @@
  * geometric transform, which in FBX belong to the node. */
 #include "base/hash.h"
 #include "cookers/model/fbx/importer.h"
+#include "cookers/model/scene/geometry.h"
 
 static kei_fbx_array read_array(const kei_fbx_geometry *geometry, const char *name,
                                 kei_fbx_number_type type)
@@ -105,9 +106,22 @@ static uint32_t read_mesh(kei_fbx_geometry *geometry, const kei_dtransform *offs
         kei_polygons_to_primitives(model, &geometry->polygons, mesh);
     if (model->failed || mesh->primitive_count == 0)
         return KE_NO_INDEX;
-    kei_fbx_offset_mesh(model, mesh, offset);
+    const ke_transform rounded = kei_dtransform_round(offset);
+    const ke_matrix matrix = ke_matrix_of(&rounded);
+    if (!kei_matrix_is_identity(&matrix))
+        *mesh = kei_model_move_mesh(model, mesh, &matrix);
     warn_of_omissions(geometry);
     return model->mesh_count++;
+}
+
+/* How 3ds Max keeps a pivot. Children do not inherit it, so it goes into the vertices. */
+static kei_dtransform geometric_transform(const kei_fbx_importer *importer,
+                                          const kei_fbx_object *node)
+{
+    const kei_dvec angles = kei_fbx_vector(importer, node, "GeometricRotation", 0);
+    return (kei_dtransform){ kei_fbx_vector(importer, node, "GeometricTranslation", 0),
+                             kei_dquat_from_euler(angles, KEI_EULER_XYZ),
+                             kei_fbx_vector(importer, node, "GeometricScaling", 1) };
 }
 
 static uint64_t key_of_use(const kei_fbx_node *node, const kei_fbx_object *geometry,
@@ -122,8 +136,8 @@ static uint64_t key_of_use(const kei_fbx_node *node, const kei_fbx_object *geome
     return key;
 }
 
-/* A geometry's first mesh has its name, and any other also that of its node. Labels come from these
- * names, so those of lines stay the root's, as they have always been. */
+/* A geometry's first mesh has its name, and any other also that of its node. Unnamed lines have
+ * the root's name, which is in the ids that games have stored. */
 static const char *name_of(const kei_fbx_importer *importer, const kei_fbx_node *node,
                            const kei_fbx_object *object)
 {
@@ -137,7 +151,7 @@ static const char *name_of(const kei_fbx_importer *importer, const kei_fbx_node 
 static uint32_t mesh_of(kei_fbx_importer *importer, const kei_fbx_node *node,
                         kei_fbx_object *object)
 {
-    const kei_dtransform offset = kei_fbx_geometric_transform(importer, node->object);
+    const kei_dtransform offset = geometric_transform(importer, node->object);
     const uint64_t key = key_of_use(node, object, &offset);
     const uint32_t known = kei_table_get(&importer->known, key); /* counted from 1 */
     if (object->index != KE_NO_INDEX && importer->meshes[object->index].skin != KE_NO_INDEX)

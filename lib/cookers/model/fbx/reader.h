@@ -1,4 +1,4 @@
-/* The reader of FBX, binary and ASCII, from version 6.1 on.
+/* The reader of FBX, binary and ASCII, from version 6 on.
  *
  *     binary.c, ascii.c -> records -> objects and links -> nodes -> meshes and materials -> takes
  *

@@ -224,9 +224,7 @@ static void add_tracks(const sampler *s, kei_source_animation *animation)
         if (kei_first_non_finite(values, 3 * count * width) < 3 * count * width)
             kei_model_error(s->model, NULL, "animation \"%s\" has NaN or infinity",
                             animation->item.name);
-        animation->tracks = kei_arena_grow(arena, animation->tracks, animation->track_count,
-                                           sizeof *animation->tracks);
-        animation->tracks[animation->track_count++] = (kei_source_track){
+        const kei_source_track track = {
             .node = channel->node,
             .path = channel->path,
             .interpolation = KE_INTERPOLATION_CUBIC,
@@ -235,6 +233,7 @@ static void add_tracks(const sampler *s, kei_source_animation *animation)
             .times = times,
             .values = values,
         };
+        kei_clip_append_track(arena, animation, track);
     }
 }
 

@@ -1,24 +1,14 @@
 /* A skin has a "cluster" for each joint: the points that it moves, their weights, and the matrix
  * from the mesh to the joint as they were bound. */
 #include "cookers/model/fbx/importer.h"
+#include "cookers/model/reading/influences.h"
 #include "cookers/model/scene/geometry.h"
 #include "cookers/model/scene/limits.h"
-
-enum {
-    INFLUENCE_LIMIT = 32
-};
-
-typedef struct cluster {
-    uint32_t joint;
-    kei_fbx_array points;
-    kei_fbx_array weights;
-} cluster;
 
 typedef struct skin_reader {
     kei_fbx_geometry *geometry;
     kei_source_skin *skin;
-    cluster *clusters;
-    uint32_t cluster_count;
+    kei_influences influences;
 } skin_reader;
 
 static uint32_t add_joint(skin_reader *reader, const kei_fbx_node *node, ke_matrix inverse_bind)
@@ -54,15 +44,15 @@ static void read_cluster(skin_reader *reader, const kei_fbx_object *object)
     const kei_fbx_object *bone = kei_fbx_attached(object, KEI_FBX_MODEL, NULL);
     const kei_fbx_array matrix =
         kei_fbx_numbers(file, geometry->scratch, record, "Transform", KEI_FBX_FLOATS);
-    cluster read = {
-        .points = kei_fbx_numbers(file, geometry->scratch, record, "Indexes", KEI_FBX_INTEGERS),
-        .weights = kei_fbx_numbers(file, geometry->scratch, record, "Weights", KEI_FBX_FLOATS),
-    };
-    if (read.points.count != read.weights.count)
+    const kei_fbx_array points =
+        kei_fbx_numbers(file, geometry->scratch, record, "Indexes", KEI_FBX_INTEGERS);
+    const kei_fbx_array weights =
+        kei_fbx_numbers(file, geometry->scratch, record, "Weights", KEI_FBX_FLOATS);
+    if (points.count != weights.count)
         kei_fbx_damaged(file, NULL, "a bone of mesh \"%s\" has %u vertices and %u weights",
-                        geometry->name, read.points.count, read.weights.count);
+                        geometry->name, points.count, weights.count);
     if (!bone || bone->index == KE_NO_INDEX || matrix.count != 16) {
-        if (read.points.count > 0)
+        if (points.count > 0)
             kei_fbx_warn_once(importer,
                               "some weights of mesh \"%s\" are left out, since their bone or its "
                               "bind matrix is not in the file",
@@ -71,72 +61,25 @@ static void read_cluster(skin_reader *reader, const kei_fbx_object *object)
     }
     ke_matrix inverse_bind;
     memcpy(inverse_bind.m, matrix.floats, sizeof inverse_bind.m);
-    read.joint = joint_of(reader, &importer->nodes[bone->index], inverse_bind);
-    reader->clusters[reader->cluster_count++] = read;
-}
-
-static bool counts(const skin_reader *reader, const cluster *from, uint32_t i)
-{
-    return from->points.indices[i] < reader->geometry->polygons.point_count &&
-           from->weights.floats[i] > 0;
-}
-
-static uint32_t most_influences(const skin_reader *reader)
-{
-    const kei_fbx_geometry *geometry = reader->geometry;
-    uint32_t *totals = KEI_NEW(geometry->scratch, uint32_t, geometry->polygons.point_count);
-    uint32_t most = 1;
-    for (const cluster *c = reader->clusters; c < reader->clusters + reader->cluster_count; c++) {
-        for (uint32_t i = 0; i < c->points.count; i++) {
-            const uint32_t total = counts(reader, c, i) ? ++totals[c->points.indices[i]] : 0;
-            most = KEI_MAX(most, total);
-        }
-    }
-    return most;
-}
-
-static float *add_set(kei_fbx_geometry *geometry, ke_vertex_semantic semantic, uint32_t set)
-{
-    const uint32_t count = geometry->polygons.point_count;
-    float *values = KEI_NEW(geometry->scratch, float, 4 * (size_t)count);
-    kei_polygons_add_attribute(geometry->scratch, &geometry->polygons,
-                               (kei_polygon_attribute){
-                                   .stream = { semantic, set, KE_NO_INDEX, 4, .values = values },
-                                   .value_count = count,
-                                   .domain = KEI_PER_POINT,
-                               });
-    return values;
+    const uint32_t joint = joint_of(reader, &importer->nodes[bone->index], inverse_bind);
+    for (uint32_t i = 0; i < KEI_MIN(points.count, weights.count); i++)
+        kei_add_influence(&reader->influences, points.indices[i], joint, weights.floats[i]);
 }
 
 /* A point that no bone moves follows the mesh's own node. */
-static void add_influences(skin_reader *reader, uint32_t most)
+static void add_attributes(skin_reader *reader)
 {
     kei_fbx_geometry *geometry = reader->geometry;
-    float *joints[INFLUENCE_LIMIT / 4];
-    float *weights[INFLUENCE_LIMIT / 4];
-    uint32_t set = 0;
-    do {
-        joints[set] = add_set(geometry, KE_VERTEX_JOINTS, set);
-        weights[set] = add_set(geometry, KE_VERTEX_WEIGHTS, set);
-    } while (4 * ++set < most);
-    uint8_t *used = KEI_NEW(geometry->scratch, uint8_t, geometry->polygons.point_count);
-    for (const cluster *c = reader->clusters; c < reader->clusters + reader->cluster_count; c++) {
-        for (uint32_t i = 0; i < c->points.count; i++) {
-            if (!counts(reader, c, i))
-                continue;
-            const size_t point = c->points.indices[i];
-            const size_t slot = used[point]++;
-            joints[slot / 4][4 * point + slot % 4] = (float)c->joint;
-            weights[slot / 4][4 * point + slot % 4] = c->weights.floats[i];
-        }
-    }
+    kei_influences *all = &reader->influences;
     for (uint32_t corner = 0; corner < geometry->corner_count; corner++) {
-        const size_t point = geometry->polygons.corner_points[corner];
-        if (point >= geometry->polygons.point_count || used[point] > 0)
-            continue;
-        joints[0][4 * point] = (float)joint_of(reader, geometry->node, KEI_IDENTITY);
-        weights[0][4 * point] = 1;
-        used[point] = 1;
+        const uint32_t point = geometry->polygons.corner_points[corner];
+        if (point < all->vertex_count && all->counts[point] == 0)
+            kei_add_influence(all, point, joint_of(reader, geometry->node, KEI_IDENTITY), 1);
+    }
+    for (uint32_t i = 0; i < 2 * all->set_count; i++) {
+        const kei_polygon_attribute attribute = { kei_influence_stream(all, i), all->vertex_count,
+                                                  .domain = KEI_PER_POINT };
+        kei_polygons_add_attribute(geometry->scratch, &geometry->polygons, attribute);
     }
 }
 
@@ -175,7 +118,8 @@ uint32_t kei_fbx_read_skin(kei_fbx_geometry *geometry)
     if (!kei_model_spend(model, most_joints, sizeof(ke_matrix)))
         return KE_NO_INDEX;
     skin_reader reader = { geometry, &model->skins[model->skin_count],
-                           .clusters = KEI_NEW(geometry->scratch, cluster, most_joints) };
+                           kei_influences_of(model, geometry->scratch, geometry->name,
+                                             geometry->polygons.point_count) };
     *reader.skin =
         (kei_source_skin){ .item.name = geometry->node->object->name,
                            .joints = KEI_NEW(model->arena, uint32_t, most_joints),
@@ -184,15 +128,9 @@ uint32_t kei_fbx_read_skin(kei_fbx_geometry *geometry)
         if (kei_fbx_is_a(link->child, KEI_FBX_DEFORMER, "Cluster"))
             read_cluster(&reader, link->child);
     }
-    if (reader.cluster_count == 0 || model->failed)
+    if (reader.skin->joint_count == 0 || model->failed)
         return KE_NO_INDEX;
-    const uint32_t most = most_influences(&reader);
-    if (most > INFLUENCE_LIMIT) {
-        kei_model_error(model, NULL, "%u bones move one vertex of mesh \"%s\", and the limit is %d",
-                        most, geometry->name, INFLUENCE_LIMIT);
-        return KE_NO_INDEX;
-    }
-    add_influences(&reader, most);
+    add_attributes(&reader);
     warn_of_omissions(geometry, object);
     return model->skin_count++;
 }

@@ -249,10 +249,7 @@ void kei_fbx_read_takes(kei_fbx_importer *importer)
         kei_source_animation animation = { .item.name = reader.stack->name, .baked = true };
         kei_fbx_bake(importer, reader.start, reader.stop, &animation);
         unbind(importer);
-        if (animation.track_count == 0)
-            continue;
-        model->animations = kei_arena_grow(model->arena, model->animations, model->animation_count,
-                                           sizeof animation);
-        model->animations[model->animation_count++] = animation;
+        if (animation.track_count > 0)
+            kei_model_append_animation(model, animation);
     }
 }

@@ -178,10 +178,10 @@ void kei_gltf_read_materials(kei_gltf *gltf)
     };
     reader.image_read = KEI_NEW(gltf->arena, bool, reader.images.count);
     reader.image_replaced = KEI_NEW(gltf->arena, bool, reader.images.count);
-    model->images = KEI_NEW(gltf->arena, kei_source_image, reader.images.count);
-    model->image_count = reader.images.count;
-    for (uint32_t i = 0; i < model->image_count; i++)
-        model->images[i].item.name = kei_gltf_text(gltf, reader.images.items[i], "name");
+    for (uint32_t i = 0; i < reader.images.count; i++) {
+        const char *name = kei_gltf_text(gltf, reader.images.items[i], "name");
+        kei_model_append_image(model, (kei_source_image){ .item.name = name });
+    }
 
     const kei_gltf_list materials = kei_gltf_objects(gltf, gltf->root, "materials");
     model->materials = KEI_NEW(gltf->arena, kei_source_material, materials.count);

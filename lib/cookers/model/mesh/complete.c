@@ -132,10 +132,9 @@ static uint32_t tangent_uv_set(const kei_primitive *primitive, const kei_source_
     if (primitive->settings->tangents == KEI_TANGENTS_NEVER)
         return KE_NO_INDEX;
     for (size_t s = 0; material && s < KEI_COUNT(slots); s++) {
-        for (uint32_t i = 0; i < material->texture_count; i++) {
-            if (material->textures[i].record.slot == slots[s])
-                return material->textures[i].record.uv_set;
-        }
+        const kei_source_texture *texture = kei_material_texture(material, slots[s]);
+        if (texture)
+            return texture->record.uv_set;
     }
     const bool may_need =
         material && (material->replaced || material->factors.features & KE_MATERIAL_ANISOTROPY);

@@ -31,19 +31,21 @@ typedef struct probe {
 /* The far side of a thin wall, or the next face round an edge, may be nearer than the right one. */
 static float weigh_facing(const void *context, const kei_hit *hit, float ceiling)
 {
- (void)ceiling;
- const chooser *c = context;
+    (void)ceiling;
+    const chooser *c = context;
     kei_vec3 at[3];
     kei_surface_corners(&c->full->surface, hit->triangle, at);
     const kei_vec3 normal = kei_triangle_normal(at);
- const float cosine = kei_vec3_dot(c->facing, normal) / sqrtf(kei_vec3_dot(normal, normal) + FLT_MIN);
+    const float cosine =
+        kei_vec3_dot(c->facing, normal) / sqrtf(kei_vec3_dot(normal, normal) + FLT_MIN);
     return hit->distance + KEI_MAX(1 - cosine, 0.0f) * c->width;
 }
 
 static probe probe_at(chooser *c, const float weights[3])
 {
     const float enough = KEI_MIN(c->width / 12, c->tolerance / 2);
-    const kei_search search = { kei_triangle_point(c->at, weights), c->near, enough, .weigh = weigh_facing, .context = c };
+    const kei_search search = { kei_triangle_point(c->at, weights), c->near, enough,
+                                .weigh = weigh_facing, .context = c };
     const kei_hit hit = kei_surface_nearest(&c->full->surface, &search);
     const uint32_t *triangle = c->full->indices + 3 * (size_t)hit.triangle;
     c->near = hit.triangle;

@@ -45,7 +45,7 @@ kei_full_detail kei_full_detail_of(const kei_primitive *primitive)
         .uvs = stream_of(primitive, KE_VERTEX_UV)->values,
         .colors = stream_of(primitive, KE_VERTEX_COLOR)->values,
         .color_width = stream_of(primitive, KE_VERTEX_COLOR)->components,
-        
+
         .vertex_limit = vertex_limit(primitive->vertex_count),
     };
     const kei_column positions = { primitive->positions, 3 * sizeof(float), true };
@@ -55,7 +55,7 @@ kei_full_detail kei_full_detail_of(const kei_primitive *primitive)
     kei_vec3 *points = KEI_NEW(&full.arena, kei_vec3, place_count);
     full.vertices = KEI_NEW(&full.arena, kei_look_vertex, full.vertex_limit);
     for (size_t i = 0; i < primitive->vertex_count; i++) {
- kei_add_look_vertex(&full, primitive->origins[i], places[i]);
+        kei_add_look_vertex(&full, primitive->origins[i], places[i]);
         points[places[i]] = kei_into_unit_box(&full.box, primitive->positions + 3 * i);
     }
     const size_t count = primitive->source.index_count;
@@ -90,7 +90,8 @@ static inline kei_vec3 normal_within(const kei_full_detail *full, const uint32_t
 {
     kei_vec3 sum = { 0 };
     for (int i = 0; i < 3; i++)
-        sum = kei_vec3_add(sum, kei_vec3_scale(full->vertices[triangle[i]].look.normal, weights[i]));
+        sum =
+            kei_vec3_add(sum, kei_vec3_scale(full->vertices[triangle[i]].look.normal, weights[i]));
     return kei_vec3_scale(sum, 1 / sqrtf(kei_vec3_dot(sum, sum) + FLT_MIN));
 }
 

@@ -16,7 +16,7 @@ typedef struct kei_look {
 typedef struct kei_look_vertex {
     kei_vertex_origin origin;
     uint32_t place; /* among the points of the full surface */
- kei_look look;
+    kei_look look;
 } kei_look_vertex;
 
 /* The full detail, and the vertices that its levels add to it. */

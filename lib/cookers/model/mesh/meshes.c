@@ -147,10 +147,8 @@ static void write_meshlets(kei_model_writer *writer, kei_primitive *primitive)
 static ke_bounds bounds_of(const kei_primitive *primitives, size_t count)
 {
     ke_bounds bounds = KEI_EMPTY_BOUNDS;
-    for (size_t p = 0; p < count; p++) {
-        kei_bounds_add(&bounds, primitives[p].bounds.min);
-        kei_bounds_add(&bounds, primitives[p].bounds.max);
-    }
+    for (size_t p = 0; p < count; p++)
+        kei_bounds_join(&bounds, &primitives[p].bounds);
     const kei_vec3 centre = kei_bounds_centre(&bounds);
     float square = 0;
     for (size_t p = 0; p < count; p++) {
@@ -288,8 +286,7 @@ static void start_primitives(kei_model_source *model, const kei_source_mesh *mes
     ke_bounds box = kei_mesh_box(mesh);
     for (uint32_t i = 0; i < mesh->level_count; i++) {
         const ke_bounds level = kei_mesh_box(&mesh->levels[i].mesh);
-        kei_bounds_add(&box, level.min);
-        kei_bounds_add(&box, level.max);
+        kei_bounds_join(&box, &level);
     }
     if (!kei_model_check_reach(model, mesh->item.name, &box))
         return;

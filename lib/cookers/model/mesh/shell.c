@@ -1,6 +1,7 @@
 #include "cookers/model/mesh/shell.h"
 
 #include "cookers/model/mesh/primitive.h"
+#include "cookers/model/scene/disjoint_sets.h"
 
 kei_shell kei_shell_from(kei_arena *arena, const kei_vec3 *points, uint32_t point_count,
                          const uint32_t *indices, uint32_t index_count)
@@ -60,34 +61,13 @@ kei_shell kei_shell_of(kei_arena *arena, const kei_source_mesh *mesh)
     return shell;
 }
 
-static uint32_t root_of(uint32_t *parents, uint32_t point)
-{
-    while (parents[point] != point)
-        point = parents[point] = parents[parents[point]];
-    return point;
-}
-
-/* The island of each point, numbered from 0. */
-static uint32_t *find_islands(kei_arena *arena, const kei_shell *shell, uint32_t *count)
-{
-    uint32_t *parents = KEI_NEW(arena, uint32_t, shell->point_count);
-    for (uint32_t i = 0; i < shell->point_count; i++)
-        parents[i] = i;
-    for (uint32_t i = 0; i < shell->index_count; i++) {
-        const uint32_t a = root_of(parents, shell->indices[i]);
-        const uint32_t b = root_of(parents, shell->indices[i - i % 3]);
-        parents[KEI_MAX(a, b)] = KEI_MIN(a, b);
-    }
-    /* A parent comes before its child, so it has its number by then. */
-    *count = 0;
-    for (uint32_t i = 0; i < shell->point_count; i++)
-        parents[i] = parents[i] == i ? (*count)++ : parents[parents[i]];
-    return parents;
-}
-
 kei_shell *kei_shell_islands(kei_arena *arena, const kei_shell *shell, uint32_t *count)
 {
-    const uint32_t *island_of = find_islands(arena, shell, count);
+    uint32_t *island_of = kei_sets_new(arena, shell->point_count);
+    for (uint32_t i = 0; i < shell->index_count; i++)
+        kei_sets_join(island_of, shell->indices[i], shell->indices[i - i % 3]);
+    *count = kei_sets_number(island_of, shell->point_count);
+
     kei_shell *islands = KEI_NEW(arena, kei_shell, *count);
     uint32_t *places = KEI_NEW(arena, uint32_t, shell->point_count);
     for (uint32_t i = 0; i < shell->point_count; i++) {
@@ -134,8 +114,7 @@ float kei_shell_distance(kei_arena *arena, const kei_shell *a, const kei_shell *
 {
     ke_bounds bounds = kei_shell_bounds(a);
     const ke_bounds other = kei_shell_bounds(b);
-    kei_bounds_add(&bounds, other.min);
-    kei_bounds_add(&bounds, other.max);
+    kei_bounds_join(&bounds, &other);
     const kei_unit_box box = kei_unit_box_of(&bounds);
     kei_arena scratch = kei_arena_like(arena);
     kei_surface first = surface_in(&scratch, a, &box);

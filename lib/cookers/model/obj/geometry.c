@@ -1,4 +1,5 @@
 /* The vertices and faces of an OBJ file, which are nearly all of its bytes. */
+#include "base/hash.h"
 #include "cookers/model/obj/parser.h"
 #include "cookers/model/reading/srgb.h"
 
@@ -56,24 +57,17 @@ void kei_obj_read_vector(kei_lexer *lexer, kei_obj_geometry *geometry, kei_obj_v
     pool->count++;
 }
 
-static int hex_digit(char c)
-{
-    const char lower = kei_ascii_lower(c);
-    return c >= '0' && c <= '9' ? c - '0' : lower >= 'a' && lower <= 'f' ? lower - 'a' + 10 : -1;
-}
-
 /* ZBrush's comments after the vertices: for each, bytes of mask, red, green and blue, in hex. */
 void kei_obj_read_polypaint(kei_lexer *lexer, kei_obj_geometry *geometry)
 {
     const kei_word digits = kei_lexer_word(lexer);
     for (size_t at = 0; at + 8 <= digits.length; at += 8) {
+        uint8_t rgb[3];
+        if (!kei_hex_parse(digits.start + at + 2, rgb, sizeof rgb))
+            return;
         float color[4] = { 1, 1, 1, 1 };
-        for (size_t c = 0; c < 3; c++) {
-            const char *pair = digits.start + at + 2 + 2 * c;
-            if (hex_digit(pair[0]) < 0 || hex_digit(pair[1]) < 0)
-                return;
-            color[c] = (float)(16 * hex_digit(pair[0]) + hex_digit(pair[1])) / UINT8_MAX;
-        }
+        for (size_t c = 0; c < 3; c++)
+            color[c] = (float)rgb[c] / UINT8_MAX;
         kei_append(&geometry->colors, color, sizeof color);
     }
 }

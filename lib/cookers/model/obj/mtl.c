@@ -3,8 +3,10 @@
 
 #include "base/name.h"
 #include "cookers/model/reading/lexer.h"
-#include "cookers/model/reading/static_mesh.h"
+#include "cookers/model/reading/materials.h"
 #include "cookers/model/scene/images.h"
+
+#include <math.h>
 
 enum {
     MAP_LIMIT = 64, /* of one material; there are far fewer kinds */

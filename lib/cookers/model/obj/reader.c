@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "base/name.h"
 #include "cookers/model/obj/parser.h"
+#include "cookers/model/reading/materials.h"
 
 #define DEFAULT_OBJECT "defaultobject"
 
@@ -211,7 +212,7 @@ static void read_statement(reader *r)
 }
 
 /* The text is larger than all that is made of it, so what has been read is let go. Its first bytes
- * stay, since they tell the format. */
+ * stay, since they tell the format. An analysis may read it twice. */
 static void read_statements(reader *r)
 {
     const char *start = r->lexer.at + 16;
@@ -219,7 +220,7 @@ static void read_statements(reader *r)
     for (bool more = true; more && !r->model->failed;) {
         read_statement(r);
         more = kei_lexer_next_line(&r->lexer);
-        if (r->lexer.at - discarded > (more ? DISCARD_STEP : 0)) {
+        if (!r->model->analysing && r->lexer.at - discarded > (more ? DISCARD_STEP : 0)) {
             kei_arena_discard(start, (size_t)(r->lexer.at - start));
             discarded = r->lexer.at;
         }

@@ -1,11 +1,11 @@
 /* From the items of a PLY file to a mesh. */
 #include "cookers/model/ply/reader.h"
 
+#include "base/text.h"
 #include "cookers/model/ply/items.h"
 #include "cookers/model/reading/materials.h"
 #include "cookers/model/reading/srgb.h"
 #include "cookers/model/reading/static_mesh.h"
-#include "cookers/model/scene/image_names.h"
 
 typedef struct reader {
     kei_model_source *model;
@@ -223,9 +223,9 @@ static void add_materials(kei_model_source *model, const kei_ply_header *header)
     for (uint32_t i = 0; i < header->texture_count; i++) {
         const char *path = header->textures[i];
         const uint32_t image = kei_model_add_image(model, &images, NULL, path);
-        kei_material_add_texture(model->arena,
-                                 kei_model_add_material(model, i ? kei_image_file_name(path) : ""),
-                                 KE_SLOT_BASE_COLOR, image);
+        kei_material_add_texture(
+            model->arena, kei_model_add_material(model, i ? kei_foreign_file_name(path) : ""),
+            KE_SLOT_BASE_COLOR, image);
     }
     kei_table_free(&images);
 }

@@ -16,10 +16,7 @@ static bool *find_animated(const kei_model_source *model)
 static void apply_correction(kei_model_source *model)
 {
     const ke_matrix correction = ke_matrix_of(&model->correction);
-    bool changes = false;
-    for (int i = 0; i < 16; i++)
-        changes |= correction.m[i] != KEI_IDENTITY.m[i];
-    if (!changes)
+    if (kei_matrix_is_identity(&correction))
         return;
     const bool *animated = find_animated(model);
     const uint32_t count = model->node_count;

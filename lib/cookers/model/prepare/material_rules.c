@@ -93,10 +93,8 @@ static uint32_t add_image(kei_model_source *model, const char *path)
                         "model.textures has \"%s\", which is missing; a path starts at the source "
                         "folder, or with ./ at the model's",
                         path);
-    model->images =
-        kei_arena_grow(model->arena, model->images, model->image_count, sizeof *model->images);
-    model->images[model->image_count] = (kei_source_image){ .item.name = "", .file = file };
-    return model->image_count++;
+    const kei_source_image image = { .item.name = "", .file = file };
+    return kei_model_append_image(model, image);
 }
 
 /* A slot that had a texture keeps its sampler and its UVs. */
@@ -162,20 +160,9 @@ static void change(kei_model_source *model, kei_source_material *material)
         material->factors.features &= ~(uint32_t)KE_MATERIAL_DOUBLE_SIDED;
 }
 
-/* Gives a reader's array the room that kei_arena_grow counts on. */
-static void regrow_images(kei_model_source *model)
-{
-    const kei_source_image *given = model->images;
-    model->images = NULL;
-    for (uint32_t i = 0; i < model->image_count; i++) {
-        model->images = kei_arena_grow(model->arena, model->images, i, sizeof *given);
-        model->images[i] = given[i];
-    }
-}
-
 void kei_model_apply_material_rules(kei_model_source *model)
 {
-    regrow_images(model);
+
     for (uint32_t i = 0; i < model->material_count && !model->failed; i++) {
         ke_job_select(model->job, model->materials[i].item.label);
         if (!replace(model, &model->materials[i]))

@@ -3,9 +3,9 @@
 #include "base/base64.h"
 #include "base/hash.h"
 #include "base/json_build.h"
+#include "base/table.h"
 #include "base/text.h"
 #include "cookers/model/prepare/prepare.h"
-#include "cookers/model/reading/materials.h"
 #include "image/image.h"
 
 #include <float.h>
@@ -167,14 +167,12 @@ static uint32_t add_recipe(kei_model_source *model, kei_table *known, ke_bytes r
         item->label = strcmp(label, item->label) < 0 ? label : item->label;
         return found;
     }
-    model->images =
-        kei_arena_grow(model->arena, model->images, model->image_count, sizeof *model->images);
-    model->images[model->image_count] = (kei_source_image){
+    const kei_source_image image = {
         .item = { .name = "", .label = label },
         .bytes = recipe,
         .is_recipe = true,
     };
-    return model->image_count++;
+    return kei_model_append_image(model, image);
 }
 
 static bool is_superseded(uint32_t slot)

@@ -19,11 +19,6 @@ void kei_model_follow_names(kei_model_source *model);
 void kei_model_take_collision_meshes(kei_model_source *model);
 void kei_model_join_levels(kei_model_source *model);
 
-/* A copy with its own lists of primitives and streams, and its positions, normals and tangents
- * where `matrix` puts them. */
-kei_source_mesh kei_model_move_mesh(kei_model_source *model, const kei_source_mesh *mesh,
-                                    const ke_matrix *matrix);
-
 /* Gives every item its label and its product's name. */
 void kei_model_label(kei_model_source *model);
 

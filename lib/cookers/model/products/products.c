@@ -7,13 +7,14 @@
 /* KHR_texture_transform: scale, then turn anticlockwise as the image is seen, then move. */
 static void compose_uv_transform(ke_material_texture *texture)
 {
-    float sine;
-    float cosine;
-    kei_sine_cosine(texture->uv_rotation, &sine, &cosine);
-    texture->uv_transform[0] = cosine * texture->uv_scale[0];
-    texture->uv_transform[1] = 0 - sine * texture->uv_scale[0];
-    texture->uv_transform[2] = sine * texture->uv_scale[1];
-    texture->uv_transform[3] = cosine * texture->uv_scale[1];
+    double sine;
+    double cosine;
+    kei_sine_cosine_degrees(remainder(texture->uv_rotation, 2 * KEI_PI) * 180 / KEI_PI, &sine,
+                            &cosine);
+    texture->uv_transform[0] = (float)cosine * texture->uv_scale[0];
+    texture->uv_transform[1] = 0 - (float)sine * texture->uv_scale[0];
+    texture->uv_transform[2] = (float)sine * texture->uv_scale[1];
+    texture->uv_transform[3] = (float)cosine * texture->uv_scale[1];
 }
 
 void kei_model_emit_materials(kei_model_source *model)

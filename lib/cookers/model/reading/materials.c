@@ -28,21 +28,9 @@ uint32_t kei_model_add_image(kei_model_source *model, kei_table *known, const ch
     const uint32_t found = kei_table_add(known, key, model->image_count);
     if (found != KEI_ABSENT)
         return found;
-    model->images =
-        kei_arena_grow(model->arena, model->images, model->image_count, sizeof *model->images);
-    model->images[model->image_count] =
-        (kei_source_image){ .item.name = "", .file = kei_model_find_image(model, from, path) };
-    return model->image_count++;
-}
-
-const kei_source_texture *kei_material_texture(const kei_source_material *material,
-                                               ke_material_slot slot)
-{
-    for (uint32_t i = 0; i < material->texture_count; i++) {
-        if (material->textures[i].record.slot == slot)
-            return &material->textures[i];
-    }
-    return NULL;
+    const kei_source_image image = { .item.name = "",
+                                     .file = kei_model_find_image(model, from, path) };
+    return kei_model_append_image(model, image);
 }
 
 void kei_texture_set_tiling(ke_material_texture *texture, const float scale[2],

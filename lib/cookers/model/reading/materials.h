@@ -5,19 +5,16 @@
 #include "base/table.h"
 #include "cookers/model/scene/scene.h"
 
+#define KEI_DEFAULT_MATERIAL "DefaultMaterial"
+
 /* White, rough and not metallic. The model's `materials` must have grown only here, and may move.
  */
 kei_source_material *kei_model_add_material(kei_model_source *model, const char *name);
 
 /* The image that `path` means in the file `from` (NULL is the source). `known` remembers the paths,
- * so that each is looked for and warned of once. The model's `images` must have grown only through
- * kei_arena_grow. */
+ * so that each is looked for and warned of once. */
 uint32_t kei_model_add_image(kei_model_source *model, kei_table *known, const char *from,
                              const char *path);
-
-/* NULL where the slot is empty. */
-const kei_source_texture *kei_material_texture(const kei_source_material *material,
-                                               ke_material_slot slot);
 
 /* `offset` is with V going up. */
 void kei_texture_set_tiling(ke_material_texture *texture, const float scale[2],

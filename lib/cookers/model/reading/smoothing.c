@@ -1,6 +1,7 @@
 /* Normals from smoothing groups or hard edges. The corners at a point that are smoothed together
  * form a fan, whose normal is that of its faces, each weighted by its angle there. */
 #include "cookers/model/reading/polygons.h"
+#include "cookers/model/scene/disjoint_sets.h"
 #include "cookers/model/scene/limits.h"
 #include "cookers/model/scene/settings.h"
 
@@ -16,21 +17,12 @@ typedef struct fan_finder {
     const kei_polygon_mesh *polygons;
     const kei_polygon_attribute *normals; /* if not NULL, a fan is the corners that share one */
     kei_arena scratch;
-    uint32_t *parents; /* a union-find forest of corners, in which none is below its parent */
+    uint32_t *parents; /* of the corners, as disjoint sets */
     uint32_t *buckets; /* the newest claim of each, from 1 */
     uint32_t mask;
     claim *claims;
     uint32_t claim_count;
 } fan_finder;
-
-static uint32_t root_of(uint32_t *parents, uint32_t corner)
-{
-    while (parents[corner] != corner) {
-        parents[corner] = parents[parents[corner]];
-        corner = parents[corner];
-    }
-    return corner;
-}
 
 static void join_by_key(fan_finder *finder, uint32_t corner, uint32_t key)
 {
@@ -40,9 +32,7 @@ static void join_by_key(fan_finder *finder, uint32_t corner, uint32_t key)
     for (uint32_t at = *bucket; at; at = finder->claims[at - 1].older) {
         const claim *other = &finder->claims[at - 1];
         if (other->key == key && points[other->corner] == points[corner]) {
-            const uint32_t a = root_of(finder->parents, corner);
-            const uint32_t b = root_of(finder->parents, other->corner);
-            finder->parents[KEI_MAX(a, b)] = KEI_MIN(a, b);
+            kei_sets_join(finder->parents, corner, other->corner);
             return;
         }
     }
@@ -95,19 +85,15 @@ static uint32_t *find_fans(kei_arena *arena, const kei_polygon_mesh *polygons,
                            const kei_polygon_attribute *normals, uint32_t *fan_count)
 {
     const uint32_t corner_count = polygons->face_starts[polygons->face_count];
-    uint32_t *fans = KEI_NEW(arena, uint32_t, corner_count);
+    uint32_t *fans = kei_sets_new(arena, corner_count);
     fan_finder finder = { polygons, normals, kei_arena_like(arena), .parents = fans };
     while (finder.mask < corner_count / 2)
         finder.mask = 2 * finder.mask + 1;
     finder.buckets = KEI_NEW(&finder.scratch, uint32_t, (size_t)finder.mask + 1);
-    for (uint32_t c = 0; c < corner_count; c++)
-        fans[c] = c;
     for (uint32_t f = 0; f < polygons->face_count; f++)
         join_face(&finder, f);
     kei_arena_free(&finder.scratch);
-    *fan_count = 0;
-    for (uint32_t c = 0; c < corner_count; c++)
-        fans[c] = fans[c] == c ? (*fan_count)++ : fans[fans[c]];
+    *fan_count = kei_sets_number(fans, corner_count);
     return fans;
 }
 

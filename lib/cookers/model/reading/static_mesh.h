@@ -5,8 +5,6 @@
 #include "base/buffer.h"
 #include "cookers/model/reading/polygons.h"
 
-#define KEI_DEFAULT_MATERIAL "DefaultMaterial"
-
 /* kei_buffer_append, for the inner loops. */
 static inline void kei_append(kei_buffer *buffer, const void *data, size_t size)
 {

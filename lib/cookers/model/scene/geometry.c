@@ -23,17 +23,29 @@ float kei_angle_between(kei_vec3 a, kei_vec3 b)
     return cosine < 0 ? (float)KEI_PI - acute : acute;
 }
 
-void kei_sine_cosine(double radians, float *sine, float *cosine)
+/* Whole quarter turns are taken out first, so they are exact and the series are short. */
+void kei_sine_cosine_degrees(double degrees, double *sine, double *cosine)
 {
-    const double x = remainder(radians, 2 * KEI_PI);
-    double sums[2] = { 0, 0 };
-    double term = 1;
-    for (int power = 0; power < 28; power++) {
-        sums[power % 2] += power % 4 < 2 ? term : -term;
-        term *= x / (power + 1);
+    static const double factors[][2] = {
+        { 1.0 / (12 * 13), 1.0 / (11 * 12) }, { 1.0 / (10 * 11), 1.0 / (9 * 10) },
+        { 1.0 / (8 * 9), 1.0 / (7 * 8) },     { 1.0 / (6 * 7), 1.0 / (5 * 6) },
+        { 1.0 / (4 * 5), 1.0 / (3 * 4) },     { 1.0 / (2 * 3), 1.0 / (1 * 2) },
+    };
+    if (!(fabs(degrees) < 1e15)) {
+        *sine = *cosine = NAN;
+        return;
     }
-    *cosine = (float)sums[0];
-    *sine = (float)sums[1];
+    const int64_t quarters = (int64_t)(degrees / 90 + (degrees < 0 ? -0.5 : 0.5));
+    const double x = (degrees - (double)quarters * 90) * (KEI_PI / 180);
+    double s = 1;
+    double c = 1;
+    for (size_t i = 0; i < sizeof factors / sizeof *factors; i++) {
+        s = 1 - x * x * factors[i][0] * s;
+        c = 1 - x * x * factors[i][1] * c;
+    }
+    const double cycle[] = { x * s, c, 0 - x * s, -c };
+    *sine = cycle[quarters & 3];
+    *cosine = cycle[(quarters + 1) & 3];
 }
 
 double kei_power_of_two_above(double value)
@@ -41,6 +53,14 @@ double kei_power_of_two_above(double value)
     int exponent;
     const double fraction = frexp(value, &exponent);
     return fraction == 0.5 ? value : ldexp(1, exponent);
+}
+
+bool kei_matrix_is_identity(const ke_matrix *matrix)
+{
+    bool same = true;
+    for (int i = 0; i < 16; i++)
+        same &= matrix->m[i] == KEI_IDENTITY.m[i];
+    return same;
 }
 
 kei_vec3 kei_matrix_apply(const ke_matrix *matrix, kei_vec3 point)

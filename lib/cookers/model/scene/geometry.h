@@ -61,6 +61,11 @@ static inline float kei_vec3_length(kei_vec3 v)
     return (float)sqrt((double)v.x * v.x + (double)v.y * v.y + (double)v.z * v.z);
 }
 
+static inline float kei_largest_magnitude(const float values[3])
+{
+    return fmaxf(fabsf(values[0]), fmaxf(fabsf(values[1]), fabsf(values[2])));
+}
+
 /* Zero where `v` has no direction. */
 static inline kei_vec3 kei_vec3_unit(kei_vec3 v)
 {
@@ -104,10 +109,12 @@ kei_vec3 kei_bounds_centre(const ke_bounds *bounds);
 /* Between two unit vectors, in radians. */
 float kei_angle_between(kei_vec3 a, kei_vec3 b);
 
-void kei_sine_cosine(double radians, float *sine, float *cosine);
+void kei_sine_cosine_degrees(double degrees, double *sine, double *cosine);
 
 /* The least power of two that is at least `value`, which is positive. */
 double kei_power_of_two_above(double value);
+
+bool kei_matrix_is_identity(const ke_matrix *matrix);
 
 kei_vec3 kei_matrix_apply(const ke_matrix *matrix, kei_vec3 point);
 

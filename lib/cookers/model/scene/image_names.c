@@ -4,13 +4,6 @@
 
 #include <strings.h>
 
-const char *kei_image_file_name(const char *path)
-{
-    const char *name = kei_path_file_name(path);
-    const char *backslash = strrchr(name, '\\');
-    return backslash ? backslash + 1 : name;
-}
-
 static bool is_letter(char c)
 {
     return kei_ascii_lower(c) >= 'a' && kei_ascii_lower(c) <= 'z';
@@ -21,7 +14,7 @@ bool kei_is_named_as_normal_map(const char *path)
     static const char *const marks[] = { "normal", "nrm", "_n.", "-n.", "_nm.", "_ddn" };
     /* These are also parts of other words, such as "enormous" and "_north". */
     static const char *const endings[] = { "norm", "normmap", "_nor" };
-    const char *name = kei_image_file_name(path);
+    const char *name = kei_foreign_file_name(path);
     for (size_t i = 0; i < KEI_COUNT(marks); i++) {
         if (strcasestr(name, marks[i]))
             return true;
@@ -54,7 +47,7 @@ static bool is_convention(const char *name, const char *dx)
 
 bool kei_is_named_as_directx(const char *path)
 {
-    const char *name = kei_image_file_name(path);
+    const char *name = kei_foreign_file_name(path);
     if (strcasestr(name, "opengl"))
         return false;
     for (const char *at = name; (at = strcasestr(at, "dx")) != NULL; at++) {

@@ -4,8 +4,6 @@
 
 #include <ke/core.h>
 
-const char *kei_image_file_name(const char *path);
-
 /* Exporters have one "bump" slot for normal maps and for height maps alike. */
 bool kei_is_named_as_normal_map(const char *path);
 

@@ -45,6 +45,28 @@ kei_source_node *kei_model_add_node(kei_model_source *model)
     return node;
 }
 
+uint32_t kei_model_append_image(kei_model_source *model, kei_source_image image)
+{
+    model->images = kei_arena_grow(model->arena, model->images, model->image_count, sizeof image);
+    model->images[model->image_count] = image;
+    return model->image_count++;
+}
+
+uint32_t kei_model_append_animation(kei_model_source *model, kei_source_animation clip)
+{
+    model->animations =
+        kei_arena_grow(model->arena, model->animations, model->animation_count, sizeof clip);
+    model->animations[model->animation_count] = clip;
+    return model->animation_count++;
+}
+
+uint32_t kei_clip_append_track(kei_arena *arena, kei_source_animation *clip, kei_source_track track)
+{
+    clip->tracks = kei_arena_grow(arena, clip->tracks, clip->track_count, sizeof track);
+    clip->tracks[clip->track_count] = track;
+    return clip->track_count++;
+}
+
 ke_matrix kei_model_drawing_matrix(const kei_model_source *model, uint32_t node)
 {
     if (model->nodes[node].skin == KE_NO_INDEX)
@@ -84,6 +106,16 @@ ke_material_texture *kei_material_add_texture(kei_arena *arena, kei_source_mater
         .uv_scale = { 1, 1 },
     };
     return &texture->record;
+}
+
+const kei_source_texture *kei_material_texture(const kei_source_material *material,
+                                               ke_material_slot slot)
+{
+    for (uint32_t i = 0; i < material->texture_count; i++) {
+        if (material->textures[i].record.slot == slot)
+            return &material->textures[i];
+    }
+    return NULL;
 }
 
 uint32_t kei_material_uv_set_count(const kei_source_material *material)

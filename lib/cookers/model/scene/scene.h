@@ -197,7 +197,7 @@ typedef struct kei_model_source {
     kei_source_node *nodes; /* grown by kei_model_add_node */
     kei_source_mesh *meshes;
     kei_source_material *materials;
-    kei_source_image *images;
+    kei_source_image *images; /* grown by kei_model_append_image */
     kei_source_skin *skins;
     kei_source_animation *animations;
     kei_source_camera *cameras;
@@ -232,15 +232,30 @@ void kei_model_warning(kei_model_source *model, const ke_place *at, const char *
 /* An unnamed node with no transform, that refers to nothing. Earlier nodes may move. */
 kei_source_node *kei_model_add_node(kei_model_source *model);
 
+/* Each gives the index of what it adds, to an array that has grown only through it. */
+uint32_t kei_model_append_image(kei_model_source *model, kei_source_image image);
+uint32_t kei_model_append_animation(kei_model_source *model, kei_source_animation clip);
+uint32_t kei_clip_append_track(kei_arena *arena, kei_source_animation *clip,
+                               kei_source_track track);
+
 /* From the space of a node's mesh to the model's, at rest. After kei_model_arrange. */
 ke_matrix kei_model_drawing_matrix(const kei_model_source *model, uint32_t node);
 
 /* Around the vertices that it uses, without its levels. */
 ke_bounds kei_mesh_box(const kei_source_mesh *mesh);
 
+/* move_mesh.c: a copy with its own lists of primitives and streams, and its positions, normals and
+ * tangents where `matrix` puts them. */
+kei_source_mesh kei_model_move_mesh(kei_model_source *model, const kei_source_mesh *mesh,
+                                    const ke_matrix *matrix);
+
 /* A texture with the default sampler and no transform. */
 ke_material_texture *kei_material_add_texture(kei_arena *arena, kei_source_material *material,
                                               ke_material_slot slot, uint32_t image);
+
+/* NULL where the slot is empty. */
+const kei_source_texture *kei_material_texture(const kei_source_material *material,
+                                               ke_material_slot slot);
 
 /* One more than the highest set that a texture reads. `material` may be NULL. */
 uint32_t kei_material_uv_set_count(const kei_source_material *material);

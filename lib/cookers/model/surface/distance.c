@@ -230,7 +230,8 @@ static void prove(measure *m, const polygon *piece, unsigned cuts)
     for (size_t i = 0; i < piece->count; i++)
         centre = kei_vec3_add(centre, kei_vec3_scale(piece->at[i], 1 / (float)piece->count));
     m->near = find_near(m, centre, m->near, m->bound / 2);
-    const float farthest = kei_farthest_from_triangle(m->to, m->near, piece->at, piece->count, &corner);
+    const float farthest =
+        kei_farthest_from_triangle(m->to, m->near, piece->at, piece->count, &corner);
     if (farthest > m->bound)
         find_near(m, corner, m->near, m->bound / HEADROOM);
     if (farthest <= m->bound || cuts == CUT_LIMIT || ++m->pieces > PIECE_LIMIT) {

@@ -162,7 +162,7 @@ kei_surface kei_surface_of(kei_arena *arena, const kei_vec3 *points, uint32_t po
         .triangle_count = (uint32_t)(index_count / 3),
         .neighbours = KEI_NEW(arena, uint32_t, index_count),
         /* A node has four children, or else more than four triangles in its leaves. */
-.nodes = KEI_NEW(arena, kei_surface_node, index_count / 3 / 3 + 1),
+        .nodes = KEI_NEW(arena, kei_surface_node, index_count / 3 / 3 + 1),
         .order = KEI_NEW(arena, uint32_t, index_count / 3),
     };
     kei_arena scratch = kei_arena_like(arena);

@@ -71,7 +71,8 @@ typedef struct kei_search {
     uint32_t guess; /* a triangle that is likely to be near */
     float enough;   /* any hit within this will do */
     float reach;    /* 0, or the distance to give where no hit is nearer */
-    /* Optional. Replaces a hit's distance with one that is no less. From `ceiling` up, any will do. */
+    /* Optional. Replaces a hit's distance with one that is no less. From `ceiling` up, any will do.
+     */
     float (*weigh)(const void *context, const kei_hit *hit, float ceiling);
     const void *context;
 } kei_search;

@@ -1,4 +1,5 @@
-/* A surface's tree. A node has a child for each lane of a vector, and a leaf a triangle for each. */
+/* A surface's tree. A node has a child for each lane of a vector, and a leaf a triangle for each.
+ */
 #ifndef KE_COOKERS_MODEL_SURFACE_TREE_H
 #define KE_COOKERS_MODEL_SURFACE_TREE_H
 
