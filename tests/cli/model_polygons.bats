@@ -67,6 +67,28 @@ dae() {
     refused tag.dae 'tag.dae:5: error: not a valid .dae file: mismatched tag'
 }
 
+@test "a DAE's vertex follows its bones by their weights, or else its own node" {
+    grep -q KE_HAVE_ASSIMP "$KE_BUILD/gen/build_config.h" || skip "built without assimp"
+    dae '<triangles count="1"><input semantic="VERTEX" source="#v" offset="0"/><p>0 1 2</p></triangles>' >plain.dae
+    files '
+def source(name, kind, values, count, type):
+    return f"""<source id="{name}"><{kind}_array id="{name}s" count="{len(values.split())}">{values}</{kind}_array>
+<technique_common><accessor source="#{name}s" count="{count}" stride="{len(values.split()) // count}">
+<param name="{name}" type="{type}"/></accessor></technique_common></source>"""
+skin = f"""<library_controllers><controller id="c"><skin source="#g">
+{source("JOINT", "Name", "a b", 2, "name")}{source("WEIGHT", "float", "1 0.5", 2, "float")}
+{source("TRANSFORM", "float", "1 0 0 0 0 1 0 0 0 0 1 0 0 0 0 1 " * 2, 2, "float4x4")}
+<joints><input semantic="JOINT" source="#JOINT"/><input semantic="INV_BIND_MATRIX" source="#TRANSFORM"/></joints>
+<vertex_weights count="6"><input semantic="JOINT" source="#JOINT" offset="0"/><input semantic="WEIGHT" source="#WEIGHT" offset="1"/>
+<vcount>1 2 0 0 0 0</vcount><v>0 0 0 1 1 1</v></vertex_weights></skin></controller></library_controllers>"""
+bones = "".join(f"<node id=\"{n}\" sid=\"{n}\" type=\"JOINT\"><translate>0 0 {z}</translate></node>" for n, z in (("a", 2), ("b", 8)))
+text = open("plain.dae").read().replace("<library_visual_scenes>", skin + "<library_visual_scenes>")
+text = text.replace("<node id=\"n\">", bones + "<node id=\"n\">").replace("instance_geometry url=\"#g", "instance_controller url=\"#c")
+open("src/a.dae", "w").write(text)'
+    cook
+    same "$(drawn a.dae)" '1,1,0 2,0,2 2,1,5'
+}
+
 @test "an OBJ's smoothing groups make its normals, unless it has its own or a setting says otherwise" {
     put src/two.obj "$ROOF"$'s 1\nf 1 2 3\ns 2\nf 2 1 4\n'
     put src/off.obj "$ROOF"$'s off\nf 1 2 3\nf 2 1 4\n'
