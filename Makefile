@@ -13,6 +13,7 @@
 # make test          the quick tests; TESTS="tests/cli/cook.bats ..." picks some
 # make test-web      the npm package, in Node and in Chromium
 # make test-plain    the same as make test, with the back end of macOS and the BSDs
+# make test-windows  the tests of the command line, with ke-assets.exe under Wine
 # make interop       the slow tests: other platforms and real servers
 # make fuzz          every parser under libFuzzer; FUZZ="png json" picks some, FUZZ_SECONDS=300
 # make bench         speed and size beside the peers; BENCH=name picks one, DIR=folder the input

@@ -72,7 +72,11 @@ run_on   = $(if $(strip $(2)),$(1) $(2))
 format:
 	@$(call run_on,clang-format -i,$(C_FILES))
 
+WINDOWS_SOURCES := lib/os/windows/% lib/runtime/platform_windows.c lib/runtime/link/socket.c \
+                   tests/interop/windows/%
+
 ifneq ($(filter lint,$(MAKECMDGOALS)),)
+lint: $(patsubst %.c,$(BUILD)/obj/%.windows-tidy,$(filter $(WINDOWS_SOURCES),$(filter %.c,$(FILES))))
 lint: $(patsubst %,$(BUILD)/obj/%.tidy,$(basename $(filter-out %.h $(LEFT_OUT),$(C_FILES))))
 	@$(PYTHON) .make/layers.py
 	@$(call run_on,clang-format --dry-run --Werror,$(C_FILES))
@@ -92,6 +96,10 @@ TIDY = @mkdir -p $(@D); echo "  tidy $<"; \
 
 $(BUILD)/obj/%.tidy: %.c force | $(BUILD)/gen/build_config.h
 	$(TIDY) -std=c11 $(C_WARNINGS) -fno-caret-diagnostics
+
+$(BUILD)/obj/%.windows-tidy: %.c force
+	$(TIDY) -std=c11 $(C_WARNINGS) -fno-caret-diagnostics --target=$(MINGW) \
+	    -Ilib/os/windows/libc -include extensions.h -D_WIN32_WINNT=0x0a00 -DWIN32_LEAN_AND_MEAN=
 
 $(BUILD)/obj/%.tidy: %.cpp force | $(BUILD)/gen/build_config.h
 	$(TIDY) -std=c++17 $(WARNINGS) -fno-caret-diagnostics

@@ -67,7 +67,8 @@ int cli_exec_start(cli_exec *exec, const cli_arguments *arguments, const char *c
 {
     if (!exec->command)
         return CLI_SUCCESS;
-    exec->output = kei_arena_format(&exec->arena, "KE_ASSETS_OUTPUT=%s", cooked_folder);
+    exec->output = kei_command_spell_path(
+        kei_arena_format(&exec->arena, "KE_ASSETS_OUTPUT=%s", cooked_folder));
     if (!exec->output)
         return cli_fail_memory(arguments);
     kei_mutex_init(&exec->lock);

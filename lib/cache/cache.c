@@ -16,7 +16,9 @@ bool kei_cache_folder(kei_path *out, const char *folder)
     const char *named = folder ? folder : setting_from("KE_ASSETS_CACHE");
     if (!named)
         return kei_path_of_user_cache(out, "ke-assets");
-    return *kei_path_join(out, named, "") != '\0';
+    kei_path_join(out, named, "");
+    kei_path_normalise(out->text);
+    return out->text[0] != '\0';
 }
 
 ke_status kei_cache_open(kei_cache *cache, const kei_config *config, const char *folder,

@@ -174,7 +174,7 @@ void kei_depfile_write(const kei_depfile *depfile, kei_messages *messages)
         kei_say(messages, (ke_message){ .severity = KE_SEVERITY_NOTE, .path = unspelt },
                 "a depfile cannot spell this name, and no link to it can be made beside the "
                 "depfile, so the build will run the cook every time");
-    if (unspelt || depfile->failed)
+    if (unspelt || depfile->failed || depfile->probes->must_run_again)
         kei_buffer_append(&words, ALWAYS, sizeof ALWAYS);
     ke_error err;
     if (save(depfile, &words, &err) != KE_OK)

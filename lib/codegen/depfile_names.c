@@ -17,6 +17,12 @@ static bool is_plain(char c)
            strchr(PLAIN_PUNCTUATION, c);
 }
 
+/* Make and Ninja read the colon of "C:/" as it is. */
+static size_t drive_length(const char *path)
+{
+    return path[0] != '/' ? kei_path_root_length(path) : 0;
+}
+
 /* The length of a path up to the end of the last part that cannot be spelt. Make takes "a(b)" for a
  * member of an archive. */
 static size_t awkward_length(const char *path)
@@ -24,14 +30,16 @@ static size_t awkward_length(const char *path)
     size_t length = strlen(path);
     if (kei_ends_with(path, ")") || kei_ends_with(path, " "))
         return length;
-    while (length > 0 && is_plain(path[length - 1]))
+    const size_t drive = drive_length(path);
+    while (length > drive && is_plain(path[length - 1]))
         length--;
-    return length > 0 ? length + strcspn(path + length, "/") : 0;
+    return length > drive ? length + strcspn(path + length, "/") : 0;
 }
 
 void kei_depfile_escape(kei_buffer *out, const char *path)
 {
-    for (const char *c = path; *c; c++) {
+    kei_buffer_append(out, path, drive_length(path));
+    for (const char *c = path + drive_length(path); *c; c++) {
         if (strchr(" #:$", *c))
             kei_buffer_u8(out, *c == '$' ? '$' : '\\');
         kei_buffer_u8(out, (uint8_t)*c);

@@ -37,6 +37,9 @@ ke_status kei_command_run_script(const kei_command *command, const char *script,
 /* For each system's use: adds to a command's `messages`. */
 void kei_command_keep_tail(kei_buffer *messages, const char *text, size_t size);
 
+/* Respells a path as the system's programs expect it, and gives it. Harmless on NULL. */
+char *kei_command_spell_path(char *path);
+
 /* PATH, or the default. */
 const char *kei_search_path(void);
 

@@ -5,9 +5,19 @@
 #include "os/file.h"
 #include "runtime/link/socket.h"
 
-/* A Unix socket can be opened only by its owner. `shown` names the endpoint in a message. */
+/* `shown` names the endpoint in a message. */
 ke_status kei_socket_listen(kei_socket *out, const kei_endpoint *endpoint, const char *shown,
                             ke_error *err);
+
+typedef struct kei_link_token {
+    char text[33];
+} kei_link_token;
+
+/* Makes KEL_SOCKET_FILE in the folder, through which only its owner can connect. It is a Unix
+ * socket, or else it holds an address and a token, which is then given and which clients must have.
+ */
+ke_status kei_socket_listen_in_folder(kei_socket *out, const char *folder, kei_link_token *token,
+                                      ke_error *err);
 
 /* False where nobody is waiting. */
 bool kei_socket_accept(const kei_socket *listener, kei_socket *out);

@@ -21,6 +21,7 @@ typedef struct kei_observer {
     void *user;
     /* Set where an access may have gone unseen: what the program did, such as "used a server". */
     const char *blind_spot;
+    bool is_blind;          /* it saw nothing of the program at all */
     bool may_have_hindered; /* so that it might not fail unobserved */
 } kei_observer;
 

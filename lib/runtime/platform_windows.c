@@ -6,6 +6,7 @@
 #include "runtime/error.h"
 
 #define WIN32_LEAN_AND_MEAN
+#include <wchar.h>
 #include <windows.h>
 
 enum {
@@ -20,11 +21,34 @@ static ke_status fail_with_last_error(ke_error *err, const char *action)
     return kei_fail(err, KE_ERR_IO, "cannot %s it: Windows error %lu", action, code);
 }
 
+/* Past MAX_PATH, a path must be absolute, have only backslashes, and start with \\?\ or \\?\UNC.
+ * `text` is the caller's room, and NULL is a failure. */
+static const wchar_t *widen_path(wchar_t text[WIDE_PATH_LIMIT], const char *path)
+{
+    static const wchar_t drive_prefix[] = L"\\\\?\\";
+    static const wchar_t share_prefix[] = L"\\\\?\\UNC";
+    wchar_t given[WIDE_PATH_LIMIT];
+    if (!MultiByteToWideChar(CP_UTF8, MB_ERR_INVALID_CHARS, path, -1, given, WIDE_PATH_LIMIT))
+        return NULL;
+    wchar_t *full = text + KEI_COUNT(share_prefix);
+    const DWORD room = WIDE_PATH_LIMIT - KEI_COUNT(share_prefix);
+    full[0] = L'\0';
+    const DWORD length = GetFullPathNameW(given, room, full, NULL);
+    if (length >= room)
+        return NULL;
+    const bool is_share = full[0] == L'\\';
+    if (length < MAX_PATH || (is_share && (full[2] == L'?' || full[2] == L'.')))
+        return full;
+    const wchar_t *prefix = is_share ? share_prefix : drive_prefix;
+    return wmemcpy(full + is_share - wcslen(prefix), prefix, wcslen(prefix));
+}
+
 ke_status kei_os_open(kei_os_file *file, const char *path, ke_error *err)
 {
     *file = (kei_os_file){ 0 };
-    wchar_t wide[WIDE_PATH_LIMIT];
-    if (!MultiByteToWideChar(CP_UTF8, MB_ERR_INVALID_CHARS, path, -1, wide, WIDE_PATH_LIMIT))
+    wchar_t room[WIDE_PATH_LIMIT];
+    const wchar_t *wide = widen_path(room, path);
+    if (!wide)
         return kei_fail(err, KE_ERR_ARGUMENT, "the path is too long, or not UTF-8");
 
     /* Sharing lets a new build flush and replace the file. Backup semantics open folders too. */

@@ -6,6 +6,7 @@
 #include "cooked/marker.h"
 #include "cooked/store.h"
 #include "os/folder.h"
+#include "os/listed_stamps.h"
 #include "os/system.h"
 #include "runtime/bytes.h"
 #include "state/probes.h"
@@ -78,6 +79,35 @@ static void check_files(void *context, size_t share, unsigned thread)
     }
 }
 
+static uint64_t key_of_stamp(const char *name, const kei_stamp *stamp)
+{
+    return XXH3_64bits_withSeed(stamp, sizeof *stamp, kei_path_key(name));
+}
+
+static void note_stamp(void *listed, const char *name, const kei_stamp *stamp)
+{
+    kei_table_add(listed, key_of_stamp(name, stamp), 0);
+}
+
+static bool products_have_stamps(const char *bucket, const kei_state_output *outputs, size_t count)
+{
+    kei_file handle;
+    if (kei_folder_open(&handle, bucket, NULL) != KE_OK)
+        return false;
+    kei_table listed = { 0 };
+    kei_folder_list_stamps(&handle, note_stamp, &listed);
+    bool same = true;
+    for (const kei_state_output *output = outputs; same && output < outputs + count; output++) {
+        const kei_product_path product = kei_product_path_of(output->hash, output->extension);
+        const char *name = product.text + KEI_BUCKET_PREFIX_LENGTH;
+        same = kei_table_get(&listed, key_of_stamp(name, &output->stamp)) != KEI_ABSENT ||
+               has_stamp(&handle, name, &output->stamp);
+    }
+    kei_table_free(&listed);
+    kei_file_close(&handle, NULL);
+    return same;
+}
+
 static void check_bucket(void *context, size_t index, unsigned thread)
 {
     (void)thread;
@@ -87,15 +117,9 @@ static void check_bucket(void *context, size_t index, unsigned thread)
     kei_bucket_path(&path, dirty_check->cooked_folder, index);
     const kei_state_output *outputs = kei_saved_outputs(dirty_check->state->header, index);
     const size_t count = dirty_check->touched_folders ? 0 : bucket->outputs.size / sizeof *outputs;
-    kei_file handle = { 0 };
-    bool same = !*dirty_check->cancelled && kei_file_has_stamp(path.text, "", &bucket->stamp) &&
-                (count == 0 || kei_folder_open(&handle, path.text, NULL) == KE_OK);
-    for (const kei_state_output *output = outputs; same && output < outputs + count; output++) {
-        const kei_product_path product = kei_product_path_of(output->hash, output->extension);
-        same = has_stamp(&handle, product.text + KEI_BUCKET_PREFIX_LENGTH, &output->stamp);
-    }
-    kei_file_close(&handle, NULL);
-    dirty_check->intact_buckets[index] = same;
+    dirty_check->intact_buckets[index] =
+        !*dirty_check->cancelled && kei_file_has_stamp(path.text, "", &bucket->stamp) &&
+        (count == 0 || products_have_stamps(path.text, outputs, count));
 }
 
 static bool check_sources(kei_dirty_check *dirty_check, unsigned threads)

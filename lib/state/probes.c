@@ -229,7 +229,8 @@ static kei_file_kind add(inquiry *self, kei_probe_kind kind, const char *path)
 {
     const kei_probe probe = take(self, kind, path);
     const uint8_t found = (uint8_t)probe.found;
-    self->has_changed_since |= kei_stamp_is_since(&probe.stamp, self->since);
+    if (!self->has_changed_since)
+        self->has_changed_since = kei_stamp_is_since(&probe.stamp, self->since);
     self->hash = kei_hash_chain(self->hash, &found, sizeof found);
     self->hash = kei_hash_chain(self->hash, &probe.hash, sizeof probe.hash);
     return probe.found;
@@ -363,6 +364,7 @@ static ke_hash tree_query(const inquiry *self)
     if (!self->has_changed_since)
         return self->hash;
     *self->probes->unstable = true;
+    self->probes->must_run_again = true;
     return kei_hash_chain(self->hash, &self->since, sizeof self->since);
 }
 

@@ -60,7 +60,7 @@ static void greet(const kei_server *server, kei_client *self, const kei_link_mes
         refuse(self, "this is the live link of ke-assets");
     } else if (kei_load_u32(hello->version) != KEL_VERSION) {
         refuse(self, "the watch speaks another version of the live link");
-    } else if (self->needs_token && !is_token(token, server->desc.token)) {
+    } else if (self->token && !is_token(token, self->token)) {
         refuse(self, "the watch has another token");
     } else if (count_welcomed(server) >= KEI_CLIENT_LIMIT) {
         refuse(self,

@@ -14,7 +14,7 @@ typedef enum kei_standing {
 /* Set the first two, and zero the rest. */
 typedef struct kei_client {
     kei_socket socket;
-    bool needs_token;
+    const char *token; /* that it must give, or NULL */
 
     kei_standing standing;
     uint64_t serial; /* how far it has got in the journal */

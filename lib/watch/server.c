@@ -52,7 +52,8 @@ static void admit(kei_server *server, const kei_socket *listener)
         kei_socket_close(&socket);
         return;
     }
-    *added = (kei_client){ .socket = socket, .needs_token = listener == &server->tcp };
+    const char *token = listener == &server->tcp ? server->desc.token : server->local_token.text;
+    *added = (kei_client){ .socket = socket, .token = *token ? token : NULL };
     server->clients[server->client_count++] = added;
 }
 
@@ -95,10 +96,8 @@ static void listen_in_folder(kei_server *server)
 {
     kei_path path;
     kei_file_remove(kei_path_join(&path, server->desc.folder, KEL_SOCKET_FILE), NULL);
-    kei_endpoint endpoint;
-    if (kei_endpoint_in_folder(&endpoint, server->desc.folder, &server->local_fault) == KE_OK)
-        kei_socket_listen(&server->local, &endpoint, path.text, &server->local_fault);
-    kei_endpoint_free(&endpoint);
+    kei_socket_listen_in_folder(&server->local, server->desc.folder, &server->local_token,
+                                &server->local_fault);
 }
 
 static ke_status listen_on_tcp(kei_server *server, ke_error *err)

@@ -16,6 +16,7 @@ overlap() {
 }
 
 @test "Make's jobserver decides how many jobs run, and gets its tokens back" {
+    not_on_wine files
     (($(nproc) > 1)) || skip "needs two cores"
     two_slow_jobs
     mkfifo tokens
@@ -32,6 +33,7 @@ overlap() {
 }
 
 @test "a real make is content with how its jobserver is used" {
+    not_on_wine files
     two_slow_jobs
     printf 'all:\n\t+@test-assets cook src -o out >/dev/null\n' >Makefile
     run -0 env -u MAKEFLAGS -u MAKELEVEL make -j3

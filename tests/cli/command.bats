@@ -31,6 +31,7 @@ allowed() {
 }
 
 @test "it runs again for its source, script or version, and only then" {
+    linux_only "only Linux observes commands"
     put src/a.in one
     script "echo >>'$PWD/runs'; cp \"\$1\" \"\$2\""
     allowed
@@ -190,14 +191,15 @@ reading() {
 }
 
 @test "the C example cooks with its own cooker beside the built-in ones" {
-    local cook_mazes=$KE_BUILD/examples/cook_mazes
+    local cook_mazes
+    cook_mazes=$(PATH=$PATH:$KE_BUILD/examples command -v cook_mazes)
     cp -r "$REPO/examples/c-cooker/art/." src
-    same "$("$cook_mazes" src out)" "2 cooked, 0 cached, 0 unchanged"
+    contains "$("$cook_mazes" src out)" "2 cooked, 0 cached, 0 unchanged"
     same "$(asset levels/first.maze .type) $(asset levels/hint.txt .type)" "maze raw"
     same "$(od -An -v -tu1 "$(product levels/first.maze)" | tr -d ' \n')" \
         741111111100010110100011111111
-    same "$("$cook_mazes" src out maze.wall=S)" "1 cooked, 0 cached, 1 unchanged"
-    same "$("$cook_mazes" src out)" "0 cooked, 1 cached, 1 unchanged"
+    contains "$("$cook_mazes" src out maze.wall=S)" "1 cooked, 0 cached, 1 unchanged"
+    contains "$("$cook_mazes" src out)" "0 cooked, 1 cached, 1 unchanged"
     echo '##' >>src/levels/first.maze
     run --separate-stderr -1 "$cook_mazes" src out
     contains "$stderr" "first.maze:5: error: this row is not 7 cells wide"

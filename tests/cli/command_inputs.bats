@@ -8,7 +8,7 @@ setup_file() {
     cd "$BATS_FILE_TMPDIR" || return
     runs echo text
     cook --allow-commands --cache cache
-    ! grep -q ptrace result.json || touch unobserved
+    ! grep -q 'be observed' result.json || touch unobserved
 }
 
 # runs ARGUMENT...: cooks a.in with that command.
@@ -198,22 +198,41 @@ int main(void) {
     gives "$(realpath src)"
 }
 
-@test "without ptrace it follows the whole tree and its program, and says so" {
+cook_unobserved() {
     cook() {
         ASAN_OPTIONS=detect_leaks=0 without-ptrace ke-assets cook src -o out "$@" 2>said
     }
-    put src/wip/.value 1
-    shell 'cat wip/.value'
+}
+
+@test "unobserved, it runs in every cook, and says so" {
+    cook_unobserved
+    put beside 1
+    shell 'cat ../beside'
     gives 1
-    contains "$(cat said)" "ptrace is not allowed here, so any change to the tree runs it again"
-    gives 1
-    ran 1
-    put src/wip/.value 2
+    contains "$(cat said)" ", so with no {depfile} it runs in every cook"
+    put beside 2
     gives 2
-    program bin/tool old
-    runs tool
+    cook --allow-commands --depfile out.d
+    grep -q ke-assets-must-run-again out.d
+}
+
+@test "unobserved but with a depfile, it follows that, the whole tree and its program" {
+    cook_unobserved
+    put src/wip/.value 1
+    put beside A
+    runs sh -c "echo >>'$PWD/runs'; "'cat wip/.value ../beside; echo "a: ../beside" >"$0"' '{depfile}'
+    gives 1A
+    contains "$(cat said)" ", so any change to the tree runs it again"
+    gives 1A
+    same "$(wc -l <runs)" 1
+    put src/wip/.value 2
+    gives 2A
+    put beside B
+    gives 2B
+    program bin/tool 'old; : >"$1"'
+    runs tool '{depfile}'
     PATH=$PWD/bin:$PATH gives old
-    program bin/tool new
+    program bin/tool 'new; : >"$1"'
     PATH=$PWD/bin:$PATH gives new
 }
 

@@ -8,6 +8,17 @@ export PATH="$KE_BUILD:$KE_BUILD/tests/tools:$PATH"
 unset GITHUB_ACTIONS KE_ASSETS_CACHE_LIMIT MAKEFLAGS MAKELEVEL
 unset KE_ASSETS_SIGNING_KEY KE_ASSETS_PUBLIC_KEY KE_ASSETS_SECRET
 
+# How a program is asked to end, what the tool puts before an absolute path, and a secret's mode.
+export STOP_SIGNAL=TERM DRIVE='' PRIVATE=600
+
+# not_on_wine CAUSE: skips a test that cannot be put to the Windows build. wine.bash has the causes.
+not_on_wine() {
+    :
+}
+
+# shellcheck source=../interop/windows/wine.bash
+[[ -z $KE_WINE ]] || source "$REPO/tests/interop/windows/wine.bash"
+
 setup() {
     enter_scratch
 }

@@ -54,6 +54,7 @@ next_run_finishes() {
 # The tool ------------------------------------------------------------------------------------------
 
 need_strace() {
+    not_on_wine calls
     strace -o /dev/null true || skip "strace cannot trace here"
     export ASAN_OPTIONS=detect_leaks=0 # which cannot work under a tracer
 }
@@ -158,6 +159,7 @@ edit_one_source() {
 }
 
 @test "no file is replaced or removed while it is open or mapped" {
+    not_on_wine calls
     start_from_old
     export TEST_FILES_IN_USE=1
     next_run_finishes
@@ -185,6 +187,7 @@ edit_one_source() {
 
 # at_each_worker_step VARIABLE CHECK: likewise. tests/support/worker_faults.c has the variables.
 at_each_worker_step() {
+    not_on_wine calls
     local n
     for ((n = 1; ; n++)); do
         start_from_old

@@ -7,6 +7,7 @@ load common
 KNOWN=00000000-0000-4000-8000-00000000000
 
 setup() {
+    not_on_wine calls
     enter_scratch
     strace -o /dev/null true || skip "strace cannot trace here"
     export ASAN_OPTIONS=detect_leaks=0 # which cannot work under a tracer

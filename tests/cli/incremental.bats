@@ -240,6 +240,7 @@ some_sources() {
 }
 
 @test "an unchanged sidecar is not read again, and a changed one is" {
+    not_on_wine calls
     local uuid=0f8fad5b-d9cb-469f-a165-70867728950
     put src/a.dat.kemeta "{\"uuid\": \"${uuid}a\"}"
     put src/a.dat 1

@@ -17,6 +17,7 @@ repeat() {
 }
 
 @test "a cooker that spins fails one named asset" {
+    not_on_wine limits
     fails_alone spin ': error: the job cooker hung, or needs more than limit.cpu_seconds (1)' \
         --set limit.cpu_seconds=1
 }
@@ -27,6 +28,7 @@ repeat() {
 }
 
 @test "a cooker that takes too much memory fails one named asset" {
+    not_on_wine limits
     [[ -z $KE_SANITIZE ]] || skip "sanitizers cannot run under a memory limit"
     fails_alone 'hog 1024' ': error: cooking it needs more memory' --set limit.memory_mib=256
 }

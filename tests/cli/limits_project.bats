@@ -70,6 +70,7 @@ archive() {
 }
 
 @test "links cannot multiply a tree without end" {
+    not_on_wine links
     mkdir src/{1..8}
     for level in {1..7}; do
         for link in {a..p}; do

@@ -71,6 +71,7 @@ many_prefabs() {
 }
 
 @test "a watch examines no other file for a save, or for a new file" {
+    not_on_wine calls
     strace -o /dev/null true || skip "strace cannot trace here"
     put src/quiet/still.txt 1
     put src/busy/a.txt 1

@@ -24,7 +24,8 @@ lacks() {
 @test "keygen writes three files, two of them private, and replaces none" {
     umask 022
     ke-assets keygen keys/a --json >keys.json
-    same "$(jq -r '.signingKey, .publicKey, .secret' keys.json | xargs stat -c %a | xargs)" '600 644 600'
+    same "$(jq -r '.signingKey, .publicKey, .secret' keys.json | xargs stat -c %a | xargs)" \
+        "$PRIVATE 644 $PRIVATE"
     put keys/b.secret mine
     run -2 ke-assets keygen keys/b
     contains "$output" 'keys/b.secret: error: it exists'

@@ -5,6 +5,7 @@ load common
 load jobs
 
 @test "names are canonical, and ids are their XXH64" {
+    not_on_wine files
     put 'src/Textures/Wood Floor #2 100%.DAT' a
     put $'src/Cafe\u0301/\u65e5\u672c.dat' b
     put 'src/Back\Slash.dat' c
@@ -82,6 +83,7 @@ load jobs
 }
 
 @test "links inside the roots are followed, and notice a change of their target" {
+    not_on_wine links
     put src/real/a.dat one
     ln -s real/a.dat src/link.dat
     ln -s real src/folder
@@ -93,6 +95,7 @@ load jobs
 }
 
 @test "links that dangle, loop or leave, and FIFOs, are skipped with a warning" {
+    not_on_wine links
     put secret.dat secret
     put src/sub/a.dat x
     ln -s nowhere src/dangling
@@ -110,6 +113,7 @@ load jobs
 }
 
 @test "a name that is not UTF-8 is an error, and control characters stay text" {
+    not_on_wine files
     put $'src/caf\xe9.dat' x
     put $'src/a\e[2Jb.job' 'warn hello'
     run -1 cook
@@ -190,6 +194,7 @@ load jobs
 }
 
 @test "a sidecar that is seen through a linked folder is not a copied one" {
+    not_on_wine links
     put src/real/a.dat x
     put src/real/a.dat.kemeta '{"uuid": "0f8fad5b-d9cb-469f-a165-70867728950e"}'
     ln -s real src/alias
@@ -231,6 +236,7 @@ load jobs
 }
 
 @test "a new link to a known folder is filtered under both names" {
+    not_on_wine links
     put src/sub/a.dat x
     put src/sub/b.dat x
     put src/ke-assets.json '{"ignore": ["sub/a.dat", "link/b.dat"]}'

@@ -6,7 +6,7 @@ teardown() {
     local process
     for process in "${started[@]}"; do
         kill -CONT "$process" 2>/dev/null || continue
-        kill "$process"
+        kill "-$STOP_SIGNAL" "$process"
         wait "$process" || true
     done
     tail -n 30 ./*.log 2>/dev/null || true
@@ -40,7 +40,7 @@ start_watch() {
 
 # finish PROCESS: ends it, and expects success.
 finish() {
-    kill "$1"
+    kill "-$STOP_SIGNAL" "$1"
     wait "$1"
 }
 

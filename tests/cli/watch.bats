@@ -41,6 +41,7 @@ recooked() {
 }
 
 written_slowly() {
+    not_on_wine writers
     linux_only "POSIX cannot tell that a file is open"
     put src/a.txt old
     put src/base.keprefab '{"name": "Base", "root": {"id": "a"}}'
@@ -70,6 +71,7 @@ written_slowly() {
 }
 
 @test "so is one that was opened before the watch started" {
+    not_on_wine writers
     linux_only "POSIX cannot tell that a file is open"
     exec 5>src/a.txt
     printf ha >&5
@@ -174,6 +176,7 @@ written_slowly() {
 }
 
 @test "a switch of 10,000 files that overflows the event queue ends as a clean cook" {
+    not_on_wine calls
     (($(cat /proc/sys/fs/inotify/max_queued_events) < 20000)) || skip "the queue is too long"
     put src/old/a.txt 1
     put src/b.txt 1
@@ -297,6 +300,7 @@ has_ended() {
 }
 
 @test "--exec follows each successful cook, and gets the names as data" {
+    not_on_wine scripts
     put src/a.json 1
     start_watch --exec '{ echo "run $KE_ASSETS_OUTPUT"; sort; } >part; cat part >>ran'
     eventually test -s ran
@@ -311,6 +315,7 @@ has_ended() {
 }
 
 @test "--exec can wait for a glob or for the generated code, and does not hold the watch" {
+    not_on_wine scripts
     put src/a.txt 1
     put src/b.lua 1
     cook --emit assets.h

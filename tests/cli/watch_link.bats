@@ -223,6 +223,7 @@ for name in 'own', 'packed': hero(f'src/{name}.aseprite', $1)"
 }
 
 @test "the socket is its owner's alone, in a folder of any depth, and goes with the watch" {
+    not_on_wine files
     put src/a.txt 1
     OUT=$(printf '%060d/%060d' 1 2)
     umask 0
@@ -241,7 +242,7 @@ for name in 'own', 'packed': hero(f'src/{name}.aseprite', $1)"
     address=$(tcp address)
     token=$(tcp token)
     contains "$address" tcp://127.0.0.1:
-    same "$(stat -c %a out/.ke-link-token)" 600
+    same "$(stat -c %a out/.ke-link-token)" "$PRIVATE"
     start_game --token "${token%?}" "$address" big.bin
     eventually saw 1 '^broken .*another token'
     same "$(seen ready)" ''

@@ -105,10 +105,12 @@ command_inputs() {
 }
 
 @test "it follows a config that is a link" {
+    not_on_wine links
     linked_config
 }
 
 @test "it follows a root and a pool that are given other targets" {
+    not_on_wine links
     retargeted_roots
 }
 
@@ -117,10 +119,12 @@ command_inputs() {
 }
 
 @test "it follows all that a command used" {
+    not_on_wine links
     command_inputs
 }
 
 @test "and so does polling" {
+    not_on_wine links
     local scenario
     for scenario in linked_config retargeted_roots hard_links link_through_link command_inputs; do
         mkdir -p "$BATS_TEST_TMPDIR/$scenario/src"
@@ -140,6 +144,7 @@ command_inputs() {
 }
 
 @test "it follows a link in the tree that leads through a link outside it" {
+    not_on_wine links
     link_through_link
 }
 

@@ -105,6 +105,7 @@ is_gone() {
 }
 
 @test "a cook gets by with closed standard files and few descriptors" {
+    not_on_wine calls
     job src/bad.job 'error oops'
     for n in {1..300}; do
         printf %s "$n" >"src/$n.dat"

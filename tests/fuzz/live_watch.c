@@ -65,7 +65,7 @@ static bool converse(ke_bytes input, size_t piece_size, kei_buffer *answers)
 {
     int pair[2];
     FUZZ_REQUIRE(socketpair(AF_UNIX, SOCK_STREAM, 0, pair) == 0);
-    kei_client client = { .socket = kei_socket_adopt(pair[0]), .needs_token = true };
+    kei_client client = { .socket = kei_socket_adopt(pair[0]), .token = the_server()->desc.token };
     kei_socket game = kei_socket_adopt(pair[1]);
     for (size_t at = 0; at < input.size && client.socket.open;) {
         const ptrdiff_t sent =

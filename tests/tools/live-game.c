@@ -1,4 +1,4 @@
-/* A game with a live link. It loads the named assets and prints each event, until SIGTERM.
+/* A game with a live link. It loads the named assets and prints each event, until told to end.
  *
  *     live-game [--token TEXT] [--mount PATH] [--locale TAG] [--wait] [--list PREFIX] ADDRESS
  * [NAME]...
@@ -7,6 +7,7 @@
 #include <ke/link.h>
 
 #include "base/hash.h"
+#include "os/console.h"
 #include "os/system.h"
 
 #include <signal.h>
@@ -49,13 +50,14 @@ static const char *take_option(char ***words, const char *name, int values)
 
 int main(int count, char **words)
 {
-    (void)count;
+    kei_console_start(&count, &words);
     words++;
     const char *token = take_option(&words, "--token", 1);
     const char *mount = take_option(&words, "--mount", 1);
     const char *locale = take_option(&words, "--locale", 1);
     const bool wait = take_option(&words, "--wait", 0) != NULL;
     const char *prefix = take_option(&words, "--list", 1);
+    signal(SIGINT, stop);
     signal(SIGTERM, stop);
 
     ke_error err;

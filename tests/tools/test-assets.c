@@ -1,8 +1,11 @@
 /* ke-assets with a cooker for .job files, whose lines each call one part of <ke/cooker.h> or
  * misbehave in one way. The main product is the job's flavour and all that it has learnt. */
 #include "base/buffer.h"
+#include "os/file.h"
 #include "os/system.h"
 #include "pipeline/pipeline.h"
+
+#include <ke/cook.h>
 
 #include <signal.h>
 #include <stdatomic.h>
@@ -154,7 +157,7 @@ typedef struct counter {
 static void log_count(void *local)
 {
     const counter *self = local;
-    FILE *log = fopen(self->log, "a");
+    FILE *log = fopen(self->log, "ab");
     if (log) {
         fprintf(log, "%d\n", self->count);
         fclose(log);
@@ -186,11 +189,11 @@ static void misbehave(script *self, const line *words)
         kei_sleep(strtol(words->first, NULL, 10) * KEI_MILLISECOND);
     /* Changes a file under the job, and only the first time that it is run. */
     if (is(words, "rename"))
-        rename(words->first, words->second);
+        kei_file_rename(words->first, words->second, NULL);
     while (is(words, "spin"))
         kei_now();
     /* Tells the test that this job has been run, and how often. */
-    FILE *log = is(words, "log") ? fopen(words->first, "a") : NULL;
+    FILE *log = is(words, "log") ? fopen(words->first, "ab") : NULL;
     if (log) {
         fprintf(log, "%s\n", words->second);
         fclose(log);
@@ -289,6 +292,18 @@ static const ke_cooker job_cooker = {
     .arguments = "- job.flavour",
 };
 
+static const ke_cooker *const cookers[] = { &job_cooker };
+
+void __real_ke_cook_main(const ke_cooker *const *given, size_t count);
+void __wrap_ke_cook_main(const ke_cooker *const *given, size_t count);
+
+void __wrap_ke_cook_main(const ke_cooker *const *given, size_t count)
+{
+    (void)given;
+    (void)count;
+    __real_ke_cook_main(cookers, 1);
+}
+
 ke_status __real_kei_pipeline_open(const kei_pipeline_options *options, kei_pipeline **out,
                                    ke_error *err);
 ke_status __wrap_kei_pipeline_open(const kei_pipeline_options *options, kei_pipeline **out,
@@ -297,7 +312,6 @@ ke_status __wrap_kei_pipeline_open(const kei_pipeline_options *options, kei_pipe
 ke_status __wrap_kei_pipeline_open(const kei_pipeline_options *options, kei_pipeline **out,
                                    ke_error *err)
 {
-    static const ke_cooker *const cookers[] = { &job_cooker };
     kei_pipeline_options extended = *options;
     extended.desc.cookers = cookers;
     extended.desc.cooker_count = 1;

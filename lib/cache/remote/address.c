@@ -242,7 +242,8 @@ static ke_status read_url(kei_arena *arena, const char *url, kei_buffer *root, k
         return read_s3(arena, after(url, "s3://"), root, out, err);
     if (after(url, "file://"))
         return read_file_url(after(url, "file://"), root, err);
-    if (!*url || kei_starts_with(url + strspn(url, ALPHANUMERIC "+-." BLANKS), ":/"))
+    const bool has_scheme = kei_starts_with(url + strspn(url, ALPHANUMERIC "+-." BLANKS), ":/");
+    if (!*url || (has_scheme && !kei_path_is_absolute(url)))
         return kei_fail(err, KE_ERR_CONFIG,
                         "a remote is a folder, or a file://, http://, https:// or s3:// URL");
     kei_buffer_text(root, url);

@@ -44,7 +44,8 @@ static bool measure(const kei_sound *sound, double *lufs, double *peak)
     int failed = ebur128_add_frames_float(meter, sound->samples, (size_t)info->frames);
     const uint64_t milliseconds = info->frames * 1000 / info->rate + 1;
     if (milliseconds <= GATE_MILLISECONDS + 1)
-        failed |= ebur128_loudness_window(meter, KEI_MIN(milliseconds, GATE_MILLISECONDS), lufs);
+        failed |= ebur128_loudness_window(
+            meter, (unsigned long)KEI_MIN(milliseconds, GATE_MILLISECONDS), lufs);
     else
         failed |= ebur128_loudness_global(meter, lufs);
     *peak = 0;

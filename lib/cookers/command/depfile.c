@@ -1,6 +1,7 @@
 #include "cookers/command/depfile.h"
 
 #include "base/text.h"
+#include "os/path.h"
 #include "runtime/error.h"
 
 #include <string.h>
@@ -27,6 +28,10 @@ static const char *skip_blanks(const char *at)
 /* Copies a word to `out`, with a zero, and gives what follows it. A target also ends at a colon. */
 static const char *read_word(const char *at, bool is_target, char *out)
 {
+    /* The colon of C:\ and the backslashes of \\server are plain. */
+    const bool has_prefix = kei_path_root_length(at) > 1;
+    for (int i = 0; has_prefix && i < 2; i++)
+        *out++ = *at++;
     while (*at && !strchr(" \t\r\n", *at) && continuation_length(at) == 0) {
         if (is_target && *at == ':')
             break;

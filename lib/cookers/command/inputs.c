@@ -239,8 +239,9 @@ void kei_inputs_note(void *context, kei_access access, const char *path)
 void kei_inputs_declare(kei_inputs *inputs, const char *path)
 {
     kei_path joined;
-    kei_inputs_note(inputs, KEI_ACCESS_READ,
-                    kei_path_join(&joined, kei_path_is_absolute(path) ? "" : inputs->root, path));
+    kei_path_join(&joined, kei_path_is_absolute(path) ? "" : inputs->root, path);
+    kei_path_normalise(joined.text);
+    kei_inputs_note(inputs, KEI_ACCESS_READ, joined.text);
 }
 
 void kei_inputs_declare_program(kei_inputs *inputs, const char *program)

@@ -68,8 +68,9 @@ static const char *expand(invocation *call, const char *argument)
         for (int kind = 0; kind < PLACEHOLDER_COUNT; kind++) {
             if (!kei_starts_with(at, placeholders[kind]))
                 continue;
+            char *path = kei_arena_string(call->arena, call->paths[kind]);
             done = kei_arena_format(call->arena, "%s%.*s%s", done, (int)(at - argument), argument,
-                                    call->paths[kind]);
+                                    kei_command_spell_path(path));
             argument = at + strlen(placeholders[kind]);
             call->uses[kind] = true;
         }
@@ -249,16 +250,24 @@ static ke_status run_until_stable(invocation *call, const char *scratch)
     return status;
 }
 
+/* Where nothing was seen or declared, any file anywhere may be an input. The tree has changed since
+ * the start of time, so that result is not used again. */
+static void depend_on_unseen(const invocation *call)
+{
+    const bool is_unknown = call->observer.is_blind && !call->uses[DEPFILE];
+    ke_job_depend_on_tree(call->job, is_unknown ? 0 : call->inputs.started);
+    ke_job_note(call->job, NULL, "the command %s, so %s", call->observer.blind_spot,
+                is_unknown ? "with no {depfile} it runs in every cook"
+                           : "any change to the tree runs it again");
+}
+
 /* What is recorded must be what the command saw. Commands that keep temporary files in a folder
  * which they also list would never see it at rest. */
 static ke_status record_inputs(const invocation *call)
 {
     kei_inputs_record(&call->inputs);
-    if (call->observer.blind_spot) {
-        ke_job_depend_on_tree(call->job, call->inputs.started);
-        ke_job_note(call->job, NULL, "the command %s, so any change to the tree runs it again",
-                    call->observer.blind_spot);
-    }
+    if (call->observer.blind_spot)
+        depend_on_unseen(call);
     bool is_listing = false;
     const char *changed = kei_inputs_first_changed(&call->inputs, &is_listing);
     if (changed && !is_listing)

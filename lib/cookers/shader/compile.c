@@ -150,7 +150,7 @@ static char *read_place(const kei_shader_attempt *run, char *text, ke_place *pla
 {
     *place = (ke_place){ .file = run->files[0]->name };
     char *rest;
-    const unsigned long index = text[0] == '@' ? strtoul(text + 1, &rest, 10) : run->file_count;
+    const size_t index = text[0] == '@' ? strtoul(text + 1, &rest, 10) : run->file_count;
     if (index >= run->file_count || !*rest)
         return text;
     place->file = run->files[index]->name;

@@ -23,8 +23,8 @@ extern "C" {
 KE_API ke_status ke_link_attach(ke_assets *assets, const ke_link *link, ke_error *err);
 
 /* `address` is the watch's cooked folder, with a NULL `token`; or, for `watch --listen`,
- * "tcp://HOST:PORT" with the token that it shows. Windows has only the latter. ke_assets_create
- * copies both. A NULL `address` gives no link. */
+ * "tcp://HOST:PORT" with the token that it shows. ke_assets_create copies both. A NULL `address`
+ * gives no link. */
 KE_INLINE ke_link ke_link_to(const char *address, const char *token)
 {
     ke_link link = { NULL, address, token, 0, { 0 } };

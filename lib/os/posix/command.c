@@ -42,6 +42,11 @@ static void merge_environment(kei_buffer *merged, const char *const *extra)
 
 /* Finding a program --------------------------------------------------------------------------- */
 
+char *kei_command_spell_path(char *path)
+{
+    return path;
+}
+
 const char *kei_search_path(void)
 {
     const char *value = getenv("PATH");
@@ -249,8 +254,10 @@ static ke_status finish(launch *self, ke_error *err)
     self->ended = true;
     if (collects)
         kei_thread_join(&collector);
-    if (self->false_start->cannot_be_observed)
+    if (self->false_start->cannot_be_observed) {
         command->observer->blind_spot = kei_tracer_excuse;
+        command->observer->is_blind = true;
+    }
     errno = self->false_start->cause;
     return errno != 0 ? kei_fail_errno(err, command->arguments[0], "run")
                       : judge(status, command->arguments[0], err);

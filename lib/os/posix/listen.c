@@ -1,5 +1,6 @@
 #include "os/listen.h"
 
+#include "formats/live.h"
 #include "os/posix/native.h"
 
 #include <netdb.h>
@@ -29,6 +30,20 @@ ke_status kei_socket_listen(kei_socket *out, const kei_endpoint *endpoint, const
         return KE_OK;
     const ke_status status = kei_fail_errno(err, shown, "listen there");
     kei_socket_close(out);
+    return status;
+}
+
+ke_status kei_socket_listen_in_folder(kei_socket *out, const char *folder, kei_link_token *token,
+                                      ke_error *err)
+{
+    *token = (kei_link_token){ 0 };
+    kei_path path;
+    kei_endpoint endpoint;
+    ke_status status = kei_endpoint_in_folder(&endpoint, folder, err);
+    if (status == KE_OK)
+        status =
+            kei_socket_listen(out, &endpoint, kei_path_join(&path, folder, KEL_SOCKET_FILE), err);
+    kei_endpoint_free(&endpoint);
     return status;
 }
 

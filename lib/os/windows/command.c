@@ -1,5 +1,6 @@
 #include "os/command.h"
 
+#include "os/windows/environment.h"
 #include "os/windows/launch.h"
 #include "os/windows/quote.h"
 #include "runtime/bytes.h"
@@ -38,9 +39,18 @@ const char *kei_search_path(void)
     return value ? value : "";
 }
 
+/* An app of the Store, such as its python.exe, is an alias that can be run but not followed. */
 bool kei_is_program(const char *path)
 {
-    return has_program_extension(path) && kei_file_stat(path, NULL) == KEI_FILE_REGULAR;
+    return has_program_extension(path) && (kei_file_stat_link(path, NULL) == KEI_FILE_REGULAR ||
+                                           kei_file_stat(path, NULL) == KEI_FILE_REGULAR);
+}
+
+char *kei_command_spell_path(char *path)
+{
+    for (char *slash = path; slash && (slash = strchr(slash, '/'));)
+        *slash = '\\';
+    return path;
 }
 
 /* Adds each extension to `path` in turn, unless it has one. */
@@ -79,6 +89,13 @@ bool kei_program_find(kei_path *out, const char *name, const char *folder,
     return false;
 }
 
+static void tell_observer(void *context, const char *path)
+{
+    const kei_observer *observer = context;
+    observer->access(observer->user, KEI_ACCESS_RUN, path);
+}
+
+/* Only we know which extension a path gets, so the observer is told of those that are tried. */
 static bool locate(kei_path *out, const kei_command *command)
 {
     const char *name = command->arguments[0];
@@ -86,43 +103,11 @@ static bool locate(kei_path *out, const kei_command *command)
     if (!strpbrk(name, "/\\"))
         return kei_program_find(out, name, folder, NULL, NULL);
     kei_path_join(out, kei_path_is_absolute(name) ? "" : folder, name);
-    return complete(out, NULL, NULL);
+    kei_path_normalise(out->text);
+    return complete(out, command->observer ? tell_observer : NULL, command->observer);
 }
 
 /* Starting it --------------------------------------------------------------------------------- */
-
-static bool is_set_in(const char *const *variables, const char *variable)
-{
-    const size_t length = strcspn(variable + 1, "=") + 2;
-    for (; variables && *variables; variables++) {
-        if (strncasecmp(*variables, variable, length) == 0)
-            return true;
-    }
-    return false;
-}
-
-static void append_ended(kei_buffer *out, const char *text)
-{
-    kei_append_wide(out, text);
-    kei_buffer_extend(out, sizeof(wchar_t));
-}
-
-static void merge_environment(kei_buffer *merged, const char *const *extra)
-{
-    wchar_t *block = GetEnvironmentStringsW();
-    for (const wchar_t *own = block; own && *own; own += wcslen(own) + 1) {
-        char *variable = kei_narrow_copy(own);
-        if (variable && !is_set_in(extra, variable))
-            append_ended(merged, variable);
-        free(variable);
-    }
-    FreeEnvironmentStringsW(block);
-    for (; extra && *extra; extra++) {
-        if (!is_set_in(extra + 1, *extra))
-            append_ended(merged, *extra);
-    }
-    kei_buffer_extend(merged, 2 * sizeof(wchar_t));
-}
 
 /* As other programs expect a path: absolute, with backslashes, and without \\?\. */
 static const char *spell_natively(kei_path *out, const char *path)
@@ -131,22 +116,21 @@ static const char *spell_natively(kei_path *out, const char *path)
     out->text[0] = '\0';
     if (kei_widen_path(&wide, path))
         kei_narrow_path(out, wide.text, -1);
-    for (char *slash = out->text; (slash = strchr(slash, '/'));)
-        *slash = '\\';
-    return out->text;
+    return kei_command_spell_path(out->text);
 }
 
 typedef struct program_line {
     kei_path program;
     kei_buffer text;
+    bool is_for_shell;
 } program_line;
 
 static HANDLE start(const kei_command *command, const program_line *line, kei_launch launch)
 {
     kei_buffer text = { 0 };
     kei_buffer environment = { 0 };
-    append_ended(&text, KEI_ITEMS(&line->text, const char));
-    merge_environment(&environment, command->environment);
+    kei_append_wide(&text, KEI_ITEMS(&line->text, const char));
+    kei_environment_block(&environment, command->environment);
     kei_path native;
     kei_wide program;
     kei_wide folder;
@@ -178,6 +162,14 @@ static bool collect_messages(HANDLE pipe, kei_buffer *messages)
     return true;
 }
 
+static bool has_printed_too_much(const kei_command *command)
+{
+    kei_stamp stamp;
+    return command->output && command->file_limit &&
+           kei_file_stamp(command->output, &stamp, NULL) == KE_OK &&
+           stamp.size >= command->file_limit;
+}
+
 static ke_status await(const kei_command *command, const char *name, HANDLE process, HANDLE job,
                        HANDLE messages, ke_error *err)
 {
@@ -186,6 +178,8 @@ static ke_status await(const kei_command *command, const char *name, HANDLE proc
         is_busy = collect_messages(messages, command->messages);
         if (command->stop && *command->stop)
             TerminateJobObject(job, EXIT_FAILURE);
+        if (has_printed_too_much(command))
+            return kei_fail(err, KE_ERR_LIMIT, "%s printed too much", name);
     }
     DWORD code;
     if (!GetExitCodeProcess(process, &code))
@@ -206,7 +200,8 @@ static ke_status run_with_input(const kei_command *command, const char *name,
     HANDLE errors = writing ? writing : GetStdHandle(STD_ERROR_HANDLE);
     const kei_launch launch = {
         .streams = { input, command->output ? command->output->handle : errors, errors },
-        .job = command->stop ? CreateJobObjectW(NULL, NULL) : NULL,
+        /* What a cooker's command leaves running is ended. The user's own may start a game. */
+        .job = command->stop ? CreateJobObjectW(NULL, NULL) : kei_job_object_create(),
     };
     HANDLE process = start(command, line, launch);
     kei_close_native(writing);
@@ -218,16 +213,32 @@ static ke_status run_with_input(const kei_command *command, const char *name,
     return status;
 }
 
+/* In a network folder, cmd.exe would go on in the Windows folder. */
+static ke_status check_folder(const kei_command *command, const char *name,
+                              const program_line *line, ke_error *err)
+{
+    kei_path folder;
+    spell_natively(&folder, command->folder ? command->folder : ".");
+    if (line->is_for_shell && folder.text[0] == '\\')
+        return kei_fail(err, KE_ERR_UNSUPPORTED,
+                        "%s: cannot run: cmd.exe does not start in a network folder", name);
+    kei_wide wide;
+    if (kei_widen(&wide, folder.text) && wcslen(wide.text) > MAX_PATH - sizeof "\\")
+        return kei_fail(err, KE_ERR_UNSUPPORTED,
+                        "%s: cannot run: no program starts in a folder with so long a path", name);
+    return KE_OK;
+}
+
 /* Frees the line. */
 static ke_status run(const kei_command *command, const char *name, program_line *line,
                      ke_error *err)
 {
-    if (command->observer)
-        command->observer->blind_spot = "cannot be observed on Windows";
     kei_buffer_extend(&line->text, 1);
     kei_file input = { 0 };
     ke_status status =
-        line->text.failed ? kei_fail_memory(err) : kei_file_create_in_memory(&input, err);
+        line->text.failed ? kei_fail_memory(err) : check_folder(command, name, line, err);
+    if (status == KE_OK)
+        status = kei_file_create_in_memory(&input, err);
     if (status == KE_OK)
         status = kei_file_write(&input, command->input.data, command->input.size, err);
     if (status == KE_OK) {
@@ -246,6 +257,7 @@ static void start_shell_line(program_line *line)
     GetSystemDirectoryW(system.text, KEI_COUNT(system.text));
     kei_narrow_path(&line->program, system.text, -1);
     kei_path_join(&line->program, line->program.text, "cmd.exe");
+    line->is_for_shell = true;
     kei_buffer_text(&line->text, "cmd.exe /d /e:on /v:off /s /c \"");
 }
 
@@ -277,6 +289,10 @@ static ke_status run_batch_file(const kei_command *command, const char *path, ke
 ke_status kei_command_run(const kei_command *command, ke_error *err)
 {
     const char *name = command->arguments[0];
+    if (command->observer) {
+        command->observer->blind_spot = "cannot be observed on Windows";
+        command->observer->is_blind = true;
+    }
     program_line line = { 0 };
     if (!locate(&line.program, command)) {
         SetLastError(ERROR_FILE_NOT_FOUND);

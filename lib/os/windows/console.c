@@ -4,10 +4,14 @@
 
 #include <fcntl.h>
 #include <io.h>
-#include <shellapi.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
+
+/* The C library's own parser, which no header declares. CommandLineToArgvW would load shell32 into
+ * every worker. */
+int __wgetmainargs(int *count, wchar_t ***words, wchar_t ***environment, int expand_wildcards,
+                   int *new_mode);
 
 static void (*_Atomic interrupt_handler)(void);
 static UINT former_code_page;
@@ -23,7 +27,9 @@ static void restore_code_page(void)
 static void read_arguments(int *count, char ***words)
 {
     int wide_count;
-    wchar_t **wide = CommandLineToArgvW(GetCommandLineW(), &wide_count);
+    wchar_t **wide = NULL;
+    wchar_t **environment;
+    __wgetmainargs(&wide_count, &wide, &environment, false, &(int){ 0 });
     char **narrow = wide ? calloc((size_t)wide_count + 1, sizeof *narrow) : NULL;
     if (!narrow)
         abort();
@@ -32,7 +38,6 @@ static void read_arguments(int *count, char ***words)
         if (!narrow[i])
             abort();
     }
-    LocalFree((void *)wide);
     *count = wide_count;
     *words = narrow;
 }
@@ -53,6 +58,7 @@ void kei_console_start(int *count, char ***words)
     read_arguments(count, words);
     _setmode(_fileno(stdout), _O_BINARY);
     _setmode(_fileno(stderr), _O_BINARY);
+    setvbuf(stderr, NULL, _IONBF, 0); /* msvcrt buffers it in a pipe or a file */
     former_code_page = GetConsoleOutputCP();
     SetConsoleOutputCP(CP_UTF8);
     atexit(restore_code_page);
@@ -65,7 +71,7 @@ bool kei_console_is_terminal(void)
     HANDLE console = GetStdHandle(STD_ERROR_HANDLE);
     DWORD mode;
     return GetConsoleMode(console, &mode) &&
-           SetConsoleMode(console, mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING);
+           SetConsoleMode(console, mode | ENABLE_PROCESSED_OUTPUT | ENABLE_VIRTUAL_TERMINAL_PROCESSING);
 }
 
 ke_status kei_console_write(ke_bytes bytes, ke_error *err)

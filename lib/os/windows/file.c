@@ -1,11 +1,13 @@
 #include "os/file.h"
 
+#include "base/text.h"
 #include "os/system.h"
 #include "os/windows/native.h"
 #include "runtime/bytes.h"
 #include "runtime/error.h"
 
 #include <sddl.h>
+#include <stdio.h>
 
 #define TICKS_BEFORE_1970 INT64_C(116444736000000000)
 #define NANOSECONDS_IN_A_TICK 100
@@ -31,6 +33,17 @@ int64_t kei_coarse_clock(void)
     return nanoseconds((int64_t)join_halves(now.dwHighDateTime, now.dwLowDateTime));
 }
 
+/* FAT keeps no time of change. */
+kei_stamp kei_stamp_of(uint64_t size, LARGE_INTEGER written, LARGE_INTEGER changed, uint64_t id)
+{
+    return (kei_stamp){
+        .size = size,
+        .modified = nanoseconds(written.QuadPart),
+        .changed = nanoseconds(changed.QuadPart ? changed.QuadPart : written.QuadPart),
+        .inode = id,
+    };
+}
+
 static kei_file_kind describe(HANDLE handle, kei_stamp *stamp)
 {
     if (stamp)
@@ -43,12 +56,14 @@ static kei_file_kind describe(HANDLE handle, kei_stamp *stamp)
         (stamp && !GetFileInformationByHandle(handle, &details)))
         return KEI_FILE_UNKNOWN;
     if (stamp) {
-        stamp->size = join_halves(details.nFileSizeHigh, details.nFileSizeLow);
-        stamp->modified = nanoseconds(basic.LastWriteTime.QuadPart);
-        /* FAT keeps no time of change. */
-        stamp->changed =
-            basic.ChangeTime.QuadPart ? nanoseconds(basic.ChangeTime.QuadPart) : stamp->modified;
-        stamp->inode = join_halves(details.nFileIndexHigh, details.nFileIndexLow);
+        *stamp = kei_stamp_of(join_halves(details.nFileSizeHigh, details.nFileSizeLow),
+                              basic.LastWriteTime, basic.ChangeTime,
+                              join_halves(details.nFileIndexHigh, details.nFileIndexLow));
+        /* FAT does not stamp a folder when its entries change, and callers know it by its whole
+         * seconds. The same goes for exFAT, which counts in hundredths. */
+        if (basic.FileAttributes & FILE_ATTRIBUTE_DIRECTORY &&
+            stamp->changed % (10 * KEI_MILLISECOND) == 0)
+            stamp->changed -= stamp->changed % KEI_SECOND;
     }
     FILE_ATTRIBUTE_TAG_INFO tag = { 0 };
     if (basic.FileAttributes & FILE_ATTRIBUTE_REPARSE_POINT)
@@ -70,13 +85,16 @@ kei_file_kind kei_file_stat(const char *path, kei_stamp *stamp)
     return describe_path(path, 0, stamp);
 }
 
+/* A drive that is mounted in a folder has a junction's tag, but real paths go through it. */
 kei_file_kind kei_file_stat_link(const char *path, kei_stamp *stamp)
 {
-    return describe_path(path, FILE_FLAG_OPEN_REPARSE_POINT, stamp);
+    const kei_file_kind kind = describe_path(path, FILE_FLAG_OPEN_REPARSE_POINT, stamp);
+    kei_path target;
+    const bool is_drive = kind == KEI_FILE_LINK && kei_path_read_link(&target, path) &&
+                          kei_starts_with(target.text, "//?/Volume{");
+    return is_drive ? kei_file_stat(path, stamp) : kind;
 }
 
-/* A listing has stamps too, but NTFS lets those fall behind for a file that is open or has been
- * written through another hard link. */
 kei_file_kind kei_file_stat_in(const kei_file *folder, const char *path, kei_stamp *stamp)
 {
     if (folder && strcmp(path, ".") == 0)
@@ -149,12 +167,33 @@ ke_status kei_file_create(kei_file *file, const char *path, ke_error *err)
     return create(file, path, NULL, err);
 }
 
+/* It names the account: what an elevated program makes is otherwise the administrators' own. */
+static bool describe_privacy(SECURITY_ATTRIBUTES *security)
+{
+    union {
+        TOKEN_USER user;
+        char room[sizeof(TOKEN_USER) + SECURITY_MAX_SID_SIZE];
+    } account;
+    HANDLE token = NULL;
+    DWORD size;
+    char *id = NULL;
+    const bool is_known = OpenProcessToken(GetCurrentProcess(), TOKEN_QUERY, &token) &&
+                          GetTokenInformation(token, TokenUser, &account, sizeof account, &size) &&
+                          ConvertSidToStringSidA(account.user.User.Sid, &id);
+    kei_close_native(token);
+    if (!is_known)
+        return false;
+    char text[512];
+    snprintf(text, sizeof text, "O:%sD:P(A;;FA;;;%s)", id, id);
+    LocalFree(id);
+    return ConvertStringSecurityDescriptorToSecurityDescriptorA(
+        text, SDDL_REVISION_1, &security->lpSecurityDescriptor, NULL);
+}
+
 ke_status kei_file_create_secret(kei_file *file, const char *path, ke_error *err)
 {
-    static const wchar_t owner_only[] = L"D:P(A;;FA;;;OW)";
     SECURITY_ATTRIBUTES security = { .nLength = sizeof security };
-    if (!ConvertStringSecurityDescriptorToSecurityDescriptorW(owner_only, SDDL_REVISION_1,
-                                                              &security.lpSecurityDescriptor, NULL))
+    if (!describe_privacy(&security))
         return kei_file_adopt(file, NULL, path, "create it", err);
     const ke_status status = create(file, path, &security, err);
     LocalFree(security.lpSecurityDescriptor);
@@ -233,7 +272,7 @@ ke_status kei_file_sync(const kei_file *file, ke_error *err)
 {
     bool flushed = FlushFileBuffers(file->handle);
     if (!flushed && GetLastError() == ERROR_ACCESS_DENIED) {
-        HANDLE writable = ReOpenFile(file->handle, FILE_APPEND_DATA, KEI_SHARE_ALL, 0);
+        HANDLE writable = ReOpenFile(file->handle, GENERIC_WRITE, KEI_SHARE_ALL, 0);
         if (writable == INVALID_HANDLE_VALUE)
             return KE_OK;
         flushed = FlushFileBuffers(writable);

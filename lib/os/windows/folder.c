@@ -1,5 +1,6 @@
 #include "os/folder.h"
 
+#include "os/listed_stamps.h"
 #include "os/sync.h"
 #include "os/windows/native.h"
 #include "runtime/error.h"
@@ -47,34 +48,71 @@ ke_status kei_folder_open(kei_file *folder, const char *path, ke_error *err)
     return kei_file_adopt(folder, handle, path, "open the folder", err);
 }
 
-static void visit_entries(const char *entries, kei_folder_visitor *visit, void *context)
+typedef void entry_visitor(const void *context, const char *name,
+                           const FILE_ID_BOTH_DIR_INFO *entry);
+
+static void visit_entries(const char *entries, entry_visitor *visit, const void *context)
 {
     for (;;) {
         const FILE_ID_BOTH_DIR_INFO *entry = (const void *)entries;
+        const int length = (int)(entry->FileNameLength / sizeof(wchar_t));
         char name[3 * MAX_PATH] = "";
-        WideCharToMultiByte(CP_UTF8, 0, entry->FileName,
-                            (int)(entry->FileNameLength / sizeof(wchar_t)), name, sizeof name - 1,
-                            NULL, NULL);
-        /* For a reparse point, EaSize holds the tag. */
+        const int size = WideCharToMultiByte(CP_UTF8, 0, entry->FileName, length, name,
+                                             sizeof name - 2, NULL, NULL);
+        /* A name that is not UTF-16 must not pass for another one that is. */
+        if (!WideCharToMultiByte(CP_UTF8, WC_ERR_INVALID_CHARS, entry->FileName, length, NULL, 0,
+                                 NULL, NULL))
+            name[size] = '\xff';
         if (strcmp(name, ".") != 0 && strcmp(name, "..") != 0)
-            visit(context, name, kei_kind_of(entry->FileAttributes, entry->EaSize));
+            visit(context, name, entry);
         if (entry->NextEntryOffset == 0)
             return;
         entries += entry->NextEntryOffset;
     }
 }
 
-ke_status kei_folder_list_open(const kei_file *folder, kei_folder_visitor *visit, void *context,
-                               ke_error *err)
+static bool list(const kei_file *folder, entry_visitor *visit, const void *context)
 {
     alignas(FILE_ID_BOTH_DIR_INFO) char entries[32 << 10];
     while (GetFileInformationByHandleEx(folder->handle, FileIdBothDirectoryInfo, entries,
                                         sizeof entries))
         visit_entries(entries, visit, context);
     /* The second is what an empty drive gives, which has not even dots. */
-    if (GetLastError() == ERROR_NO_MORE_FILES || GetLastError() == ERROR_FILE_NOT_FOUND)
+    return GetLastError() == ERROR_NO_MORE_FILES || GetLastError() == ERROR_FILE_NOT_FOUND;
+}
+
+typedef struct listing {
+    kei_folder_visitor *visit_kind;
+    kei_stamp_visitor *visit_stamp;
+    void *context;
+} listing;
+
+/* For a reparse point, EaSize holds the tag. */
+static void tell_kind(const void *context, const char *name, const FILE_ID_BOTH_DIR_INFO *entry)
+{
+    const listing *self = context;
+    self->visit_kind(self->context, name, kei_kind_of(entry->FileAttributes, entry->EaSize));
+}
+
+ke_status kei_folder_list_open(const kei_file *folder, kei_folder_visitor *visit, void *context,
+                               ke_error *err)
+{
+    if (list(folder, tell_kind, &(listing){ .visit_kind = visit, .context = context }))
         return KE_OK;
     return kei_fail_last_error(err, folder->path, "list the folder");
+}
+
+static void tell_stamp(const void *context, const char *name, const FILE_ID_BOTH_DIR_INFO *entry)
+{
+    const listing *self = context;
+    const kei_stamp stamp = kei_stamp_of((uint64_t)entry->EndOfFile.QuadPart, entry->LastWriteTime,
+                                         entry->ChangeTime, (uint64_t)entry->FileId.QuadPart);
+    self->visit_stamp(self->context, name, &stamp);
+}
+
+void kei_folder_list_stamps(const kei_file *folder, kei_stamp_visitor *visit, void *context)
+{
+    list(folder, tell_stamp, &(listing){ .visit_stamp = visit, .context = context });
 }
 
 void kei_folder_prune(const char *path)

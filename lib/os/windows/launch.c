@@ -25,6 +25,15 @@ static bool set_attribute(const STARTUPINFOEXW *startup, DWORD_PTR name, HANDLE 
                                      count * sizeof *handles, NULL, NULL);
 }
 
+/* A group of its own does not hear Ctrl-C, which is the parent's to act on. Where we have no console
+ * to share, a window would open for each program. A worker does not need even a hidden one. */
+static DWORD console_flags(bool is_worker)
+{
+    if (GetConsoleCP() != 0)
+        return is_worker ? CREATE_NEW_PROCESS_GROUP : 0;
+    return is_worker ? DETACHED_PROCESS : CREATE_NO_WINDOW;
+}
+
 static HANDLE create_process(const kei_launch *launch, STARTUPINFOEXW *startup)
 {
     const STARTUPINFOW *plain = &startup->StartupInfo;
@@ -36,9 +45,8 @@ static HANDLE create_process(const kei_launch *launch, STARTUPINFOEXW *startup)
             inherited[count++] = streams[i];
     }
     HANDLE job = launch->job;
-    const bool has_console = GetConsoleCP() != 0;
-    const DWORD flags = launch->flags | EXTENDED_STARTUPINFO_PRESENT | CREATE_UNICODE_ENVIRONMENT |
-                        (has_console ? 0 : CREATE_NO_WINDOW);
+    const DWORD flags = EXTENDED_STARTUPINFO_PRESENT | CREATE_UNICODE_ENVIRONMENT |
+                        console_flags(launch->is_worker);
     PROCESS_INFORMATION made;
     if (!set_attribute(startup, PROC_THREAD_ATTRIBUTE_HANDLE_LIST, inherited, count) ||
         !set_attribute(startup, ATTRIBUTE_JOB_LIST, &job, job != NULL) ||

@@ -11,7 +11,7 @@ typedef struct kei_launch {
     const wchar_t *folder; /* optional */
     HANDLE streams[3];     /* input, output and errors; NULL for none. It inherits nothing else. */
     HANDLE job;            /* optional */
-    DWORD flags;
+    bool is_worker;
 } kei_launch;
 
 /* Gives the process, or NULL with the last error. */

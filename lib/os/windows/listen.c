@@ -1,7 +1,10 @@
 #include "os/listen.h"
 
+#include "formats/live.h"
+#include "os/system.h"
 #include "os/windows/native.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <ws2tcpip.h>
 
@@ -16,14 +19,43 @@ ke_status kei_socket_listen(kei_socket *out, const kei_endpoint *endpoint, const
         return kei_fail_last_error(err, shown, "listen there");
     *out = kei_socket_adopt((intptr_t)handle);
 
-    /* Otherwise another program could bind the same port, and be sent the games' tokens. */
-    const int on = 1;
-    if (setsockopt(handle, SOL_SOCKET, SO_EXCLUSIVEADDRUSE, (const char *)&on, sizeof on) == 0 &&
-        bind(handle, (struct sockaddr *)&address, (int)endpoint->size) == 0 &&
+    /* With SO_EXCLUSIVEADDRUSE, a watch could not start again while old connections linger. */
+    if (bind(handle, (struct sockaddr *)&address, (int)endpoint->size) == 0 &&
         listen(handle, SOMAXCONN) == 0)
         return KE_OK;
     const ke_status status = kei_fail_last_error(err, shown, "listen there");
     kei_socket_close(out);
+    return status;
+}
+
+static ke_status announce(const char *path, const char *address, const char *token, ke_error *err)
+{
+    char line[sizeof(kei_address_text) + sizeof(kei_link_token) + 1];
+    const int length = snprintf(line, sizeof line, "%s %s\n", address, token);
+    kei_file file;
+    ke_status status = kei_file_create_secret(&file, path, err);
+    if (status == KE_OK)
+        status = kei_file_write(&file, line, (size_t)length, err);
+    kei_file_close(&file, NULL);
+    return status;
+}
+
+ke_status kei_socket_listen_in_folder(kei_socket *out, const char *folder, kei_link_token *token,
+                                      ke_error *err)
+{
+    uint64_t secret[2];
+    kei_random(secret, sizeof secret);
+    snprintf(token->text, sizeof token->text, "%016" PRIx64 "%016" PRIx64, secret[0], secret[1]);
+    kei_path path;
+    kei_path_join(&path, folder, KEL_SOCKET_FILE);
+    kei_endpoint any_port;
+    ke_status status = kei_endpoint_of_host(&any_port, "0", err);
+    if (status == KE_OK)
+        status = kei_socket_listen(out, &any_port, path.text, err);
+    if (status == KE_OK)
+        status = announce(path.text, kei_socket_address(out).text, token->text, err);
+    if (status != KE_OK)
+        kei_socket_close(out);
     return status;
 }
 

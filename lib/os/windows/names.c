@@ -23,6 +23,11 @@ enum {
     RENAME_IGNORE_READ_ONLY = 0x40,
 };
 
+enum {
+    RENAME_ROUNDS = 5, /* of waiting for a holder, since a scanner takes its time over a bundle */
+    TRIES_IN_ONE_STEP = 5,
+};
+
 /* FILE_RENAME_INFO, with room for the name. */
 typedef struct rename_info {
     DWORD flags;
@@ -75,26 +80,34 @@ static const char *path_aside(kei_path *out, const char *path)
     return kei_path_join(out, kei_path_parent(out, path), name);
 }
 
-static bool remove_once(HANDLE handle, const char *path)
+static bool unlink_now(HANDLE handle)
 {
     DWORD flags = DISPOSITION_DELETE | DISPOSITION_POSIX | DISPOSITION_IGNORE_READ_ONLY;
-    if (set_info(handle, DISPOSITION_INFO_EX, &flags, sizeof flags))
-        return true;
+    return set_info(handle, DISPOSITION_INFO_EX, &flags, sizeof flags);
+}
+
+static bool remove_on_last_close(HANDLE handle, const char *path)
+{
     make_writable(path);
     FILE_DISPOSITION_INFO info = { TRUE };
     return set_info(handle, FileDispositionInfo, &info, sizeof info);
 }
 
+/* A mapped file cannot be removed, but as a temporary file it will be swept up later. */
+static bool remove_aside(HANDLE handle, const char *path)
+{
+    kei_path aside;
+    if (kei_file_stat(path, NULL) == KEI_FILE_FOLDER ||
+        !rename_once(handle, path_aside(&aside, path)))
+        return remove_on_last_close(handle, path);
+    remove_on_last_close(handle, aside.text);
+    return true;
+}
+
 bool kei_remove_native(const char *path)
 {
     HANDLE handle = open_name(path);
-    if (!handle)
-        return false;
-    /* A mapped file cannot be removed, but as a temporary file it will be swept up later. */
-    kei_path aside;
-    const bool removed =
-        remove_once(handle, path) ||
-        (GetLastError() == ERROR_ACCESS_DENIED && rename_once(handle, path_aside(&aside, path)));
+    const bool removed = handle && (unlink_now(handle) || remove_aside(handle, path));
     kei_close_native(handle);
     return removed;
 }
@@ -109,7 +122,7 @@ static bool replace_open_file(HANDLE handle, const char *to)
         replaced = rename_once(handle, to);
         const DWORD code = GetLastError();
         if (replaced)
-            remove_once(old, aside.text);
+            remove_on_last_close(old, aside.text);
         else
             rename_once(old, to);
         SetLastError(code);
@@ -120,9 +133,6 @@ static bool replace_open_file(HANDLE handle, const char *to)
 
 static bool rename_patiently(HANDLE handle, bool is_folder, const char *to)
 {
-    enum {
-        TRIES_IN_ONE_STEP = 5
-    };
     for (unsigned tries = 0; !rename_once(handle, to);) {
         const DWORD code = GetLastError();
         const kei_file_kind kind = kei_file_stat_link(to, NULL);
@@ -142,10 +152,15 @@ static bool rename_patiently(HANDLE handle, bool is_folder, const char *to)
 ke_status kei_file_rename(const char *from, const char *to, ke_error *err)
 {
     const bool is_folder = kei_file_stat_link(from, NULL) == KEI_FILE_FOLDER;
-    HANDLE handle = open_name(from);
-    const bool renamed = handle && rename_patiently(handle, is_folder, to);
-    kei_close_native(handle);
-    return renamed ? KE_OK : kei_fail_last_error(err, to, "replace it");
+    for (int round = 1;; round++) {
+        HANDLE handle = open_name(from);
+        const bool renamed = handle && rename_patiently(handle, is_folder, to);
+        kei_close_native(handle);
+        if (renamed)
+            return KE_OK;
+        if (GetLastError() != ERROR_SHARING_VIOLATION || round == RENAME_ROUNDS)
+            return kei_fail_last_error(err, to, "replace it");
+    }
 }
 
 ke_status kei_file_link(const char *from, const char *to, ke_error *err)

@@ -29,7 +29,7 @@ const wchar_t *kei_widen_path(kei_wide *out, const char *path);
  * "aux.png", since other programs could neither open nor remove that file. */
 const wchar_t *kei_widen_new_path(kei_wide *out, const char *path);
 
-/* Appends text of any length, without its ending zero. */
+/* Appends text of any length, with its ending zero. */
 void kei_append_wide(kei_buffer *out, const char *text);
 
 /* In memory to free, or NULL. */
@@ -61,6 +61,8 @@ ke_status kei_file_adopt(kei_file *file, HANDLE handle, const char *path, const 
 void kei_close_native(HANDLE handle);
 
 kei_file_kind kei_kind_of(DWORD attributes, DWORD reparse_tag);
+
+kei_stamp kei_stamp_of(uint64_t size, LARGE_INTEGER written, LARGE_INTEGER changed, uint64_t id);
 
 /* Removes a file, a link or an empty folder. */
 bool kei_remove_native(const char *path);

@@ -72,10 +72,13 @@ void kei_notifier_close(kei_notifier *notifier)
 static uint64_t key_of(const char *path)
 {
     kei_wide wide;
-    kei_path upper;
-    if (!kei_widen(&wide, path) || !kei_narrow_path(&upper, CharUpperW(wide.text), -1))
-        return kei_path_key(path);
-    return kei_path_key(upper.text);
+    kei_wide upper;
+    kei_path narrow;
+    const bool has_upper = kei_widen(&wide, path) &&
+                           LCMapStringEx(LOCALE_NAME_INVARIANT, LCMAP_UPPERCASE, wide.text, -1,
+                                         upper.text, KEI_COUNT(upper.text), NULL, NULL, 0) &&
+                           kei_narrow_path(&narrow, upper.text, -1);
+    return kei_path_key(has_upper ? narrow.text : path);
 }
 
 /* Gives -1 where the path is not watched. */

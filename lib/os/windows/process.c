@@ -4,6 +4,7 @@
 #include "os/process.h"
 
 #include "base/text.h"
+#include "os/command.h"
 #include "os/folder.h"
 #include "os/system.h"
 #include "os/windows/launch.h"
@@ -98,14 +99,13 @@ void *kei_spawner_shared(const kei_spawner *spawner)
     return spawner->shared;
 }
 
-/* A group of its own does not hear Ctrl-C, which is the parent's to act on. */
 static HANDLE launch_worker(HANDLE job, HANDLE pipe)
 {
     kei_wide program;
     wchar_t line[] = WORKER_LINE;
     HANDLE errors = GetStdHandle(STD_ERROR_HANDLE);
     const kei_launch launch = { program.text, line, .streams = { pipe, errors, errors }, .job = job,
-                                .flags = CREATE_NEW_PROCESS_GROUP };
+                                .is_worker = true };
     const DWORD length = GetModuleFileNameW(NULL, program.text, KEI_COUNT(program.text));
     return length > 0 && length < KEI_COUNT(program.text) ? kei_launch_program(&launch) : NULL;
 }
@@ -117,8 +117,8 @@ static bool greet(kei_spawner *self, kei_ipc_channel channel)
         make_temporary_folder(self);
     kei_ipc_message ipc = { .files = { { self->section, "" }, { GetCurrentProcess(), "" } },
                             .file_count = 2 };
-    kei_append_wide(&ipc.bytes, self->temporary.text);
-    kei_buffer_extend(&ipc.bytes, sizeof(wchar_t));
+    kei_path temporary = self->temporary;
+    kei_append_wide(&ipc.bytes, kei_command_spell_path(temporary.text));
     kei_mutex_unlock(&self->lock);
     const bool sent = kei_ipc_send(channel, &ipc);
     kei_buffer_free(&ipc.bytes);
@@ -185,10 +185,9 @@ static LONG WINAPI on_exception(EXCEPTION_POINTERS *exception)
     end_with(exception->ExceptionRecord->ExceptionCode);
 }
 
-static void on_abort(int number)
+static void on_signal(int number)
 {
-    (void)number;
-    end_with(STATUS_FATAL_APP_EXIT);
+    end_with(number == SIGSEGV ? STATUS_ACCESS_VIOLATION : STATUS_FATAL_APP_EXIT);
 }
 
 bool kei_process_is_worker(void)
@@ -201,7 +200,8 @@ void kei_process_serve(const kei_spawner_desc *desc)
 {
     SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX);
     SetUnhandledExceptionFilter(on_exception);
-    signal(SIGABRT, on_abort);
+    signal(SIGABRT, on_signal);
+    signal(SIGSEGV, on_signal);
     limiting_job = CreateJobObjectW(NULL, NULL);
     AssignProcessToJobObject(limiting_job, GetCurrentProcess());
 
@@ -214,9 +214,7 @@ void kei_process_serve(const kei_spawner_desc *desc)
     void *shared = MapViewOfFile(ipc.files[0].handle, FILE_MAP_WRITE, 0, 0, 0);
     if (!shared)
         end_with(EXIT_FAILURE);
-    wchar_t *temporary = KEI_ITEMS(&ipc.bytes, wchar_t);
-    for (wchar_t *slash = temporary; (slash = wcschr(slash, L'/'));)
-        *slash = L'\\';
+    const wchar_t *temporary = KEI_ITEMS(&ipc.bytes, wchar_t);
     if (*temporary) {
         SetEnvironmentVariableW(L"TMP", temporary);
         SetEnvironmentVariableW(L"TEMP", temporary);

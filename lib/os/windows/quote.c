@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#define PLAIN_IN_BATCH "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+-./:\\_"
+
 /* Backslashes are special only before a quote, where they are doubled. */
 static void append_quoted(kei_buffer *line, const char *argument, const char *quote,
                           const char *percent)
@@ -37,7 +39,7 @@ bool kei_quote_batch_argument(kei_buffer *line, const char *argument)
 {
     if (strpbrk(argument, "\r\n"))
         return false;
-    if (*argument && !strpbrk(argument, " \t\v\f\"%!^&|<>()[]{}=;,'`~*"))
+    if (*argument && !argument[strspn(argument, PLAIN_IN_BATCH)])
         kei_buffer_text(line, argument);
     else
         append_quoted(line, argument, "\"\"", "%%cd:~,%");

@@ -39,7 +39,7 @@ void kei_environment_remove(const char *name)
 kei_handle kei_locale_enter_utf8(void)
 {
     static char unchanged;
-    return &unchanged;
+    return (kei_handle)&unchanged;
 }
 
 void kei_locale_leave(kei_handle previous)

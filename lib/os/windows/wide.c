@@ -84,8 +84,10 @@ static bool is_reserved(const wchar_t *name)
         return true;
     char stem[sizeof "com1"] = "";
     const size_t stem_length = wcscspn(name, L".");
-    for (size_t i = 0; i < stem_length && stem_length < sizeof stem; i++)
-        stem[i] = name[i] < 0x80 ? (char)towlower(name[i]) : '?';
+    for (size_t i = 0; i < stem_length && stem_length < sizeof stem; i++) {
+        const bool is_superscript = wcschr(L"\xb9\xb2\xb3", name[i]) != NULL;
+        stem[i] = name[i] < 0x80 ? kei_ascii_lower((char)name[i]) : is_superscript ? '1' : '?';
+    }
     return stem[0] && kei_word_index(RESERVED_NAMES, stem) >= 0;
 }
 
@@ -98,7 +100,7 @@ const wchar_t *kei_widen_new_path(kei_wide *out, const char *path)
 
 void kei_append_wide(kei_buffer *out, const char *text)
 {
-    const int size = (int)strlen(text);
+    const int size = (int)strlen(text) + 1;
     const int length = MultiByteToWideChar(CP_UTF8, 0, text, size, NULL, 0);
     wchar_t *room = length > 0 ? kei_buffer_extend(out, (size_t)length * sizeof *room) : NULL;
     if (room)

@@ -13,12 +13,12 @@ enum {
     REPORT_HEAD_SIZE = 512,
 };
 
-/* A compiler's has one space before each input, where ours has two and a path from `/` or `./`. */
+/* A compiler's has one space before each input, where ours has two and a path from a root or `./`. */
 static bool is_depfile(const char *text)
 {
     const char *end = strchr(text, '\n');
     return end && end - text > 3 && kei_starts_with(end - 3, ": \\\n  ") &&
-           (end[3] == '/' || kei_starts_with(end + 3, "ke-assets-") ||
+           (kei_path_is_absolute(end + 3) || kei_starts_with(end + 3, "ke-assets-") ||
             kei_starts_with(end + 3, "./"));
 }
 

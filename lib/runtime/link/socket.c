@@ -3,6 +3,7 @@
 #include "formats/live.h"
 #include "runtime/bytes.h"
 #include "runtime/error.h"
+#include "runtime/platform.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -62,12 +63,31 @@ static void close_native(native_socket handle)
     closesocket(handle);
 }
 
+static bool read_link_file(const char *folder, char *text, size_t size)
+{
+    char path[4096 + sizeof "/" KEL_SOCKET_FILE];
+    snprintf(path, sizeof path, "%s/" KEL_SOCKET_FILE, folder);
+    kei_os_file file;
+    const bool is_read = kei_os_open(&file, path, NULL) == KE_OK && file.size < size &&
+                         kei_os_read(&file, 0, text, (size_t)file.size, NULL) == KE_OK;
+    kei_os_close(&file);
+    return is_read;
+}
+
+/* The file is one line, of an address on the loopback, a space and a token. */
 ke_status kei_endpoint_in_folder(kei_endpoint *out, const char *folder, ke_error *err)
 {
+    static const char loopback[] = "127.0.0.1:";
     *out = (kei_endpoint){ .folder = -1 };
-    return kei_fail(err, KE_ERR_UNSUPPORTED,
-                    "%s: on Windows the live link takes tcp://HOST:PORT; see watch --listen",
-                    folder);
+    char line[sizeof out->token] = "";
+    char *space = read_link_file(folder, line, sizeof line) ? strchr(line, ' ') : NULL;
+    char *end = space ? strchr(space, '\n') : NULL;
+    if (!end || strncmp(line, loopback, strlen(loopback)) != 0)
+        return kei_fail(err, KE_ERR_NOT_FOUND, "%s: no watch is running there", folder);
+    *space = '\0';
+    const ke_status status = kei_endpoint_of_host(out, line, err);
+    memcpy(out->token, space + 1, (size_t)(end - space - 1));
+    return status;
 }
 
 void kei_endpoint_free(kei_endpoint *endpoint)

@@ -9,9 +9,10 @@ typedef struct kei_endpoint {
     uint64_t address[16]; /* a sockaddr */
     uint32_t size;
     int folder; /* held open where `address` goes through it; else -1 */
+    char token[64]; /* that its folder gave, or empty */
 } kei_endpoint;
 
-/* The Unix socket of a cooked folder. */
+/* The Unix socket of a cooked folder or, on Windows, the port that a file there names. */
 ke_status kei_endpoint_in_folder(kei_endpoint *out, const char *folder, ke_error *err);
 
 /* "HOST:PORT", "[IPv6]:PORT", or "PORT" on the loopback. It may wait for a name server. */

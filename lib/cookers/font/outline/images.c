@@ -27,7 +27,7 @@ static ke_status load_glyph(const kei_character *character, const kei_glyph_styl
     const kei_face *face = character->face;
     kei_glyph_image *images = atlas->user;
     const uint32_t index = character->glyph_index;
-    const bool exists = index < face->outlines->num_glyphs;
+    const bool exists = index < (FT_ULong)face->outlines->num_glyphs;
     if (!exists || !image_of_index[index]) {
         kei_glyph_image *image = &images[atlas->image_count];
         if (!exists || !kei_glyph_load(face, index, style, image))

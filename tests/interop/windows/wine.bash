@@ -1,0 +1,28 @@
+# With KE_WINE set, the tool and its test builds are the Windows ones. The programs that read what
+# they make are still the host's, and so are those that commands run, through host.c.
+
+export WINEPREFIX=${WINEPREFIX:-$KE_BUILD/wine} WINEDEBUG=-all
+export KE_SYSTEM=windows PATH=$KE_BUILD/windows/bin:$PATH
+export WINEPATH=Z:${KE_BUILD//\//\\}\\windows\\host
+
+# Wine turns this into Ctrl-C.
+STOP_SIGNAL=INT
+
+# The host's root is this drive.
+DRIVE=Z:
+
+# Wine's mode for a file whose list of access has only its owner.
+PRIVATE=750
+
+not_on_wine() {
+    local -A causes=(
+        [links]="Wine does not show the host's symbolic links"
+        [writers]="Wine does not know who has a file open on the host"
+        [calls]="it traces or limits Linux's system calls"
+        [files]="it needs POSIX's FIFOs, devices, modes or names"
+        [scripts]="it needs sh's lines, #! or the host's PATH"
+        [limits]="Wine does not enforce the limits of a Job Object"
+        [host]="it does not run the tool"
+    )
+    skip "${causes[$1]:?}"
+}
