@@ -199,40 +199,55 @@ static ke_status append_with_variants(parser *p, const kei_declaration *declarat
     return status;
 }
 
-static const char *value_of(const ke_cooker *cooker, const char *const *values, const char *key)
+static const char *value_of(const parser *p, const kei_declaration *declaration,
+                            const kei_cooker *cooker, const char *key)
 {
-    for (size_t i = 0; i < cooker->setting_count; i++) {
-        if (strcmp(cooker->settings[i].key, key) == 0)
+    kei_subject subject = p->reader->subject_of(p->reader->user, declaration->file);
+    subject.declared = &declaration->settings;
+    const char *values[KEI_SETTING_LIMIT];
+    kei_rules_apply(p->reader->tree->config, &subject, cooker, values);
+    for (size_t i = 0; i < cooker->desc.setting_count; i++) {
+        if (strcmp(cooker->desc.settings[i].key, key) == 0)
             return values[i];
     }
     return "";
 }
 
-/* A command only converts, so the asset is of the type that its result goes on to. */
+static const kei_cooker *cooker_after_command(const parser *p, const kei_declaration *declaration)
+{
+    const kei_registry *registry = p->reader->tree->config->registry;
+    const char *named = value_of(p, declaration, declaration->cooker, "command.cooker");
+    if (*named)
+        return kei_registry_find(registry, named);
+    const char *output = value_of(p, declaration, declaration->cooker, "command.output");
+    const char *extension = kei_name_fold(p->reader->arena, output);
+    return extension && *extension ? kei_registry_for_extension(registry, extension) : NULL;
+}
+
+/* Some cookers have no type of their own: they hand their source on, or ship it as it is. */
+static const char *type_of(const parser *p, const kei_declaration *declaration,
+                           const kei_cooker *cooker)
+{
+    const char *name = cooker->desc.name;
+    if (strcmp(name, "bmfont") == 0 || strcmp(name, "tiled") == 0 || strcmp(name, "m4a") == 0)
+        return "raw";
+    if (strcmp(name, "blender") == 0)
+        return "model";
+    if (strcmp(name, "aseprite") != 0)
+        return name;
+    const char *as = value_of(p, declaration, cooker, "aseprite.as");
+    return strcmp(as, "texture") == 0 ? "texture" : "atlas";
+}
+
+/* The cooker of the asset's type. */
 static const ke_cooker *final_cooker(const parser *p, const kei_declaration *declaration)
 {
-    const kei_config *config = p->reader->tree->config;
-    const ke_cooker *first = &declaration->cooker->desc;
-    if (strcmp(first->name, "bmfont") == 0) /* it ships its source as it is */
-        return &kei_registry_find(config->registry, "raw")->desc;
-    if (strcmp(first->name, "blender") == 0)
-        return &kei_registry_find(config->registry, "model")->desc;
-    if (strcmp(first->name, "command") != 0)
-        return first;
-    kei_subject subject = p->reader->subject_of(p->reader->user, declaration->file);
-    subject.declared = &declaration->settings;
-    const char *values[KEI_SETTING_LIMIT];
-    kei_rules_apply(config, &subject, declaration->cooker, values);
-
-    const char *named = value_of(first, values, "command.cooker");
-    const char *extension =
-        kei_name_fold(p->reader->arena, value_of(first, values, "command.output"));
-    const kei_cooker *next = NULL;
-    if (*named)
-        next = kei_registry_find(config->registry, named);
-    else if (extension && *extension)
-        next = kei_registry_for_extension(config->registry, extension);
-    return &(next ? next : kei_registry_find(config->registry, "raw"))->desc;
+    const kei_cooker *cooker = declaration->cooker;
+    if (strcmp(cooker->desc.name, "command") == 0)
+        cooker = cooker_after_command(p, declaration);
+    const char *type = cooker ? type_of(p, declaration, cooker) : "raw";
+    const kei_cooker *final = kei_registry_find(p->reader->tree->config->registry, type);
+    return &(final ? final : declaration->cooker)->desc;
 }
 
 /* The value that names the line's file, or NULL. */

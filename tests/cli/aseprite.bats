@@ -52,6 +52,13 @@ clip() {
     ke-assets verify out --reproducible src
 }
 
+@test "a declared Aseprite file is named after what it becomes" {
+    hero src/h.aseprite
+    put src/assets.ad $'hero: h.aseprite\nhero: h.aseprite, aseprite.as=texture'
+    cook
+    same "$(asset atlas:hero .type) $(asset texture:hero .type)" 'atlas texture'
+}
+
 @test "colour modes, groups, opacity, z-indices and tilemaps are drawn" {
     draw <<'PY'
 save("src/grey.ase", 2, 1, [[layer("a"), cel(0, 2, 1, b"\x40\xff\x80\x80")]], bits=16)

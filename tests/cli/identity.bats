@@ -71,6 +71,17 @@ UUID=0f8fad5b-d9cb-469f-a165-70867728950e
     same "$(asset job:main_menu '.source + " " + .uuid')" "Poppins.job $uuid"
 }
 
+@test "a declared file that ships as it is has the type raw, whichever cooker reads it" {
+    put src/room.tmx '<map width="1" height="1" tilewidth="8" tileheight="8"/>'
+    put src/map.in '<map width="1" height="1" tilewidth="8" tileheight="8"/>'
+    put src/map.in.kemeta '{"set": {"type": "command", "command.run": ["cat", "{input}"],
+        "command.output": "tmx"}}'
+    put src/theme.m4a sound
+    put src/assets.ad $'room: room.tmx\nmade: map.in\ntheme: theme.m4a'
+    cook --allow-commands
+    same "$(names)" 'map.in raw:made raw:room raw:theme'
+}
+
 @test "every faulty line of assets.ad is reported with its number" {
     put src/one/twice.dat 1
     put src/two/twice.dat 2
