@@ -107,6 +107,14 @@ with zipfile.ZipFile(sys.argv[1], "w") as archive:
     same "$(load_assets --list models/ out/assets.zip)" "$(load_assets --list models/ "$GAME/out")"
 }
 
+@test "a compact texture in a ZIP is a texture, under its asset's name" {
+    need_zip
+    cp "$GAME/src/textures/shadow.png" src
+    ke-assets bundle src -o out --format zip --set texture.delivery=compact --set texture.usage=color
+    grep -q shadow.png.kecx out/assets.zip
+    same "$(load_assets --list '' out/assets.zip)" 'shadow.png texture'
+}
+
 @test "a bundle without names cannot be listed" {
     put src/a.txt a
     ke-assets bundle src -o out --strip-names

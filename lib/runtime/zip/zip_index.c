@@ -37,6 +37,7 @@ static const char *type_of_extension(const char *extension, size_t length)
     } known[] = {
         { "ktx2", "texture" },
         { "dds", "texture" },
+        { "kecx", "texture" },
         { "kemodel", "model" },
         { "kemesh", "mesh" },
         { "kematerial", "material" },
