@@ -61,11 +61,8 @@ static ke_status open_sources(kei_bundle_set *bundle_set, const kei_extraction *
     ke_status status = KE_OK;
     if (kei_file_stat(path, NULL) == KEI_FILE_FOLDER)
         status = kei_folder_review(&bundle_set->arena, path, &contents, err);
-    if (!contents.cooked && contents.bundle_count > 0 && request->base_count == 0) {
-        for (size_t i = 0; status == KE_OK && i < contents.bundle_count; i++)
-            status = kei_bundle_set_add(bundle_set, contents.bundles[i], err);
-        return status;
-    }
+    if (!contents.cooked && contents.bundle_count > 0 && request->base_count == 0)
+        return status == KE_OK ? kei_bundle_set_add_folder(bundle_set, &contents, err) : status;
     for (size_t i = 0; status == KE_OK && i < request->base_count; i++)
         status = open_base(bundle_set, request->bases[i], path, err);
     return status == KE_OK ? open_layer(bundle_set, path, err) : status;
@@ -106,8 +103,11 @@ static ke_status list_assets(selector *self, ke_error *err)
     out->candidates = KEI_NEW(&bundle_set->arena, kei_candidate, room);
     out->files = KEI_NEW(&bundle_set->arena, kei_named_file, room);
     for (size_t i = 0; out->candidates && out->files && i < bundle_set->count; i++) {
-        if (!bundle_set->bundles[i]->is_patched)
-            list_entries(self, bundle_set->bundles[i]);
+        const kei_open_bundle *opened = bundle_set->bundles[i];
+        if (kei_is_top_layer(opened))
+            list_entries(self, opened);
+        else if (opened->is_stray)
+            kei_findings_warning(self->findings, opened->path, NULL, KEI_STRAY_PATCH);
     }
     return bundle_set->arena.failed || out->by_id.failed ? kei_fail_memory(err) : KE_OK;
 }

@@ -1,5 +1,6 @@
 #include "inspect/bundle_set.h"
 
+#include "base/buffer.h"
 #include "base/hash.h"
 #include "base/text.h"
 #include "formats/bundle.h"
@@ -120,6 +121,59 @@ void kei_bundle_set_mount_patches(kei_bundle_set *bundle_set)
                 mounted |= mount_in_order(bundle_set, patch);
         }
     }
+}
+
+/* A patch that leads to a build which is there anyway adds nothing. */
+static void set_aside(const kei_bundle_set *bundle_set, kei_open_bundle *patch)
+{
+    for (size_t i = 0; i < bundle_set->count; i++) {
+        const kei_open_bundle *other = bundle_set->bundles[i];
+        if (!kei_is_unmounted_patch(other) && kei_hash_equal(other->info.build, patch->info.build))
+            patch->is_implicit = true;
+    }
+    patch->is_stray = !patch->is_implicit;
+}
+
+static ke_status refuse_fork(const kei_bundle_set *bundle_set, const kei_open_bundle *patch,
+                             ke_error *err)
+{
+    for (size_t i = 0; bundle_set->bundles[i] != patch; i++) {
+        const kei_open_bundle *other = bundle_set->bundles[i];
+        if (other->base == patch->base)
+            return kei_fail(err, KE_ERR_MISMATCH, "%s: this and %s patch the same build",
+                            patch->path, other->path);
+    }
+    return KE_OK;
+}
+
+/* A bundle keeps its place when it is patched. */
+static int compare_bottom_paths(const void *first, const void *second)
+{
+    const kei_open_bundle *a = *(kei_open_bundle *const *)first;
+    const kei_open_bundle *b = *(kei_open_bundle *const *)second;
+    const int order = strcmp(kei_bottom_layer(a)->path, kei_bottom_layer(b)->path);
+    return order ? order : strcmp(a->path, b->path);
+}
+
+ke_status kei_bundle_set_add_folder(kei_bundle_set *bundle_set, const kei_folder_contents *contents,
+                                    ke_error *err)
+{
+    const size_t count = contents->bundle_count + (contents->cooked ? 0 : contents->patch_count);
+    ke_status status = KE_OK;
+    for (size_t i = 0; status == KE_OK && i < count; i++)
+        status = kei_bundle_set_add(bundle_set, contents->bundles[i], err);
+    if (status != KE_OK || contents->cooked || contents->bundle_count == 0)
+        return status;
+    kei_bundle_set_mount_patches(bundle_set);
+    for (size_t i = 0; status == KE_OK && i < count; i++) {
+        kei_open_bundle *opened = bundle_set->bundles[i];
+        if (opened->base)
+            status = refuse_fork(bundle_set, opened, err);
+        else if (i >= contents->bundle_count)
+            set_aside(bundle_set, opened);
+    }
+    kei_sort(bundle_set->bundles, count, sizeof *bundle_set->bundles, compare_bottom_paths);
+    return status;
 }
 
 void kei_bundle_set_mount_from(kei_bundle_set *bundle_set, kei_open_bundle *patch,

@@ -5,6 +5,7 @@
 #include <ke/bundle.h>
 
 #include "base/arena.h"
+#include "pack/contents.h"
 
 typedef struct kei_open_bundle {
     const char *path;
@@ -14,6 +15,7 @@ typedef struct kei_open_bundle {
     bool is_patched;                    /* a patch is mounted over it */
     bool mapped;                        /* else it keeps its file open */
     bool is_implicit;                   /* not asked for: opened only because another needs it */
+    bool is_stray;                      /* a folder's patch that is for no bundle beside it */
 } kei_open_bundle;
 
 /* A zeroed set is ready to use. */
@@ -26,6 +28,11 @@ typedef struct kei_bundle_set {
 
 /* Opens a bundle, a cooked folder, or a patch without its base. */
 ke_status kei_bundle_set_add(kei_bundle_set *bundle_set, const char *path, ke_error *err);
+
+/* Opens a folder's bundles into an empty set, with its patches mounted as a game would have them.
+ * The patches of a cooked folder lead to its bundles, so they are left out. */
+ke_status kei_bundle_set_add_folder(kei_bundle_set *bundle_set, const kei_folder_contents *contents,
+                                    ke_error *err);
 
 /* Mounts a patch over the bundle or patch in the set that it was made from. KE_ERR_MISMATCH
  * where the set holds only others. With no bundle there at all, it stays alone. */
@@ -53,5 +60,20 @@ static inline bool kei_is_unmounted_patch(const kei_open_bundle *opened)
 {
     return opened->info.kind == KE_BUNDLE_KIND_PATCH && !opened->base;
 }
+
+/* Whether it is one of those that a game would read its assets from. */
+static inline bool kei_is_top_layer(const kei_open_bundle *opened)
+{
+    return !opened->is_patched && !opened->is_implicit && !opened->is_stray;
+}
+
+static inline const kei_open_bundle *kei_bottom_layer(const kei_open_bundle *opened)
+{
+    while (opened->base)
+        opened = opened->base;
+    return opened;
+}
+
+#define KEI_STRAY_PATCH "this patch is left out, since the build that it is for is not beside it"
 
 #endif

@@ -43,7 +43,7 @@ static kei_item *add_item(kei_inventory *inventory, const kei_asset *asset)
     return item;
 }
 
-static ke_status add_entry(loader *g, const kei_located *located, uint64_t shipped)
+static ke_status add_entry(loader *g, const kei_located *located)
 {
     kei_inventory *inventory = g->inventory;
     const uint32_t index = kei_table_get(&inventory->by_id, located->entry.id);
@@ -61,7 +61,6 @@ static ke_status add_entry(loader *g, const kei_located *located, uint64_t shipp
     }
     if (item->bundle == KEI_ABSENT)
         item->bundle = (uint32_t)inventory->bundle_count;
-    item->shipped_size += shipped;
     item->root |= (located->entry.flags & KE_ENTRY_ROOT) != 0;
     inventory->has_roots |= item->root;
     return KE_OK;
@@ -84,31 +83,53 @@ static ke_status read_needs(loader *g, const kei_open_bundle *opened, kei_bundle
     return KE_OK;
 }
 
-static ke_status add_bundle(loader *g, const kei_open_bundle *opened, kei_arena *scratch)
+/* Adds one file's bytes to its bundle and to its assets. What a patch removed is padding. */
+static ke_status add_layer(loader *g, const kei_open_bundle *layer, kei_bundle_stats *stats,
+                           kei_arena *scratch)
 {
     kei_inventory *inventory = g->inventory;
-    const size_t count = ke_bundle_count(opened->bundle);
+    const size_t count = ke_bundle_count(layer->bundle);
     uint64_t *shipped = KEI_NEW(scratch, uint64_t, count);
     if (!shipped)
         return kei_fail_memory(g->err);
     kei_bundle_usage usage = { 0 };
-    ke_status status = kei_bundle_measure(opened->bundle, &usage, shipped, g->err);
+    uint64_t removed = 0;
+    ke_status status = kei_bundle_measure(layer->bundle, &usage, shipped, g->err);
     for (size_t i = 0; status == KE_OK && i < count; i++) {
         kei_located located;
-        status = kei_locate_index(opened->bundle, i, &located, g->err);
-        if (status == KE_OK)
-            status = add_entry(g, &located, shipped[i]);
+        status = kei_locate_index(layer->bundle, i, &located, g->err);
+        if (status == KE_OK && !layer->is_patched)
+            status = add_entry(g, &located);
+        if (status != KE_OK)
+            break;
+        const uint32_t index = kei_table_get(&inventory->by_id, located.entry.id);
+        if (index != KEI_ABSENT)
+            inventory->items[index].shipped_size += shipped[i];
+        else if (layer->is_patched)
+            removed += shipped[i];
     }
+    stats->size += layer->info.file_size;
+    stats->data_size += usage.data - removed;
+    stats->index_size += usage.index;
+    stats->padding_size += usage.padding + removed;
+    return status;
+}
 
-    kei_bundle_stats *stats = &inventory->bundles[inventory->bundle_count++];
+static ke_status add_bundle(loader *g, const kei_open_bundle *opened, kei_arena *scratch)
+{
+    kei_inventory *inventory = g->inventory;
+    kei_bundle_stats *stats = &inventory->bundles[inventory->bundle_count];
     *stats = (kei_bundle_stats){
         .name = kei_arena_string(&inventory->arena, opened->info.name),
-        .path = kei_arena_string(&inventory->arena, opened->path),
-        .size = opened->info.file_size,
-        .data_size = usage.data,
-        .index_size = usage.index,
-        .padding_size = usage.padding,
+        .path = kei_arena_string(&inventory->arena, kei_bottom_layer(opened)->path),
     };
+    ke_status status = KE_OK;
+    for (const kei_open_bundle *layer = opened; status == KE_OK && layer; layer = layer->base)
+        status = add_layer(g, layer, stats, scratch);
+    inventory->bundle_count++;
+    if (opened->base)
+        kei_inventory_note(inventory, "%s is counted with its patches, up to %s", stats->path,
+                           opened->path);
     if (!inventory->profile && *opened->info.profile)
         inventory->profile = kei_arena_string(&inventory->arena, opened->info.profile);
     inventory->has_unmounted_patch |= kei_is_unmounted_patch(opened);
@@ -116,6 +137,20 @@ static ke_status add_bundle(loader *g, const kei_open_bundle *opened, kei_arena 
         kei_inventory_note(inventory,
                            "this is a patch: only the assets that it adds or changes are counted");
     return status == KE_OK ? read_needs(g, opened, stats) : status;
+}
+
+static ke_status add_bundles(loader *g, kei_bundle_set *bundle_set)
+{
+    kei_inventory *inventory = g->inventory;
+    ke_status status = KE_OK;
+    for (size_t i = 0; status == KE_OK && i < bundle_set->count; i++) {
+        const kei_open_bundle *opened = bundle_set->bundles[i];
+        if (kei_is_top_layer(opened))
+            status = add_bundle(g, opened, &bundle_set->arena);
+        else if (opened->is_stray)
+            kei_inventory_note(inventory, "%s: " KEI_STRAY_PATCH, opened->path);
+    }
+    return status;
 }
 
 /* A bundle does not keep sources, GPU sizes or the cookers' `info`. */
@@ -199,11 +234,9 @@ static ke_status gather(loader *g, kei_bundle_set *bundle_set)
 
     for (size_t i = 0; g->from_manifest && i < g->manifest.asset_count; i++)
         add_item(inventory, &g->manifest.assets[i]);
-    for (size_t i = 0; i < bundle_set->count; i++) {
-        const ke_status status = add_bundle(g, bundle_set->bundles[i], &bundle_set->arena);
-        if (status != KE_OK)
-            return status;
-    }
+    const ke_status status = add_bundles(g, bundle_set);
+    if (status != KE_OK)
+        return status;
     if (g->from_manifest) {
         add_plain_names(inventory);
         compare_with_bundles(g);
@@ -227,11 +260,7 @@ static ke_status open_folder(loader *g, const char *path, kei_bundle_set *bundle
     g->from_manifest = contents.cooked;
     if (contents.cooked)
         status = kei_manifest_read(&g->inventory->arena, path, &g->manifest, g->err);
-    const bool only_patches = !contents.cooked && contents.bundle_count == 0;
-    const size_t count = only_patches ? contents.patch_count : contents.bundle_count;
-    for (size_t i = 0; status == KE_OK && i < count; i++)
-        status = kei_bundle_set_add(bundle_set, contents.bundles[i], g->err);
-    return status;
+    return status == KE_OK ? kei_bundle_set_add_folder(bundle_set, &contents, g->err) : status;
 }
 
 /* The manifest is optional here, and a file of that name may be another program's. */

@@ -41,7 +41,7 @@ typedef struct kei_bundle_stats {
     const char *path;
     const char **needs;
     size_t need_count;
-    uint64_t size; /* of the file: the sum of the next three */
+    uint64_t size; /* of the file and its patches: the sum of the next three */
     uint64_t data_size;
     uint64_t index_size;
     uint64_t padding_size;

@@ -21,8 +21,7 @@ static ke_status add_path(kei_bundle_set *set, const char *path, ke_error *err)
 /* So that a spare copy, such as old-boot.keb, does not count beside boot.keb. */
 static bool has_own_file_name(const kei_open_bundle *opened)
 {
-    while (opened->base)
-        opened = opened->base;
+    opened = kei_bottom_layer(opened);
     const char *file_name = kei_path_file_name(opened->path);
     return kei_starts_with(file_name, opened->info.name) &&
            strcmp(file_name + strlen(opened->info.name), KEB_SUFFIX) == 0;

@@ -110,8 +110,13 @@ static bool shrink(kei_arena *arena, const ke_texture *texture, uint32_t side, k
 
 static bool find(const studio *s, const kei_item *item, kei_located *out)
 {
-    const size_t index = s->inventory->has_manifest ? 0 : item->bundle;
-    return kei_locate_id(s->bundle_set.bundles[index]->bundle, item->asset.id, out, NULL) == KE_OK;
+    for (size_t i = 0; i < s->bundle_set.count; i++) {
+        const kei_open_bundle *opened = s->bundle_set.bundles[i];
+        if (kei_is_top_layer(opened) &&
+            kei_locate_id(opened->bundle, item->asset.id, out, NULL) == KE_OK)
+            return true;
+    }
+    return false;
 }
 
 static void make_picture(void *context, size_t index, unsigned thread)
@@ -140,10 +145,12 @@ static ke_status open_sources(studio *s, ke_error *err)
     if (inventory->has_manifest)
         return kei_bundle_set_add(&s->bundle_set, inventory->cooked_folder, err);
     s->bundle_set.keys = inventory->keys;
-    ke_status status = KE_OK;
-    for (size_t i = 0; status == KE_OK && i < inventory->bundle_count; i++)
-        status = kei_bundle_set_add(&s->bundle_set, inventory->bundles[i].path, err);
-    return status;
+    if (kei_file_stat(inventory->path, NULL) != KEI_FILE_FOLDER)
+        return kei_bundle_set_add(&s->bundle_set, inventory->path, err);
+    kei_folder_contents contents;
+    const ke_status status =
+        kei_folder_review(&s->bundle_set.arena, inventory->path, &contents, err);
+    return status == KE_OK ? kei_bundle_set_add_folder(&s->bundle_set, &contents, err) : status;
 }
 
 static void note_missing(kei_inventory *inventory, const studio *s, size_t tried, size_t count)

@@ -135,3 +135,39 @@ assert decoded.size == source.size and decoded.tobytes() == source.tobytes()'
     contains "$output" "--base"
     run -1 ke-assets extract out/assets.patch.keb --base out/assets.keb -o none
 }
+
+@test "a folder of bundles is read with its patches mounted" {
+    noise src/kept.dat 3000 1
+    noise src/gone.dat 5000 2
+    put src/edited.txt old
+    ke-assets bundle src -o v0
+    rm src/gone.dat
+    put src/edited.txt new
+    ke-assets bundle src -o v1 --patch-from v0
+    cp "$REPO/examples/game/assets/textures/shadow.png" src
+    ke-assets bundle src -o v2 --patch-from v1
+    mkdir game
+    cp v0/assets.keb game
+    cp v2/assets.patch.keb game/a.patch.keb
+
+    run -0 ke-assets extract game -o early
+    contains "$output" "game/a.patch.keb: warning: this patch is left out"
+    contains "$(ke-assets stats game 2>&1)" "game/a.patch.keb: this patch is left out"
+
+    cp v1/assets.patch.keb game/b.patch.keb
+    ke-assets extract game -o files
+    ke-assets extract v2/assets.keb -o wanted
+    diff -r wanted files
+    ke-assets verify game --reproducible src
+    same "$(ke-assets stats game --diff v2/assets.keb --json | jq .unchanged)" 3
+    same "$(ke-assets stats game --json | jq '.bundles[] | .shippedSize + .indexSize + .paddingSize')" \
+        "$(cat game/*.keb | wc -c)"
+    ke-assets stats game --html report.html
+    grep -q iVBORw0KGgo report.html # the thumbnail of a texture that only a patch has
+
+    put src/edited.txt other
+    ke-assets bundle src -o fork --patch-from v0
+    cp fork/assets.patch.keb game/c.patch.keb
+    run ! ke-assets extract game -o forked
+    contains "$output" "this and game/b.patch.keb patch the same build"
+}
