@@ -4,7 +4,7 @@
 #include "inspect/matching.h"
 #include "runtime/error.h"
 
-const char *kei_change_kind_text(kei_change_kind kind)
+const char *kei_change_kind_text(kei_asset_change_kind kind)
 {
     static const char *const texts[] = { "added", "removed", "changed", "renamed", "moved" };
     return texts[kind];
@@ -18,11 +18,11 @@ typedef struct comparison {
     bool *paired_after;
 } comparison;
 
-static void record(comparison *c, kei_change_kind kind, const kei_item *before,
+static void record(comparison *c, kei_asset_change_kind kind, const kei_item *before,
                    const kei_item *after)
 {
-    const char *name = (kind == KEI_CHANGE_REMOVED ? before : after)->asset.name;
-    c->out->changes[c->out->count++] = (kei_change){ kind, name, before, after };
+    const char *name = (kind == KEI_ASSET_REMOVED ? before : after)->asset.name;
+    c->out->changes[c->out->count++] = (kei_asset_change){ kind, name, before, after };
     c->out->counts[kind]++;
 }
 
@@ -53,9 +53,9 @@ static void pair_by_id(comparison *c)
             continue;
         mark_paired(c, before, after);
         if (kei_assets_mismatch(&before->asset, &after->asset))
-            record(c, KEI_CHANGE_CHANGED, before, after);
+            record(c, KEI_ASSET_CHANGED, before, after);
         else if (has_moved(c, before, after))
-            record(c, KEI_CHANGE_MOVED, before, after);
+            record(c, KEI_ASSET_MOVED, before, after);
         else
             c->out->unchanged++;
     }
@@ -91,7 +91,7 @@ static bool pair_renamed(comparison *c, uint64_t (*key_of)(const kei_asset *))
         const uint32_t index = key ? kei_table_get(&gone, key) : KEI_ABSENT;
         if (index != KEI_ABSENT && !c->paired_before[index]) {
             mark_paired(c, &c->before->items[index], after);
-            record(c, KEI_CHANGE_RENAMED, &c->before->items[index], after);
+            record(c, KEI_ASSET_RENAMED, &c->before->items[index], after);
         }
     }
     const bool failed = gone.failed;
@@ -99,7 +99,7 @@ static bool pair_renamed(comparison *c, uint64_t (*key_of)(const kei_asset *))
     return !failed;
 }
 
-static uint64_t weight_of(const kei_change *change)
+static uint64_t weight_of(const kei_asset_change *change)
 {
     const uint64_t before = change->before ? change->before->asset.size : 0;
     const uint64_t after = change->after ? change->after->asset.size : 0;
@@ -108,8 +108,8 @@ static uint64_t weight_of(const kei_change *change)
 
 static int compare_changes(const void *first, const void *second)
 {
-    const kei_change *a = first;
-    const kei_change *b = second;
+    const kei_asset_change *a = first;
+    const kei_asset_change *b = second;
     if (weight_of(a) != weight_of(b))
         return weight_of(a) > weight_of(b) ? -1 : 1;
     return strcmp(a->name, b->name);
@@ -120,7 +120,7 @@ ke_status kei_compare(const kei_inventory *before, kei_inventory *after, kei_dif
 {
     kei_arena *arena = &after->arena;
     *out = (kei_difference){
-        .changes = KEI_NEW(arena, kei_change, before->item_count + after->item_count),
+        .changes = KEI_NEW(arena, kei_asset_change, before->item_count + after->item_count),
     };
     comparison c = {
         .before = before,
@@ -137,11 +137,11 @@ ke_status kei_compare(const kei_inventory *before, kei_inventory *after, kei_dif
         return kei_fail_memory(err);
     for (size_t i = 0; i < before->item_count; i++) {
         if (!c.paired_before[i])
-            record(&c, KEI_CHANGE_REMOVED, &before->items[i], NULL);
+            record(&c, KEI_ASSET_REMOVED, &before->items[i], NULL);
     }
     for (size_t i = 0; i < after->item_count; i++) {
         if (!c.paired_after[i])
-            record(&c, KEI_CHANGE_ADDED, NULL, &after->items[i]);
+            record(&c, KEI_ASSET_ADDED, NULL, &after->items[i]);
     }
     kei_sort(out->changes, out->count, sizeof *out->changes, compare_changes);
     return KE_OK;

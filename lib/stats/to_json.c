@@ -192,10 +192,10 @@ void kei_json_difference(kei_buffer *out, const kei_inventory *before, const kei
     kei_json_stream(out, "before", build_totals_json(before));
     kei_json_stream(out, "after", build_totals_json(after));
     kei_json_stream(out, "unchanged", kei_json_unsigned(difference->unchanged));
-    for (kei_change_kind kind = 0; kind < KEI_CHANGE_KINDS; kind++) {
+    for (kei_asset_change_kind kind = 0; kind < KEI_ASSET_CHANGE_KINDS; kind++) {
         kei_json_stream_open(out, kei_change_kind_text(kind), '[');
         for (size_t i = 0; i < difference->count; i++) {
-            const kei_change *change = &difference->changes[i];
+            const kei_asset_change *change = &difference->changes[i];
             if (change->kind != kind)
                 continue;
             kei_json_stream_open(out, NULL, '{');

@@ -291,7 +291,8 @@ typedef struct two_builds {
     bool both_described; /* by a manifest */
 } two_builds;
 
-static void print_bundle_move(kei_buffer *out, const two_builds *builds, const kei_change *change)
+static void print_bundle_move(kei_buffer *out, const two_builds *builds,
+                              const kei_asset_change *change)
 {
     const char *from = kei_item_bundle_name(builds->before, change->before);
     const char *to = kei_item_bundle_name(builds->after, change->after);
@@ -302,7 +303,7 @@ static void print_bundle_move(kei_buffer *out, const two_builds *builds, const k
     kei_buffer_u8(out, ')');
 }
 
-static void print_change(kei_buffer *out, const two_builds *builds, const kei_change *change)
+static void print_change(kei_buffer *out, const two_builds *builds, const kei_asset_change *change)
 {
     const kei_totals before = change->before ? kei_totals_of(change->before) : (kei_totals){ 0 };
     const kei_totals after = change->after ? kei_totals_of(change->after) : (kei_totals){ 0 };
@@ -313,12 +314,12 @@ static void print_change(kei_buffer *out, const two_builds *builds, const kei_ch
     if (builds->both_described)
         print_growth(out, before.gpu, after.gpu);
     kei_buffer_text(out, "  ");
-    if (change->kind == KEI_CHANGE_RENAMED) {
+    if (change->kind == KEI_ASSET_RENAMED) {
         kei_buffer_printable(out, before.name);
         kei_buffer_text(out, " -> ");
     }
     kei_buffer_printable(out, change->name);
-    if (change->kind == KEI_CHANGE_MOVED && change->before && change->after)
+    if (change->kind == KEI_ASSET_MOVED && change->before && change->after)
         print_bundle_move(out, builds, change);
     kei_buffer_u8(out, '\n');
 }
@@ -340,7 +341,7 @@ static void print_changes(kei_buffer *out, const two_builds *builds,
 void kei_text_difference(kei_buffer *out, const kei_inventory *before, const kei_inventory *after,
                          const kei_difference *difference, size_t top)
 {
-    for (kei_change_kind kind = 0; kind < KEI_CHANGE_KINDS; kind++) {
+    for (kei_asset_change_kind kind = 0; kind < KEI_ASSET_CHANGE_KINDS; kind++) {
         if (difference->counts[kind] > 0)
             kei_buffer_format(out, "%zu %s, ", difference->counts[kind],
                               kei_change_kind_text(kind));

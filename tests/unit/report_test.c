@@ -135,9 +135,9 @@ static void a_rename_is_known_by_its_uuid_before_its_bytes(void **state)
     kei_difference difference;
     assert_int_equal(kei_compare(&before, &after, &difference, NULL), KE_OK);
     assert_int_equal(difference.count, 2);
-    assert_int_equal(difference.changes[0].kind, KEI_CHANGE_RENAMED);
+    assert_int_equal(difference.changes[0].kind, KEI_ASSET_RENAMED);
     assert_string_equal(difference.changes[0].name, "new");
-    assert_int_equal(difference.changes[1].kind, KEI_CHANGE_ADDED);
+    assert_int_equal(difference.changes[1].kind, KEI_ASSET_ADDED);
     kei_inventory_free(&before);
     kei_inventory_free(&after);
 }
