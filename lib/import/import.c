@@ -13,7 +13,7 @@ static const char first_config[] =
     "  // Settings for some files. A later rule wins, and a sidecar's \"set\" wins over all.\n"
     "  // \"rules\": [{\"match\": \"ui/**\", \"set\": {\"texture.usage\": \"sprite\"}}],\n"
     "\n"
-    "  // Beside desktop, mobile and web; choose one with --profile.\n"
+    "  // Beside desktop, mobile, web and plain; choose one with --profile.\n"
     "  // \"profiles\": {\"deck\": {\"extends\": \"desktop\", \"set\": {\"texture.max_size\": "
     "1024}}},\n"
     "\n"
@@ -26,7 +26,7 @@ static const char first_config[] =
     "  // Without this, everything goes into assets.keb.\n"
     "  // \"bundles\": {\"boot\": {\"roots\": [\"ui/**\"]}, \"rest\": {}},\n"
     "\n"
-    "  // Constants for the assets, in C and C++ (.h) or C# (.cs).\n"
+    "  // Constants for the assets, for C and C++ (.h), C# (.cs), TypeScript (.ts) or Lua (.lua).\n"
     "  // \"emit\": \"../code/assets.h\",\n"
     "}\n";
 

@@ -1,4 +1,4 @@
-/* Profiles: the built-in three, and those that extend them. */
+/* Profiles: the built-in ones, and those that extend them. */
 #ifndef KE_PROJECT_PROFILE_H
 #define KE_PROJECT_PROFILE_H
 
