@@ -79,7 +79,7 @@ UUID=0f8fad5b-d9cb-469f-a165-70867728950e
     put src/theme.m4a sound
     put src/assets.ad $'room: room.tmx\nmade: map.in\ntheme: theme.m4a'
     cook --allow-commands
-    same "$(names)" 'map.in raw:made raw:room raw:theme'
+    same "$(names)" 'map.in raw:made raw:room raw:theme room.tmx theme.m4a'
 }
 
 @test "every faulty line of assets.ad is reported with its number" {
