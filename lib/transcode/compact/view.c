@@ -67,14 +67,14 @@ static bool can_hold_image(const kei_compact *compact, uint64_t size)
     return size >= blocks * texture->layer_count / 8;
 }
 
-ke_status kei_compact_view_head(ke_bytes head, uint64_t whole_size, kei_compact *out, ke_error *err)
+ke_status kei_compact_view(ke_bytes product, kei_compact *out, ke_error *err)
 {
-    if (!kei_is_compact(head))
+    if (!kei_is_compact(product))
         return kei_fail(err, KE_ERR_FORMAT, "not a compact texture");
-    if (head.size < KEI_COMPACT_HEADER_SIZE || whole_size < head.size)
+    if (product.size < KEI_COMPACT_HEADER_SIZE)
         return kei_fail(err, KE_ERR_CORRUPT, "the compact texture is cut short");
-    read_header(head.data, out);
-    if (head.data[KEI_COMPACT_VERSION] != KEI_COMPACT_CURRENT_VERSION || !is_known(out))
+    read_header(product.data, out);
+    if (product.data[KEI_COMPACT_VERSION] != KEI_COMPACT_CURRENT_VERSION || !is_known(out))
         return kei_fail(err, KE_ERR_UNSUPPORTED,
                         "the compact texture is damaged, or from a later release");
 
@@ -82,20 +82,12 @@ ke_status kei_compact_view_head(ke_bytes head, uint64_t whole_size, kei_compact 
     const ke_status status = kei_texture_measure(texture, err);
     if (status != KE_OK)
         return status;
-    const uint64_t size = kei_load_u64(head.data + KEI_COMPACT_IMAGE_SIZE);
-    if (size > whole_size - KEI_COMPACT_HEADER_SIZE)
+    const uint64_t size = kei_load_u64(product.data + KEI_COMPACT_IMAGE_SIZE);
+    if (size > product.size - KEI_COMPACT_HEADER_SIZE)
         return kei_fail(err, KE_ERR_CORRUPT, "the compact texture is cut short");
-    if (size != whole_size - KEI_COMPACT_HEADER_SIZE || !can_hold_image(out, size) ||
+    if (size != product.size - KEI_COMPACT_HEADER_SIZE || !can_hold_image(out, size) ||
         !layers_fit_shape(texture) || (texture->srgb && texture->format != KE_TEXTURE_RGBA8))
         return fail_header(err);
-    out->image.size = (size_t)size;
+    out->image = (ke_bytes){ product.data + KEI_COMPACT_HEADER_SIZE, (size_t)size };
     return KE_OK;
-}
-
-ke_status kei_compact_view(ke_bytes product, kei_compact *out, ke_error *err)
-{
-    const ke_status status = kei_compact_view_head(product, product.size, out, err);
-    if (status == KE_OK)
-        out->image.data = product.data + KEI_COMPACT_HEADER_SIZE;
-    return status;
 }

@@ -25,10 +25,6 @@ bool kei_is_compact(ke_bytes head);
 /* Allocates nothing, and trusts no byte. Refuses a size that the product is too small to hold. */
 ke_status kei_compact_view(ke_bytes product, kei_compact *out, ke_error *err);
 
-/* The same from the first KEI_COMPACT_HEADER_SIZE bytes or more. `out->image.data` is NULL. */
-ke_status kei_compact_view_head(ke_bytes head, uint64_t whole_size, kei_compact *out,
-                                ke_error *err);
-
 /* Of the decoded pixels. */
 static inline kei_pixel_type kei_compact_pixel_type(const kei_compact *compact)
 {
