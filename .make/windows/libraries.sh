@@ -138,15 +138,20 @@ build_libsodium() {
     add_headers sodium include/sodium/*.h
 }
 
+# Its CMake files crash CMake 3.25, but it comes with a configuration for mingw-w64.
 build_libarchive() {
-    local targets=(archive)
+    cd libarchive
+    cp ../contrib/android/config/windows_host.h config.h
+    printf '#define HAVE_%s 1\n' {ZLIB,BZLIB,LZMA,LZ4,LZ4HC,ZSTD}_H LIB{Z,LZMA,LZ4,ZSTD} >>config.h
     # It converts names to the locale's code page, and msvcrt has no locale for UTF-8.
-    sed -i '/^get_current_\(codepage\|oemcp\)(void)/{n;s/{/{ return CP_UTF8;/}' libarchive/archive_string.c
-    with_cmake . ENABLE_{TAR,CPIO,CAT,TEST,WERROR,EXPAT,LIBXML2,OPENSSL,ICONV,PCREPOSIX,XATTR,ACL}=OFF \
-        CMAKE_BUILD_TYPE=Release CMAKE_C_FLAGS_RELEASE= CMAKE_RELEASE_POSTFIX=-13
-    cp out/bin/libarchive-13.dll "$prefix/bin"
-    cp out/libarchive/libarchive-13.dll.a "$prefix/lib/libarchive.a"
-    add_headers . libarchive/archive{,_entry}.h
+    sed -i '/^get_current_\(codepage\|oemcp\)(void)/{n;s/{/{ return CP_UTF8;/}' archive_string.c
+    local CPPFLAGS="$CPPFLAGS -DHAVE_CONFIG_H"
+    # shellcheck disable=SC2086 # the flags are several words
+    "$CC" $CFLAGS $CPPFLAGS -DNDEBUG archive_platform.h # precompiled, for windows.h
+    with_compiler archive ./*.c
+    "$CC" -shared -static -s -o "$prefix/bin/libarchive-13.dll" ./*.o "$LDFLAGS" \
+        -l{z,bz2,lzma,lz4,zstd,bcrypt} -Wl,--out-implib,"$prefix/lib/libarchive.a"
+    add_headers . archive{,_entry}.h
 }
 
 build_curl() {
@@ -168,7 +173,10 @@ build_libpng1.6() {
 }
 
 build_libjpeg-turbo() {
+    local targets=(jpeg-static)
     with_cmake . ENABLE_SHARED=OFF WITH_TURBOJPEG=OFF
+    add_libraries out/libjpeg.a
+    add_headers . j{error,morecfg,peglib}.h out/jconfig.h
 }
 
 build_libwebp() {
@@ -241,7 +249,8 @@ build_brotli() {
 }
 
 build_freetype() {
-    with_cmake . FT_REQUIRE_{ZLIB,BROTLI}=ON FT_DISABLE_{HARFBUZZ,PNG,BZIP2}=ON
+    with_cmake . FT_REQUIRE_{ZLIB,BROTLI,PNG,BZIP2}=ON FT_DISABLE_HARFBUZZ=ON
+    cp -r "$prefix"/include/freetype2/* "$prefix/include" # where they need no pkg-config
 }
 
 build_harfbuzz() {

@@ -1,5 +1,6 @@
 #include "base/buffer.h"
 
+#include "base/merge_sort.h"
 #include "runtime/bytes.h"
 
 #include <stdarg.h>
@@ -138,41 +139,6 @@ void kei_buffer_free(kei_buffer *buffer)
     *buffer = (kei_buffer){ 0 };
 }
 
-/* The usual sizes are copied without a call. */
-static void copy_item(char *to, const char *from, size_t size)
-{
-    if (size == sizeof(uint32_t))
-        memcpy(to, from, sizeof(uint32_t));
-    else if (size == sizeof(uint64_t))
-        memcpy(to, from, sizeof(uint64_t));
-    else
-        memcpy(to, from, size);
-}
-
-static void merge_sort(char *items, size_t count, size_t size,
-                       int (*compare)(const void *, const void *), char *spare)
-{
-    if (count < 2)
-        return;
-    char *middle = items + count / 2 * size;
-    const char *end = items + count * size;
-    merge_sort(items, count / 2, size, compare, spare);
-    merge_sort(middle, count - count / 2, size, compare, spare);
-    const char *left = items;
-    const char *right = middle;
-    char *out = spare;
-    for (; left < middle; out += size) {
-        if (right < end && compare(left, right) > 0) {
-            copy_item(out, right, size);
-            right += size;
-        } else {
-            copy_item(out, left, size);
-            left += size;
-        }
-    }
-    memcpy(items, spare, (size_t)(out - spare));
-}
-
 /* qsort leaves equal items in an order that differs between systems, so it is the last resort. */
 void kei_sort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *))
 {
@@ -180,16 +146,8 @@ void kei_sort(void *items, size_t count, size_t size, int (*compare)(const void 
     for (const char *item = items; in_order < count && compare(item, item + size) <= 0;
          item += size)
         in_order++;
-    if (in_order >= count)
-        return;
-    char small[1024];
-    char *spare = count * size <= sizeof small ? small : malloc(count * size);
-    if (spare)
-        merge_sort(items, count, size, compare, spare);
-    else
+    if (in_order < count && !kei_merge_sort(items, count, size, compare))
         qsort(items, count, size, compare);
-    if (spare != small)
-        free(spare);
 }
 
 size_t kei_lower_bound(const void *items, size_t count, size_t size, const void *wanted,

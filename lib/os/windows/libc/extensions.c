@@ -1,5 +1,6 @@
 #include "extensions.h"
 
+#include "base/merge_sort.h"
 #include "os/windows/native.h"
 #include "runtime/platform.h"
 
@@ -86,26 +87,6 @@ double strtod_l(const char *text, char **end, locale_t locale)
 
 typedef int comparison(const void *, const void *);
 
-/* NOLINTNEXTLINE(misc-no-recursion): each level halves the count */
-static void merge_sort(char *items, size_t count, size_t size, comparison *compare, char *spare)
-{
-    if (count < 2)
-        return;
-    const size_t half = count / 2 * size;
-    merge_sort(items, count / 2, size, compare, spare);
-    merge_sort(items + half, count - count / 2, size, compare, spare);
-    const char *left = items;
-    const char *right = items + half;
-    char *out = spare;
-    for (; left < items + half; out += size) {
-        const bool takes_right = right < items + count * size && compare(left, right) > 0;
-        const char **taken = takes_right ? &right : &left;
-        memcpy(out, *taken, size);
-        *taken += size;
-    }
-    memcpy(items, spare, (size_t)(out - spare));
-}
-
 static int compare_through(void *compare, const void *left, const void *right)
 {
     return (*(comparison **)compare)(left, right);
@@ -115,12 +96,8 @@ static int compare_through(void *compare, const void *left, const void *right)
  * make depends on that order. */
 void qsort(void *items, size_t count, size_t size, comparison *compare)
 {
-    char *spare = count > 1 ? malloc(count * size) : NULL;
-    if (spare)
-        merge_sort(items, count, size, compare, spare);
-    else
+    if (!kei_merge_sort(items, count, size, compare))
         qsort_s(items, count, size, compare_through, (void *)&compare);
-    free(spare);
 }
 
 /* The environment ----------------------------------------------------------------------------- */
