@@ -51,6 +51,19 @@ with_compiler() {
     add_libraries "lib$name.a"
 }
 
+# For a header that brings in windows.h, and that each file starts with.
+precompile() {
+    # shellcheck disable=SC2086 # the flags are several words
+    "$CC" $CFLAGS $CPPFLAGS -DNDEBUG "$1"
+}
+
+# make_dll NAME VERSION [LIBRARY]...: from with_compiler's archive, which then only imports it.
+make_dll() {
+    local libraries=("${@:3}")
+    "$CC" -shared -static -s -o "$prefix/bin/lib$1-$2.dll" -Wl,--out-implib,"$prefix/lib/lib$1.a" \
+        -Wl,--whole-archive "lib$1.a" -Wl,--no-whole-archive "$LDFLAGS" "${libraries[@]/#/-l}"
+}
+
 add_libraries() {
     install -m644 "$@" "$prefix/lib"
 }
@@ -141,22 +154,27 @@ build_libsodium() {
 # Its CMake files crash CMake 3.25, but it comes with a configuration for mingw-w64.
 build_libarchive() {
     cd libarchive
-    cp ../contrib/android/config/windows_host.h config.h
+    grep -v 'WINVER\|_WIN32_WINNT' ../contrib/android/config/windows_host.h >config.h
     printf '#define HAVE_%s 1\n' {ZLIB,BZLIB,LZMA,LZ4,LZ4HC,ZSTD}_H LIB{Z,LZMA,LZ4,ZSTD} >>config.h
     # It converts names to the locale's code page, and msvcrt has no locale for UTF-8.
     sed -i '/^get_current_\(codepage\|oemcp\)(void)/{n;s/{/{ return CP_UTF8;/}' archive_string.c
-    local CPPFLAGS="$CPPFLAGS -DHAVE_CONFIG_H"
-    # shellcheck disable=SC2086 # the flags are several words
-    "$CC" $CFLAGS $CPPFLAGS -DNDEBUG archive_platform.h # precompiled, for windows.h
+    local CPPFLAGS="$CPPFLAGS -DHAVE_CONFIG_H -D__LIBARCHIVE_CONFIG_H_INCLUDED"
+    precompile archive_platform.h
     with_compiler archive ./*.c
-    "$CC" -shared -static -s -o "$prefix/bin/libarchive-13.dll" ./*.o "$LDFLAGS" \
-        -l{z,bz2,lzma,lz4,zstd,bcrypt} -Wl,--out-implib,"$prefix/lib/libarchive.a"
+    make_dll archive 13 z bz2 lzma lz4 zstd bcrypt
     add_headers . archive{,_entry}.h
 }
 
+# With Windows' own TLS, and so its store of certificates.
 build_curl() {
-    with_cmake . {HTTP_ONLY,CURL_USE_SCHANNEL,ENABLE_UNICODE,BUILD_SHARED_LIBS}=ON CMAKE_NONE_POSTFIX=-4 \
-        {BUILD_CURL_EXE,CURL_USE_LIBSSH2,CURL_USE_LIBPSL,ENABLE_MANUAL,USE_LIBIDN2}=OFF
+    cd lib
+    local CPPFLAGS
+    CPPFLAGS="-I. -I../include $(echo -D{BUILDING_LIBCURL,HTTP_ONLY,ENABLE_IPV6,{,_}UNICODE} \
+        -DUSE_{SCHANNEL,WINDOWS_SSPI})"
+    precompile curl_setup.h
+    with_compiler curl ./**/*.c
+    make_dll curl 4 ws2_32 crypt32 bcrypt
+    add_headers curl ../include/curl/*.h
 }
 
 build_libisal() {
