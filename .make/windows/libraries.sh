@@ -192,7 +192,7 @@ build_libpng1.6() {
 
 build_libjpeg-turbo() {
     local targets=(jpeg-static)
-    with_cmake . ENABLE_SHARED=OFF WITH_TURBOJPEG=OFF
+    with_cmake . ENABLE_SHARED=OFF WITH_TURBOJPEG=OFF REQUIRE_SIMD=ON
     add_libraries out/libjpeg.a
     add_headers . j{error,morecfg,peglib}.h out/jconfig.h
 }
