@@ -229,7 +229,7 @@ build_libvorbis() {
 }
 
 build_opus() {
-    with_configure --disable-{doc,extra-programs,stack-protector,hardening} CFLAGS="$CFLAGS -U_FORTIFY_SOURCE"
+    with_configure --disable-{doc,extra-programs,stack-protector,hardening} CFLAGS="$CFLAGS -D_FORTIFY_SOURCE=0"
 }
 
 build_opusfile() {
@@ -253,7 +253,8 @@ build_mpg123() {
 }
 
 build_libsndfile() {
-    with_cmake . BUILD_{PROGRAMS,EXAMPLES}=OFF ENABLE_{MPEG,CPACK}=OFF INSTALL_MANPAGES=OFF
+    CFLAGS="$CFLAGS -DFLAC__NO_DLL" \
+        with_cmake . BUILD_{PROGRAMS,EXAMPLES}=OFF ENABLE_{MPEG,CPACK}=OFF INSTALL_MANPAGES=OFF
 }
 
 build_libebur128() {
@@ -296,13 +297,14 @@ build_astc-encoder() {
 }
 
 build_imath() {
-    with_cmake .
+    with_cmake . IMATH_INSTALL_PKG_CONFIG=ON
 }
 
 build_openexr() {
     sed -i '/OpenEXRCore\|OpenEXRUtil/d' src/lib/CMakeLists.txt
     sed -i '/src\/bin/d' CMakeLists.txt
-    CXXFLAGS=-O1 with_cmake . OPENEXR_{BUILD_TOOLS,INSTALL_EXAMPLES}=OFF
+    sed -i -E 's/ -lOpenEXR(Core|Util)[^ ]*//g' cmake/OpenEXR.pc.in
+    CXXFLAGS=-O1 with_cmake . OPENEXR_{BUILD_TOOLS,INSTALL_EXAMPLES}=OFF OPENEXR_INSTALL_PKG_CONFIG=ON
 }
 
 # The compilers of shaders are most of the time that all this takes, and little of a cook's.
