@@ -247,6 +247,8 @@ build_flac() {
 
 build_mpg123() {
     local targets=(src/libmpg123/libmpg123.la)
+    # Its wide paths, which we never give, would load shlwapi and so user32 at every start.
+    sed -i '/#define WANT_WIN32_UNICODE/d' configure
     with_configure --with-audio=dummy --disable-{modules,network} --with-cpu=generic
     add_libraries src/libmpg123/.libs/libmpg123.a
     add_headers . src/libmpg123/{mpg123,fmt123}.h

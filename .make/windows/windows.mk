@@ -16,7 +16,7 @@ WINDOWS_MAKE = C_INCLUDE_PATH=$(WINDOWS_PREFIX)/include CPLUS_INCLUDE_PATH=$(WIN
     PKG_CONFIG_LIBDIR=$(WINDOWS_PREFIX)/lib/pkgconfig $(MAKE) BUILD=$(WINDOWS_BUILD) SANITIZE= \
     CC=$(MINGW)-gcc-posix CXX=$(MINGW)-g++-posix AR=$(MINGW)-ar \
     CPPFLAGS='-DXML_STATIC -DUTF8PROC_STATIC -DPCRE2_STATIC' LDFLAGS='-L$(WINDOWS_PREFIX)/lib -static' \
-    LDLIBS='-Wl,--start-group $(WINDOWS_PREFIX)/lib/*.a -Wl,--end-group -lshlwapi' \
+    LDLIBS='-Wl,--start-group $(WINDOWS_PREFIX)/lib/*.a -Wl,--end-group' \
     ASTCENC_VERSION=$(file <$(WINDOWS_PREFIX)/astcenc.version)
 
 windows-libraries:

@@ -88,6 +88,7 @@ static ke_status write_archive(zip_writer *self, const kei_index *index, kei_pac
         return self->err->status;
     if (self->library.write_set_format_zip(self->archive) != ARCHIVE_OK ||
         self->library.write_set_options(self->archive, options[level]) != ARCHIVE_OK ||
+        self->library.write_set_options(self->archive, "hdrcharset=UTF-8") != ARCHIVE_OK ||
         self->library.write_set_bytes_in_last_block(self->archive, 1) != ARCHIVE_OK ||
         self->library.write_open(self->archive, self, NULL, write_to_file, NULL) != ARCHIVE_OK)
         return fail(self);

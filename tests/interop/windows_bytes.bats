@@ -30,7 +30,7 @@ make_samples() {
     for render in bitmap sdf msdf; do
         cp /usr/share/fonts/truetype/dejavu/DejaVuSerif.ttf $render.ttf
     done
-    cp -r "$REPO"/tests/data/{shaders,shader-meaning,levels,*.glb} .
+    cp -r "$REPO"/tests/data/{shaders,levels,*.glb} .
     rm shaders/ke-assets.json
     cat >ke-assets.json <<'END'
 {"rules": [
@@ -46,6 +46,7 @@ make_samples() {
   {"match": "to-pcm/*", "set": {"audio.format": "pcm", "audio.rate": 32000}},
   {"match": "to-vorbis/*", "set": {"audio.format": "vorbis"}},
   {"match": "to-opus/*", "set": {"audio.format": "opus"}},
+  {"match": "*.ttf", "set": {"font.size": 24}},
   {"match": "sdf.ttf", "set": {"font.render": "sdf"}},
   {"match": "msdf.ttf", "set": {"font.render": "msdf"}},
   {"match": "*.glb", "set": {"model.collision": "hull", "model.lods": 2}}
@@ -121,9 +122,10 @@ shares() {
     done
 }
 
-@test "Windows cooks the examples as Linux does" {
+@test "Windows cooks the examples and odd shaders as Linux does" {
     cooks_alike "$REPO/examples/game/assets"
     cooks_alike "$REPO/examples/2d/assets"
+    cooks_alike "$REPO/tests/data/shader-meaning"
 }
 
 @test "Windows cooks the corpus as Linux does" {
