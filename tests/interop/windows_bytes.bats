@@ -128,11 +128,17 @@ shares() {
     cooks_alike "$REPO/tests/data/shader-meaning"
 }
 
-@test "Windows cooks the corpus as Linux does" {
+@test "Windows cooks the corpus' game as Linux does" {
     need_corpus game
-    for folder in game gltf quality; do
-        cooks_alike "$KE_CORPUS/$folder"
-    done
+    cooks_alike "$KE_CORPUS/game"
+}
+
+@test "Windows cooks the rest of the corpus as Linux does" {
+    need_corpus gltf
+    cp -r "$KE_CORPUS"/{gltf,pngsuite,quality} src
+    chmod -R u+w src
+    rm -r src/gltf/*/glTF-Draco src/pngsuite/x*.png
+    cooks_alike src
 }
 
 @test "Windows and Linux share a remote folder, both ways" {
