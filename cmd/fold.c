@@ -76,12 +76,13 @@ static ke_status write_temp_file(const ke_bundle *bundle, const kei_sealer *seal
     ke_status status = kei_output_check(out->path.text, KEI_OUTPUT_BUNDLE, err);
     if (status == KE_OK)
         status = kei_folder_make(folder.text, err);
-    if (status == KE_OK)
-        status = kei_temp_file_start(&out->temp_file, folder.text, err);
+    if (status != KE_OK)
+        return status;
+    kei_temp_files_remove_for(out->path.text);
+    status = kei_temp_file_start_for(&out->temp_file, out->path.text, err);
     if (status != KE_OK)
         return status;
     kei_file *file = &out->temp_file.file;
-    file->path = out->path.text;
     kei_sealing sealing;
     status = kei_sealing_start(&sealing, sealer, file, err);
     if (status == KE_OK)
@@ -143,6 +144,10 @@ static int fold_release(const cli_arguments *arguments, const cli_keys *keys, ke
             status = kei_temp_file_publish(&files[i].temp_file, files[i].path.text, &err);
         kei_temp_file_discard(&files[i].temp_file);
     }
+    /* The patches may be deleted next, and a power cut must not then bring the old bundles back. */
+    kei_path folder;
+    if (status == KE_OK && count > 0)
+        status = kei_folder_sync_names(kei_path_parent(&folder, files[0].path.text), &err);
     const int result =
         status == KE_OK ? report(arguments, files, count) : cli_fail(arguments, &err);
     free(files);

@@ -157,6 +157,12 @@ typedef struct kei_temp_file {
 /* `folder` must be on the file system of the final name. */
 ke_status kei_temp_file_start(kei_temp_file *temp_file, const char *folder, ke_error *err);
 
+/* The same, beside `path`. Errors name `path`, which must outlive the temporary file. */
+ke_status kei_temp_file_start_for(kei_temp_file *temp_file, const char *path, ke_error *err);
+
+/* Removes those that a killed run started for `path`, and none that is for another file. */
+void kei_temp_files_remove_for(const char *path);
+
 /* Starts a temporary file beside `path`, with that file's mode and these bytes, and leaves it open;
  * or else discards it. Errors name `path`, which must outlive the temporary file. */
 ke_status kei_temp_file_write(kei_temp_file *temp_file, const char *path, ke_bytes bytes,

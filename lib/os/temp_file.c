@@ -1,10 +1,25 @@
 /* The part of file.h that replaces a file in one step. */
 #include "os/file.h"
 
+#include "base/text.h"
+#include "os/folder.h"
 #include "os/system.h"
 
 #include <inttypes.h>
 #include <stdio.h>
+
+/* The start of the name of each temporary file that is for `path`. */
+typedef struct name_stem {
+    char text[sizeof KEI_TEMP_FILE_PREFIX + 8];
+} name_stem;
+
+static name_stem stem_for(const char *path)
+{
+    name_stem stem;
+    snprintf(stem.text, sizeof stem.text, KEI_TEMP_FILE_PREFIX "%08" PRIx32,
+             (uint32_t)ke_id_of(kei_path_file_name(path)));
+    return stem;
+}
 
 /* A failure is reported as one to do `action` to `shown`. */
 static ke_status start(kei_temp_file *temp_file, const char *folder, const char *shown,
@@ -12,8 +27,8 @@ static ke_status start(kei_temp_file *temp_file, const char *folder, const char 
 {
     uint64_t unique;
     kei_random(&unique, sizeof unique);
-    char name[sizeof KEI_TEMP_FILE_PREFIX + 16];
-    snprintf(name, sizeof name, KEI_TEMP_FILE_PREFIX "%016" PRIx64, unique);
+    char name[sizeof(name_stem) + 16];
+    snprintf(name, sizeof name, "%s%016" PRIx64, stem_for(shown).text, unique);
     const char *path = kei_path_join(&temp_file->path, folder, name);
     ke_error cause;
     if (kei_file_create(&temp_file->file, path, &cause) == KE_OK)
@@ -27,14 +42,36 @@ ke_status kei_temp_file_start(kei_temp_file *temp_file, const char *folder, ke_e
     return start(temp_file, folder, folder, "write there", err);
 }
 
+ke_status kei_temp_file_start_for(kei_temp_file *temp_file, const char *path, ke_error *err)
+{
+    kei_path folder;
+    const ke_status status =
+        start(temp_file, kei_path_parent(&folder, path), path, "write it", err);
+    if (status == KE_OK)
+        temp_file->file.path = path;
+    return status;
+}
+
+static void remove_if_for(void *path, const char *name, kei_file_kind kind)
+{
+    (void)kind;
+    kei_path left;
+    if (kei_starts_with(name, stem_for(path).text))
+        kei_file_remove(kei_path_join(&left, kei_path_parent(&left, path), name), NULL);
+}
+
+void kei_temp_files_remove_for(const char *path)
+{
+    kei_path folder;
+    kei_folder_list(kei_path_parent(&folder, path), remove_if_for, (void *)path, NULL);
+}
+
 ke_status kei_temp_file_write(kei_temp_file *temp_file, const char *path, ke_bytes bytes,
                               ke_error *err)
 {
-    kei_path folder;
-    ke_status status = start(temp_file, kei_path_parent(&folder, path), path, "write it", err);
+    ke_status status = kei_temp_file_start_for(temp_file, path, err);
     if (status != KE_OK)
         return status;
-    temp_file->file.path = path;
     kei_file_copy_permissions(&temp_file->file, path);
     status = kei_file_write(&temp_file->file, bytes.data, bytes.size, err);
     if (status != KE_OK)

@@ -199,14 +199,8 @@ ke_status kei_sealing_start(kei_sealing *sealing, const kei_sealer *sealer, cons
     *sealing = (kei_sealing){ .sealer = sealer, .target = target, .file = target };
     if (!sealer || !sealer->flags)
         return KE_OK;
-    kei_path folder;
-    const ke_status status =
-        kei_temp_file_start(&sealing->plain, kei_path_parent(&folder, target->path), err);
-    if (status != KE_OK)
-        return status;
-    sealing->plain.file.path = target->path;
     sealing->file = &sealing->plain.file;
-    return KE_OK;
+    return kei_temp_file_start_for(&sealing->plain, target->path, err);
 }
 
 ke_status kei_sealing_finish(kei_sealing *sealing, ke_status status, unsigned threads,

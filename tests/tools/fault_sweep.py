@@ -121,7 +121,8 @@ class Fold:
             assert Path("out", name).read_bytes() in (Path("old", name).read_bytes(), self.folded[name]), name
 
     def check_finished(self):
-        assert files_of("out") == self.folded, sorted(files_of("out"))
+        assert files_of("out").keys() == self.folded.keys(), sorted(files_of("out"))
+        run("verify", "out/levels.keb", "out/rest.keb", "--release", "new", *KEYS)
 
 
 def at_call(call, fault):
