@@ -67,6 +67,18 @@ dae() {
     refused tag.dae 'tag.dae:5: error: not a valid .dae file: mismatched tag'
 }
 
+@test "a DAE's colour may start with blanks, and a lone transparency of 0 is opaque" {
+    grep -q KE_HAVE_ASSIMP "$KE_BUILD/gen/build_config.h" || skip "built without assimp"
+    local paint='<library_effects><effect id="e"><profile_COMMON><technique sid="t"><blinn>'
+    paint+='<diffuse><color>  0.5 0.25 0 1 </color></diffuse><transparency><float>0</float></transparency>'
+    paint+='</blinn></technique></profile_COMMON></effect></library_effects><library_materials>'
+    paint+='<material id="m" name="m"><instance_effect url="#e"/></material></library_materials>'
+    dae '<triangles count="1" material="m"><input semantic="VERTEX" source="#v" offset="0"/><p>0 1 2</p></triangles>' |
+        sed "s,<library_geometries>,$paint&," >src/a.dae
+    cook
+    materials a.dae 'assert m["m"]["baseColorFactor"] == [0.5, 0.25, 0, 1] and m["m"]["alphaMode"] == "OPAQUE", m'
+}
+
 @test "a DAE's vertex follows its bones by their weights, or else its own node" {
     grep -q KE_HAVE_ASSIMP "$KE_BUILD/gen/build_config.h" || skip "built without assimp"
     dae '<triangles count="1"><input semantic="VERTEX" source="#v" offset="0"/><p>0 1 2</p></triangles>' >plain.dae
@@ -76,6 +88,7 @@ def source(name, kind, values, count, type):
 <technique_common><accessor source="#{name}s" count="{count}" stride="{len(values.split()) // count}">
 <param name="{name}" type="{type}"/></accessor></technique_common></source>"""
 skin = f"""<library_controllers><controller id="c"><skin source="#g">
+<bind_shape_matrix>1 0 0 0 0 1 0 0 0 0 1 0 0 0 0 1</bind_shape_matrix>
 {source("JOINT", "Name", "a b", 2, "name")}{source("WEIGHT", "float", "1 0.5", 2, "float")}
 {source("TRANSFORM", "float", "1 0 0 0 0 1 0 0 0 0 1 0 0 0 0 1 " * 2, 2, "float4x4")}
 <joints><input semantic="JOINT" source="#JOINT"/><input semantic="INV_BIND_MATRIX" source="#TRANSFORM"/></joints>

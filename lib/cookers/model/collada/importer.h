@@ -15,6 +15,7 @@ ke_bytes kei_collada_check(kei_model_source *model);
 typedef struct kei_assimp_reader {
     kei_model_source *model;
     const struct aiScene *scene;
+    bool has_transparent;     /* some material has that element */
     uint32_t *kept_materials; /* for each of assimp's; KE_NO_INDEX where no mesh uses it */
     kei_table nodes_by_name;
 } kei_assimp_reader;

@@ -81,6 +81,11 @@ static uint32_t joint_at(mesh_reader *reader, uint32_t node, ke_matrix inverse_b
     if (kei_first_non_finite(inverse_bind.m, 16) < 16)
         kei_model_error(reader->importer->model, NULL, "a bone of mesh \"%s\" has NaN or infinity",
                         reader->mesh->item.name);
+    /* assimp takes a missing one for zeros. */
+    if (inverse_bind.m[15] == 0)
+        kei_model_error(reader->importer->model, NULL,
+                        "the skin of mesh \"%s\" has no <bind_shape_matrix>; export it as glTF",
+                        reader->mesh->item.name);
     skin->joints[skin->joint_count] = node;
     skin->inverse_binds[skin->joint_count] = inverse_bind;
     return skin->joint_count++;

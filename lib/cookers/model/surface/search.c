@@ -61,8 +61,7 @@ static inline kei_f32x4 near_edge(vectors edge, vectors arm, kei_f32x4 *share)
 
 /* By the regions of Ericson, "Real-Time Collision Detection", 5.1.5. The areas come from cross
  * products, which keep their digits in a sliver. */
-__attribute__((always_inline)) static inline hits find_nearest(const vectors corners[3],
-                                                               const vectors *point)
+KEI_SPECIALISED hits find_nearest(const vectors corners[3], const vectors *point)
 {
     const kei_f32x4 zero = { 0 };
     const vectors ab = subtract(corners[1], corners[0]);
