@@ -248,7 +248,7 @@ build_flac() {
 build_mpg123() {
     local targets=(src/libmpg123/libmpg123.la)
     # Its wide paths, which we never give, would load shlwapi and so user32 at every start.
-    sed -i '/#define WANT_WIN32_UNICODE/d' configure
+    sed -i 's/#define WANT_WIN32_UNICODE/&_UNUSED/' configure
     with_configure --with-audio=dummy --disable-{modules,network} --with-cpu=generic
     add_libraries src/libmpg123/.libs/libmpg123.a
     add_headers . src/libmpg123/{mpg123,fmt123}.h
@@ -306,6 +306,10 @@ build_openexr() {
     sed -i '/OpenEXRCore\|OpenEXRUtil/d' src/lib/CMakeLists.txt
     sed -i '/src\/bin/d' CMakeLists.txt
     sed -i -E 's/ -lOpenEXR(Core|Util)[^ ]*//g' cmake/OpenEXR.pc.in
+    # DWA's transform must be the one for AVX, which rounds in its own way, as on Linux.
+    sed -i 's/ifdef __LP64__/if 1/' src/lib/OpenEXR/ImfSystemSpecific.h
+    echo 'target_precompile_headers(OpenEXR PRIVATE <algorithm> <map> <sstream> <vector> <ImathBox.h>)' \
+        >>src/lib/OpenEXR/CMakeLists.txt
     CXXFLAGS=-O1 with_cmake . OPENEXR_{BUILD_TOOLS,INSTALL_EXAMPLES}=OFF OPENEXR_INSTALL_PKG_CONFIG=ON
 }
 

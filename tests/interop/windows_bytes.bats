@@ -2,6 +2,7 @@
 # The ZIP for Windows, under Wine: it cooks the bytes that Linux does, and shares their caches.
 
 load ../cli/common
+load ../cli/jobs
 load ../cli/remote
 
 export WINEPREFIX=${WINEPREFIX:-$KE_BUILD/wine} WINEDEBUG=-all LC_ALL=C.UTF-8
@@ -31,7 +32,7 @@ make_samples() {
         cp /usr/share/fonts/truetype/dejavu/DejaVuSerif.ttf $render.ttf
     done
     cp -r "$REPO"/tests/data/{shaders,levels,*.glb} .
-    rm shaders/ke-assets.json
+    rm shaders/{ke-assets.json,*.geom,*.comp} # the web has no such stages
     cat >ke-assets.json <<'END'
 {"rules": [
   {"match": "sky.fs", "set": {"shader.vertex": "-"}},
@@ -102,12 +103,16 @@ cooks_alike() {
     equal_builds
 }
 
-# shares FROM TO REMOTE: TO cooks nothing once FROM has filled the remote.
+# shares FROM TO REMOTE: once FROM has filled the remote, TO cooks no more than a new FROM does,
+# which is what is too cheap to fetch.
 shares() {
     rm -rf {linux,windows}{,-cache}
     bundle_on "$1" "$SAMPLES" --remote "$3" --remote-write
+    rm -r "$1" "$1-cache"
+    bundle_on "$1" "$SAMPLES" --remote "$3"
     bundle_on "$2" "$SAMPLES" --remote "$3"
-    same "$(jq -c '[.remote.ok, .remote.fetched > 0, .cooked]' "$2.json")" '[true,true,0]'
+    same "$(jq -c '[.cooked, .cached, .remote]' "$2.json")" "$(jq -c '[.cooked, .cached, .remote]' "$1.json")"
+    jq -e '.remote.ok and .cached > 50' "$2.json"
     equal_builds
 }
 
@@ -137,7 +142,7 @@ shares() {
     need_corpus gltf
     cp -r "$KE_CORPUS"/{gltf,pngsuite,quality} src
     chmod -R u+w src
-    rm -r src/gltf/*/glTF-Draco src/pngsuite/x*.png
+    rm -r src/gltf/*/glTF-Draco
     cooks_alike src
 }
 
@@ -196,7 +201,7 @@ shares() {
 link_game() {
     local libraries
     read -ra libraries < <(sed -n '/^    gcc game.c/,/^$/p' "$PACKAGE/man/windows.md" |
-        grep -oE -- ' -(l[a-z0-9+-]+|static)' | xargs)
+        grep -oE -- ' -(l[a-z0-9_+-]+|static)' | xargs)
     x86_64-w64-mingw32-gcc-posix "$1" -o game.exe -I"$PACKAGE/include" -L"$PACKAGE/lib" "${libraries[@]}"
     cp "$PACKAGE"/bin/libarchive-13.dll .
 }
