@@ -196,6 +196,19 @@ assert products(32, "") == first == products(2, "scalar")
 EOF
 }
 
+@test "ASTC has the same bytes whatever its worker encoded before" {
+    check <<'EOF'
+def hash_beside(other_quality):
+    subprocess.run(["rm", "-rf", "out", os.environ["KE_ASSETS_CACHE"]], check=True)
+    source("first.png", photo(100, 100), format="astc12x12", quality=other_quality)
+    cook("-j1")
+    return manifest()["second.png"]["hash"]
+
+source("second.png", photo(96, 96), format="astc6x6")
+assert hash_beside("best") == hash_beside("default")
+EOF
+}
+
 @test "verify checks a texture, and extract turns it into a PNG to look at" {
     check <<'EOF'
 colour, bumps, deep = photo(32, 16, 4), normals(32, 16), rng.integers(0, 65536, (4, 4))

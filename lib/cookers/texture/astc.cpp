@@ -13,6 +13,7 @@ namespace
 
 const astcenc_swizzle as_they_are = { ASTCENC_SWZ_R, ASTCENC_SWZ_G, ASTCENC_SWZ_B, ASTCENC_SWZ_A };
 const uint32_t smallest_shared_area = 64 * 64;
+const float overshoot_when_fast = 3.5F;
 
 struct compression {
     astcenc_context *context;
@@ -47,6 +48,21 @@ astcenc_error allocate(astcenc_error (*alloc)(const astcenc_config *, unsigned, 
                        const astcenc_config *config, unsigned threads, astcenc_context **out)
 {
     return alloc(config, threads, out, Parent{}...);
+}
+
+/* Up to 5.0 at least, it keeps the first overshoot that a process uses, so that one texture's
+ * effort would change another's bytes. So every effort gets the same. Version 4.3 renamed the
+ * field. */
+template <typename Config>
+auto overshoot_of(Config &config) -> decltype((config.tune_refinement_mse_overshoot))
+{
+    return config.tune_refinement_mse_overshoot;
+}
+
+template <typename Config>
+auto overshoot_of(Config &config) -> decltype((config.tune_mse_overshoot))
+{
+    return config.tune_mse_overshoot;
 }
 
 astcenc_context *context_of(const kei_astc *astc)
@@ -91,6 +107,7 @@ ke_status kei_astc_open(const ke_texture *texture, unsigned quality, unsigned th
     astcenc_context *context = nullptr;
     astcenc_error code = astcenc_config_init(profile, texture->block_width, texture->block_height,
                                              1, efforts[quality], flags, &config);
+    overshoot_of(config) = overshoot_when_fast;
     if (code == ASTCENC_SUCCESS)
         code = allocate(astcenc_context_alloc, &config, threads, &context);
     if (code == ASTCENC_SUCCESS)

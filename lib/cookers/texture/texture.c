@@ -305,7 +305,7 @@ const ke_cooker kei_texture_cooker = {
     .name = "texture",
     .extensions =
         "png jpg jpeg jfif tga bmp psd gif webp hdr exr tif tiff dds ktx2 ketexture cube r16 r32",
-    .version = 13,
+    .version = 14,
     .settings = kei_texture_settings,
     .setting_count = KEI_TEXTURE_SETTING_COUNT,
     .analyse = kei_analyse_recipe,
