@@ -43,11 +43,15 @@ static size_t count_lines(const char *text)
 
 static void check_texts(ke_job *job, const kei_shader_unit *unit)
 {
-    const kei_shader_program program = { .job = job, .arena = kei_job_arena(job), .defines = "" };
+    kei_shader_history history = { 0 };
+    const kei_shader_program program = {
+        .job = job, .arena = kei_job_arena(job), .history = &history, .defines = ""
+    };
     const char *rewritten = kei_shader_rewrite(program.arena, unit, unit->file, UINT_MAX);
     FUZZ_REQUIRE(count_lines(rewritten) == count_lines(unit->file->text) + 1);
     if (!unit->is_hlsl)
         fuzz_touch_text(kei_shader_flatten(&program, unit));
+    kei_table_free(&history.included);
 }
 
 /* The cooker itself, up to where it would call the compiler. */
