@@ -336,13 +336,14 @@ static const char *find_spare_entry_point(ke_job *job, const kei_shader_plan *pl
     if (plan->why_text || !last->is_hlsl || ke_job_list(job, "shader.entry").count > 0)
         return NULL;
     const ke_texts all = kei_shader_list_entry_points(job, source);
-    for (const char *const *name = all.items; name < all.items + all.count; name++) {
-        const char *first = kei_shader_next_word(source->code, source->code, *name);
+    for (size_t i = 0; i < all.count; i++) {
+        const char *name = all.items[i];
+        const char *first = kei_shader_next_word(source->code, source->code, name);
         const bool is_cooked =
-            strcmp(*name, plan->units[0].entry_point) == 0 || strcmp(*name, last->entry_point) == 0;
-        const char *again = first ? kei_shader_next_word(source->code, first + 1, *name) : NULL;
+            strcmp(name, plan->units[0].entry_point) == 0 || strcmp(name, last->entry_point) == 0;
+        const char *again = first ? kei_shader_next_word(source->code, first + 1, name) : NULL;
         if (!is_cooked && (!again || kei_shader_has_word(source->code, "pass")))
-            return *name;
+            return name;
     }
     return NULL;
 }
