@@ -4,13 +4,13 @@
 #include "base/hash.h"
 #include "base/table.h"
 #include "base/text.h"
-#include "formats/atlas.h"
 #include "pack/product.h"
+#include "runtime/atlas.h"
 #include "runtime/error.h"
 
-#include <ke/atlas.h>
 #include <ke/data.h>
 #include <ke/model.h>
+#include <ke/tilemap.h>
 
 #include <stdlib.h>
 
@@ -38,19 +38,48 @@ static const char *find(const kei_buffer *text, size_t from, const char *wanted)
 
 /* Atlases ------------------------------------------------------------------------------------- */
 
+static uint8_t *atlas_row(stripper *self, const ke_atlas *atlas, kei_atlas_table table,
+                          size_t index)
+{
+    return writable(self, kei_atlas_row(atlas, table, index));
+}
+
+/* Slices have no other key than their names, so those alone follow the empty one. */
+static void keep_slice_names(stripper *self, const ke_atlas *atlas, kei_buffer *names)
+{
+    const uint32_t start = (uint32_t)kei_atlas_offset(atlas, KEI_ATLAS_NAMES);
+    kei_table places = { 0 };
+    kei_buffer_u8(names, '\0');
+    for (size_t i = 0; i < kei_atlas_count(atlas, KEI_ATLAS_SLICES); i++) {
+        uint8_t *field = atlas_row(self, atlas, KEI_ATLAS_SLICES, i);
+        const char *name = (const char *)atlas->bytes.data + kei_load_u32(field);
+        const uint32_t next = (uint32_t)names->size;
+        const uint64_t key = kei_hash_key(kei_hash_of(name, strlen(name)));
+        const uint32_t place = *name ? kei_table_add(&places, key, next) : 0;
+        if (place == KEI_ABSENT)
+            kei_buffer_append(names, name, strlen(name) + 1);
+        kei_store_u32(field, start + (place == KEI_ABSENT ? next : place));
+    }
+    kei_table_free(&places);
+}
+
 static void strip_atlas(stripper *self)
 {
     ke_atlas atlas;
-    uint8_t *data = self->product.data;
-    if (ke_atlas_view(data, self->product.size, &atlas, NULL) != KE_OK)
+    if (ke_atlas_view(self->product.data, self->product.size, &atlas, NULL) != KE_OK)
         return;
-    const uint32_t sprites = KEI_ATLAS_HEADER_SIZE + atlas.page_count * KEI_ATLAS_PAGE_SIZE;
-    const uint32_t names = sprites + atlas.sprite_count * KEI_SPRITE_SIZE;
-    for (uint32_t row = sprites; row < names; row += KEI_SPRITE_SIZE)
-        kei_store_u32(data + row + KEI_SPRITE_AT_NAME, names);
-    data[names] = '\0';
-    self->product.size = (size_t)names + 1;
-    kei_store_u32(data + KEI_ATLAS_AT_SIZE, names + 1);
+    const uint32_t start = (uint32_t)kei_atlas_offset(&atlas, KEI_ATLAS_NAMES);
+    for (size_t i = 0; i < atlas.sprite_count; i++)
+        kei_store_u32(atlas_row(self, &atlas, KEI_ATLAS_SPRITES, i) + KEI_SPRITE_AT_NAME, start);
+    for (size_t i = 0; i < atlas.clip_count; i++)
+        kei_store_u32(atlas_row(self, &atlas, KEI_ATLAS_CLIPS, i) + KEI_CLIP_AT_NAME, start);
+    kei_buffer names = { 0 };
+    keep_slice_names(self, &atlas, &names);
+    self->product.size = start;
+    kei_buffer_append(&self->product, names.data, names.size);
+    self->product.failed |= names.failed;
+    kei_store_u32(self->product.data + KEI_ATLAS_AT_SIZE, (uint32_t)self->product.size);
+    kei_buffer_free(&names);
 }
 
 /* Models -------------------------------------------------------------------------------------- */
@@ -135,6 +164,13 @@ static void strip_data(stripper *self)
         strip_value(self, data.root);
 }
 
+static void strip_tilemap(stripper *self)
+{
+    ke_tilemap map;
+    if (ke_tilemap_view(self->product.data, self->product.size, &map, NULL) == KE_OK)
+        strip_value(self, map.values);
+}
+
 /* The whole ----------------------------------------------------------------------------------- */
 
 typedef void strip_function(stripper *self);
@@ -146,7 +182,7 @@ static strip_function *function_for(const kei_asset *asset)
         strip_function *strip;
     } functions[] = {
         { "atlas", strip_atlas }, { "model", strip_model }, { "material", strip_material },
-        { "prefab", strip_data }, { "scene", strip_data },
+        { "prefab", strip_data }, { "scene", strip_data },  { "tilemap", strip_tilemap },
     };
     for (size_t i = 0; i < KEI_COUNT(functions); i++) {
         if (strcmp(asset->type, functions[i].type) == 0)
@@ -194,6 +230,8 @@ static ke_status strip_asset(stripper *self, const kei_cooked *cooked, kei_asset
         return status;
     strip(self);
     const kei_buffer *product = &self->product;
+    if (product->failed)
+        return kei_fail_memory(err);
     kei_stripped stripped = { .hash = kei_hash_of(product->data, product->size) };
     if (kei_hash_equal(stripped.hash, asset->hash))
         return KE_OK;

@@ -63,3 +63,16 @@ shipped() {
     ke-assets extract out/assets.keb -o x
     same "$(jq -r '.["$asset"]' "$(shipped a.json)")" maps/sheet.json
 }
+
+@test "every cooker's products stay sound, and an atlas keeps its clips and its slices' names" {
+    rm -r src
+    "$PYTHON" "$REPO/tests/tools/workshop.py" src 1
+    ke-assets bundle src -o out --strip-names
+    ke-assets verify out/assets.keb
+    ke-assets extract out/assets.keb -o raw
+    run -1 grep -rlE '(sprites|levels|textures|models|fonts)/' raw
+    ke-assets extract out/assets.keb -o x --decode
+    same "$(jq -c '[(.clips | map([.name, .durations]) | sort), (.sprites | map([.slices[].name]) | sort)]' \
+        x/"$(asset sprites/hero.aseprite .id)".json)" \
+        '[[["",[100,110]],["",[100,110,120]],["",[120]]],[["Feet"],["Feet"],["Feet","hit"]]]'
+}

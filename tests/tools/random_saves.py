@@ -166,6 +166,7 @@ class Game:
         self.tree = {"jobs": Jobs, "workshop": Workshop}[options.tree](self.work / "src", options.seed)
         self.watch = None
         self.seal = []
+        self.naming = ["--strip-names"] if options.seed % 3 == 0 else []
         self.opening = []
         if options.seed % 2:
             self.run("keygen", self.work / "game")
@@ -177,7 +178,8 @@ class Game:
 
     def command_line(self, command, name):
         return ["test-assets", command, self.work / "src", "-o", self.work / name, "--json",
-                "--cache", self.work / f"{name}-cache", *self.tree.arguments, *self.seal * (command == "bundle")]
+                "--cache", self.work / f"{name}-cache", *self.tree.arguments,
+                *(self.seal + self.naming if command == "bundle" else [])]
 
     def build(self, command, name):
         summary = json.loads(subprocess.run(self.command_line(command, name), capture_output=True, check=False).stdout)
@@ -254,7 +256,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tree", choices=["jobs", "workshop"])
     parser.add_argument("command", choices=["cook", "bundle", "watch"])
-    parser.add_argument("--seed", type=int, required=True, help="an odd one seals the bundles")
+    parser.add_argument("--seed", type=int, required=True, help="an odd one seals the bundles, and a multiple of 3 strips them")
     parser.add_argument("--rounds", type=int, required=True)
     options = parser.parse_args()
     game = Game(options)
