@@ -6,6 +6,8 @@
 
 #include <ke/atlas.h>
 
+#include <inttypes.h>
+
 typedef struct cutter {
     const kei_bundle_set *bundle_set;
     const kei_located *located;
@@ -18,6 +20,8 @@ typedef struct cutter {
 /* The frames of "hero.aseprite" start with that name already. */
 static const char *name_of(kei_arena *arena, const cutter *c, const ke_sprite *sprite)
 {
+    if (!*sprite->name) /* it was stripped */
+        return kei_arena_format(arena, "%s#sprite/%016" PRIx64, c->atlas_name, sprite->id);
     if (kei_starts_with(sprite->name, c->atlas_name) && sprite->name[strlen(c->atlas_name)] == '#')
         return sprite->name;
     if (strcmp(sprite->name, c->atlas_name) == 0)
