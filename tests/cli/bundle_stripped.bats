@@ -66,7 +66,7 @@ shipped() {
 
 @test "every cooker's products stay sound, and an atlas keeps its clips and its slices' names" {
     rm -r src
-    "$PYTHON" "$REPO/tests/tools/workshop.py" src 1
+    "$PYTHON" "$REPO/tests/tools/workshop.py" src 0
     ke-assets bundle src -o out --strip-names
     ke-assets verify out/assets.keb
     ke-assets extract out/assets.keb -o raw
