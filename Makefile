@@ -47,6 +47,7 @@ PACKAGES      := build-essential pkg-config libzstd-dev libxxhash-dev libutf8pro
                  libexpat1-dev
 test_PACKAGES := bats jq libcmocka-dev python3 python3-numpy python3-pil
 lint_PACKAGES := clang clang-format clang-tidy shellcheck pyflakes3 mypy mandoc lua-check
+portable_PACKAGES := ca-certificates
 RUNTIME_LIBS  := -lzstd -lxxhash -lpthread
 COOK_LIBS     := -lutf8proc -ljansson -lexpat
 FEATURES      :=

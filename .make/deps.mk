@@ -5,9 +5,11 @@ NEEDS  := $(or $(GOALS),test) $(if $(filter lint interop fuzz bench,$(GOALS)),te
 WANTED := $(sort $(PACKAGES) $(foreach goal,$(NEEDS),$($(goal)_PACKAGES)))
 NPM    := $(sort $(foreach goal,$(NEEDS),$($(goal)_NPM)))
 
+INSTALL_PACKAGES ?= .make/install-packages $(WANTED) $(addprefix npm:,$(NPM))
+
 .PHONY: deps $(GOALS)
 deps:
-	@.make/install-packages $(WANTED) $(addprefix npm:,$(NPM))
+	@$(INSTALL_PACKAGES)
 	$(if $(GOALS),@+$(MAKE) $(GOALS))
 
 ifneq ($(GOALS),)

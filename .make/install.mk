@@ -41,10 +41,11 @@ $(eval $(call library,ke-cook,$(COOK_OBJECTS),$(ALL_LIBS)))
 
 BUILT_LIBRARIES := $(foreach name,$(LIBRARIES),$(if $($(name)_OBJECTS),$(name)))
 
-.PHONY: installable installable-files install uninstall deb
+.PHONY: installable installable-files install uninstall deb portable
 
 # All that is installed is position-independent, and built apart from the ordinary objects.
 installable:
+	$(if $(filter macos,$(SYSTEM)),$(error there is no make install on macOS; copy $(BUILD)/ke-assets))
 	@+$(MAKE) BUILD=$(BUILD)/pic PIC=1 installable-files
 
 ifdef PIC
@@ -86,3 +87,11 @@ install uninstall:
 
 deb: installable
 	@.make/deb.sh $(BUILD)
+
+# The old kind of run path also serves the libraries' own needs and those that are loaded later.
+# Unlike LD_LIBRARY_PATH, it does not reach the commands that the tool runs.
+$(BUILD)/portable/ke-assets: $(CMD_OBJECTS) $(BUILD)/libke-cook.a
+	$(LINK) $(ALL_LIBS) -Wl,--disable-new-dtags,-rpath,'$$ORIGIN/../lib'
+
+portable: $(BUILD)/portable/ke-assets
+	@CC='$(CC)' .make/portable.sh $(BUILD) $(RELEASE) $(PACKAGES) $(portable_PACKAGES)

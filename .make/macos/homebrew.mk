@@ -19,3 +19,6 @@ override CPPFLAGS += $(MACOS_FOLDERS:%=-isystem %/include)
 override LDFLAGS  += $(MACOS_FOLDERS:%=-L%/lib)
 # For the two that are loaded on first use.
 SYSTEM_LIBS += $(foreach keg,curl libarchive,-Wl,-rpath,$(BREW_PREFIX)/opt/$(keg)/lib)
+
+# libastcenc cannot tell its version, so the checksum of its file stands for that.
+override ASTCENC_VERSION := $(firstword $(shell cat $(MACOS_FOLDERS:%=%/lib/libastcenc.*) 2>/dev/null | cksum))

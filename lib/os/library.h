@@ -2,7 +2,7 @@
 #ifndef KE_OS_LIBRARY_H
 #define KE_OS_LIBRARY_H
 
-#include <ke/core.h>
+#include "os/path.h"
 
 typedef struct kei_symbol {
     const char *name;
@@ -14,5 +14,9 @@ typedef struct kei_symbol {
  * libcurl.4.dylib or libcurl-4.dll. */
 ke_status kei_library_load(const char *name, unsigned version, const kei_symbol *symbols,
                            size_t count, ke_error *err);
+
+/* The file of that name in the folder of the library that has `function`. False where there is
+ * none. */
+bool kei_library_find_beside(kei_path *out, const void *function, const char *name);
 
 #endif

@@ -16,11 +16,12 @@ teardown() {
 
 @test "the workflow's commands give the bundle of one machine" {
     real_sources assets
-    ln -s "$KE_BUILD/ke-assets" .
+    mkdir -p tool/bin
+    ln -s "$KE_BUILD/ke-assets" tool/bin
     # step SUBCOMMAND FURTHER_LINES
     step() {
         new_machine
-        REMOTE=shared bash -ec "$(grep -A "$2" "\./ke-assets $1" "$REPO/examples/ci/github.yml" |
+        REMOTE=shared bash -ec "$(grep -A "$2" "bin/ke-assets $1" "$REPO/examples/ci/github.yml" |
             sed 's/run://' | paste -sd ' ')"
     }
     for number in 1 2 3 4; do

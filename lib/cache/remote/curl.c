@@ -1,5 +1,6 @@
 #include "cache/remote/curl.h"
 
+#include "os/file.h"
 #include "os/library.h"
 #include "os/system.h"
 #include "runtime/bytes.h"
@@ -17,6 +18,15 @@ ke_status kei_curl_load(kei_curl *curl, ke_error *err)
     if (code != CURLE_OK)
         return kei_fail(err, KE_ERR_IO, "cannot start libcurl: %s", curl->easy_strerror(code));
     return KE_OK;
+}
+
+void kei_curl_trust_spare_certificates(const kei_curl *curl, CURL *handle)
+{
+    const char *usual = curl->version_info(CURLVERSION_NOW)->cainfo;
+    kei_path spare;
+    if (usual && kei_file_stat(usual, NULL) == KEI_FILE_MISSING &&
+        kei_library_find_beside(&spare, (const void *)curl->easy_init, "ca-certificates.crt"))
+        curl->easy_setopt(handle, CURLOPT_CAINFO, spare.text);
 }
 
 typedef struct transfer {

@@ -27,6 +27,10 @@ typedef struct kei_curl {
 /* Also initialises it. It is never unloaded, since the TLS libraries under it cannot be. */
 ke_status kei_curl_load(kei_curl *curl, ke_error *err);
 
+/* Where the system has no certificate authorities, has `handle` trust those that came with libcurl,
+ * as in the portable tarball. */
+void kei_curl_trust_spare_certificates(const kei_curl *curl, CURL *handle);
+
 /* easy_perform, without the SIGPIPE that some TLS libraries raise where a server hangs up. */
 CURLcode kei_curl_perform(const kei_curl *curl, CURL *handle);
 

@@ -1,5 +1,6 @@
 #include "os/library.h"
 
+#include "os/file.h"
 #include "runtime/error.h"
 
 #include <dlfcn.h>
@@ -28,4 +29,13 @@ ke_status kei_library_load(const char *name, unsigned version, const kei_symbol 
         memcpy(symbols[i].pointer, &function, sizeof function);
     }
     return KE_OK;
+}
+
+bool kei_library_find_beside(kei_path *out, const void *function, const char *name)
+{
+    Dl_info library;
+    if (!dladdr(function, &library))
+        return false;
+    kei_path_join(out, kei_path_parent(out, library.dli_fname), name);
+    return kei_file_stat(out->text, NULL) == KEI_FILE_REGULAR;
 }

@@ -22,3 +22,12 @@ ke_status kei_library_load(const char *name, unsigned version, const kei_symbol 
     }
     return KE_OK;
 }
+
+/* Nothing is kept beside a library here. */
+bool kei_library_find_beside(kei_path *out, const void *function, const char *name)
+{
+    (void)out;
+    (void)function;
+    (void)name;
+    return false;
+}

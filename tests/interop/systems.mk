@@ -1,0 +1,1 @@
+interop_PACKAGES += llvm debootstrap $(portable_PACKAGES)
