@@ -29,6 +29,8 @@ ifeq ($(SYSTEM),macos)
 # A file of macos/ takes the place of its namesake in plain/.
 LEFT_OUT       += $(patsubst lib/os/macos/%,lib/os/plain/%,$(wildcard lib/os/macos/*.c))
 SYSTEM_C_FLAGS := -include os/macos/libc/extensions.h
+# Newer releases of clang object to a constant of an enum in a sum of floats.
+SYSTEM_CODEGEN := -Wno-enum-float-conversion
 SYSTEM_LIBS    := -liconv
 SHARED_SUFFIX  := .dylib
 ONLY_USED_LIBS := -Wl,-dead_strip_dylibs

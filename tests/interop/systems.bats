@@ -11,7 +11,7 @@ need_zig() {
 
 # cross TARGET ARGUMENT...: make, for that system. zig would add checks for undefined behaviour.
 cross() {
-    make -C "$REPO" BUILD="$KE_BUILD/$1" CC="zig cc -target $1" CXX="zig c++ -target $1" AR='zig ar' \
+    make -kC "$REPO" BUILD="$KE_BUILD/$1" CC="zig cc -target $1" CXX="zig c++ -target $1" AR='zig ar' \
         CFLAGS='-O0 -g0 -fno-sanitize=undefined' SANITIZE= WERROR=1 "${@:2}"
 }
 
