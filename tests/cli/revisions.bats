@@ -21,7 +21,8 @@ many_prefabs() {
     local command
     for command in cook bundle watch; do
         run -0 "$PYTHON" "$REPO/tests/tools/random_saves.py" jobs $command --seed 1 --rounds 20
-        ((output >= 8))
+        # A watch that polls takes the whole tree anew.
+        [[ $command == watch && $KE_SYSTEM != linux ]] || ((output >= 8))
     done
 }
 
@@ -72,6 +73,7 @@ many_prefabs() {
 
 @test "a watch examines no other file for a save, or for a new file" {
     not_on_wine calls
+    linux_only "polling examines every file"
     strace -o /dev/null true || skip "strace cannot trace here"
     put src/quiet/still.txt 1
     put src/busy/a.txt 1

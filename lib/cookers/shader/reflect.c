@@ -308,7 +308,7 @@ static void add_image(const reflection *self, SpvId id, spvc_type type)
 {
     ke_shader_resource *image = &add_variable(self, id, type, name_of(self, id))->resource;
     const SpvDim dimension = spvc_type_get_image_dimension(type);
-    image->dimension = dimension <= SpvDimBuffer ? KE_SHADER_1D + dimension : KE_SHADER_2D;
+    image->dimension = dimension <= SpvDimBuffer ? KE_SHADER_1D + (int)dimension : KE_SHADER_2D;
     image->flags = (spvc_type_get_image_arrayed(type) ? KE_SHADER_ARRAYED : 0) |
                    (spvc_type_get_image_multisampled(type) ? KE_SHADER_MULTISAMPLED : 0) |
                    (spvc_type_get_image_is_depth(type) ? KE_SHADER_DEPTH : 0);
