@@ -6,17 +6,17 @@ umask 022
 
 build=$1 release=$2 packages=("${@:3}")
 name=ke-assets-$release-linux-$(uname -m)
+multiarch=$("$CC" -print-multiarch)
 top=$build/portable/$name
 # These were linked or compiled in, so no file of theirs is copied.
 notices=(glslang-dev spirv-tools libspirv-cross-c-shared-dev libstb-dev ca-certificates)
 
 need_packages() {
-    local package
-    for package in "${packages[@]}"; do
-        [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] && continue
-        echo "error: $package is missing, so the tarball would lack something; run make deps portable" >&2
-        exit 1
-    done
+    local states
+    states=$(dpkg-query -W -f '${db:Status-Status}\n' "${packages[@]}" | sort -u) || states=unknown
+    [[ $states != installed ]] || return 0
+    echo "error: a package is missing, so the tarball would lack something; run make deps portable" >&2
+    exit 1
 }
 
 # Prints the files of the libraries that are loaded on first use, and of all that anything needs.
@@ -27,22 +27,18 @@ libraries() {
         awk '$2 == "=>" { print $3 }'
 }
 
-# A package may list a file below /lib or below /usr/lib.
-owner() {
-    local file
-    file=$(realpath "$1")
-    { dpkg-query -S "$file" 2>/dev/null || dpkg-query -S "${file#/usr}"; } | sed 's/:.*//'
-}
-
+# A package may list a file below /lib or below /usr/lib, so each is sought by its last two parts.
 copy_libraries() {
-    local files file package
+    local files file own_files patterns=() owners
     files=$(libraries | sort -u)
+    own_files=$(dpkg-query -L libc6)
     for file in $files; do
-        package=$(owner "$file")
-        [[ $package != libc6 ]] || continue
+        [[ $own_files != */${file##*/}$'\n'* ]] || continue
         install -D -m644 "$file" "$top/lib/${file##*/}"
-        notices+=("$package")
+        patterns+=("*/$multiarch/${file##*/}")
     done
+    owners=$(dpkg-query -S "${patterns[@]}" | sed '/^diversion /d; s/:.*//' | sort -u)
+    mapfile -t -O "${#notices[@]}" notices <<<"$owners"
 }
 
 copy_notices() {

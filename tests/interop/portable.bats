@@ -9,7 +9,7 @@ load ci
 ROOTS=${KE_DEBIAN_ROOTS:-$KE_BUILD/debian-roots}
 
 setup_file() {
-    make -C "$REPO" BUILD="$KE_BUILD" portable
+    make -C "$REPO" BUILD="$KE_BUILD" all portable
 }
 
 teardown() {
@@ -58,10 +58,11 @@ works_in() {
     all_kinds_of_source
     same "$(inside --version)" "$(ke-assets --version)"
 
+    put few/a.json 1
     make_certificate
     LISTEN=ssl serve 'ssl_certificate certificate.pem; ssl_certificate_key key.pem;'
     local remote=${URL/http/https}
-    run -0 inside cook "$(put few/a.json 1 && echo few)" -o refused --cache refused-cache --remote "$remote"
+    run -0 inside cook few -o refused --cache refused-cache --remote "$remote"
     contains "$output" 'self-signed certificate'
     cat certificate.pem >>'any folder/lib/ca-certificates.crt'
     inside bundle src -o out --cache first --remote "$remote" --remote-write
@@ -95,9 +96,9 @@ works_in() {
 
 @test "each of its libraries has a notice" {
     unpack
-    local library package
-    for library in 'any folder'/lib/*.so*; do
-        package=$(dpkg-query -S "*/$(cc -print-multiarch)/${library##*/}" | sed 's/:.*//;q')
+    local libraries=('any folder'/lib/*.so*) packages package
+    packages=$(dpkg-query -S "${libraries[@]/#*\//*/$(cc -print-multiarch)/}" | sed 's/:.*//')
+    for package in $packages; do
         test -s "any folder/licences/$package.txt"
         grep -q "^$package: " 'any folder/licences/SOURCES.txt'
     done
