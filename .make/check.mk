@@ -68,6 +68,8 @@ SCRIPTS  = $(filter %.sh %.bash %.bats .ci/run .make/install-packages tests/run,
 PY_FILES = $(filter %.py,$(FILES))
 MANUALS  = $(filter man/%.1 man/%.3 man/%.5 man/%.7,$(FILES))
 run_on   = $(if $(strip $(2)),$(1) $(2))
+# The plain back end compiles here too.
+NOT_TIDIED = $(filter-out lib/os/plain/%,$(LEFT_OUT))
 
 format:
 	@$(call run_on,clang-format -i,$(C_FILES))
@@ -77,7 +79,7 @@ WINDOWS_SOURCES := lib/os/windows/% lib/runtime/platform_windows.c lib/runtime/l
 
 ifneq ($(filter lint,$(MAKECMDGOALS)),)
 lint: $(patsubst %.c,$(BUILD)/obj/%.windows-tidy,$(filter $(WINDOWS_SOURCES),$(filter %.c,$(FILES))))
-lint: $(patsubst %,$(BUILD)/obj/%.tidy,$(basename $(filter-out %.h $(LEFT_OUT),$(C_FILES))))
+lint: $(patsubst %,$(BUILD)/obj/%.tidy,$(basename $(filter-out %.h $(NOT_TIDIED),$(C_FILES))))
 	@$(PYTHON) .make/layers.py
 	@$(call run_on,clang-format --dry-run --Werror,$(C_FILES))
 	@$(call run_on,shellcheck -x -P SCRIPTDIR,$(SCRIPTS))

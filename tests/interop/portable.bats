@@ -63,7 +63,7 @@ works_in() {
     LISTEN=ssl serve 'ssl_certificate certificate.pem; ssl_certificate_key key.pem;'
     local remote=${URL/http/https}
     run -0 inside cook few -o refused --cache refused-cache --remote "$remote"
-    contains "$output" 'self-signed certificate'
+    contains "$output" 'SSL peer certificate'
     cat certificate.pem >>'any folder/lib/ca-certificates.crt'
     inside bundle src -o out --cache first --remote "$remote" --remote-write
     inside bundle src -o again --cache second --remote "$remote" --json >result.json
