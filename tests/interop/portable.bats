@@ -38,14 +38,15 @@ need_root() {
 inside() {
     # shellcheck disable=SC2016
     unshare --mount sh -ec 'mount --bind . "$0/mnt"; mount -t proc proc "$0/proc"; exec chroot "$0" "$@"' \
-        "$root" env -i -C /mnt PATH=/usr/bin:/bin '/mnt/any folder/bin/ke-assets' "$@"
+        "$root" env -i -C /mnt PATH=/usr/bin:/bin KE_ASSETS_REMOTE_TIMEOUT=120 \
+        '/mnt/any folder/bin/ke-assets' "$@"
 }
 
 # Real art where there is a corpus, and always the example game, shaders and an archive.
 all_kinds_of_source() {
-    real_sources src
-    cp -r "$REPO/examples/game/assets" src/example
-    rm src/example/ke-assets.json
+    real_sources src/generated
+    cp -r "$REPO"/examples/game/assets/. src
+    rm src/assets.ad
     [[ ! -d $KE_CORPUS/game ]] || cp -r "$KE_CORPUS"/game/. src
     put pool/café.txt text
     "$PYTHON" -m zipfile -c pool.zip pool/café.txt
@@ -67,7 +68,7 @@ works_in() {
     cat certificate.pem >>'any folder/lib/ca-certificates.crt'
     inside bundle src -o out --cache first --remote "$remote" --remote-write
     inside bundle src -o again --cache second --remote "$remote" --json >result.json
-    same "$(jq .cooked result.json)" 0
+    jq -e ".cached > .cooked" result.json # cheap jobs are cooked locally
     cmp out/assets.keb again/assets.keb
 
     local ordinary=$BATS_FILE_TMPDIR/ordinary

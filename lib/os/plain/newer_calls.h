@@ -40,6 +40,6 @@ void kei_take_pending_signal(const sigset_t *signals);
 #define ppoll(items, count, limit, signals) kei_poll_for(items, count, limit)
 #define sigtimedwait(signals, details, limit) kei_take_pending_signal(signals)
 
-extern char **environ;
+extern char **environ; /* NOLINT(readability-redundant-declaration): only glibc declares it */
 
 #endif

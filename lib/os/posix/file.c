@@ -185,6 +185,7 @@ ke_status kei_file_rename(const char *from, const char *to, ke_error *err)
 /* The first and the last differ on macOS. */
 static bool is_unsupported(int cause)
 {
+    /* NOLINTNEXTLINE(misc-redundant-expression) */
     return cause == ENOTSUP || cause == ENOSYS || cause == EOPNOTSUPP;
 }
 
