@@ -183,6 +183,7 @@ int main(void) {
 }
 
 @test "it runs again at once where a file changed after it was read" {
+    linux_only "only Linux observes commands"
     put src/.value old
     mkfifo was-read was-changed
     shell 'cat .value; [ "$(cat .value)" = new ] || { echo >../was-read; cat ../was-changed; }'

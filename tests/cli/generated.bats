@@ -293,6 +293,7 @@ both_cook() {
 }
 
 @test "both follow a linked config, a linked root, and what a command used" {
+    linux_only "only Linux observes commands"
     rmdir src
     put shared/config.json '{"rules": [{"match": "*.in", "set": {"type": "command",
         "command.run": ["sh", "-c", "cat .hidden/value .hidden/optional; true"]}}]}'
