@@ -121,7 +121,7 @@ static void reset_signals(void)
 static void limit_files(uint64_t size)
 {
     struct rlimit limit;
-    if (size > 0 && getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur > size)
+    if (size > 0 && getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur > (rlim_t)size)
         setrlimit(RLIMIT_FSIZE, &(struct rlimit){ size, limit.rlim_max });
 }
 

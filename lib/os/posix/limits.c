@@ -13,7 +13,7 @@ static void set_soft_limit(int resource, uint64_t value)
     struct rlimit limit;
     if (getrlimit(resource, &limit) != 0)
         return;
-    limit.rlim_cur = KEI_MIN(value, limit.rlim_max);
+    limit.rlim_cur = KEI_MIN(value, (uint64_t)limit.rlim_max);
     setrlimit(resource, &limit);
 }
 
