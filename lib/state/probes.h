@@ -47,7 +47,7 @@ typedef struct kei_probes {
     const kei_tree *tree;
     bool (*is_being_written)(void *user, const char *real_path); /* optional */
     void *user;
-    atomic_bool *unstable; /* set where an answer may not hold to the end of the run */
+    atomic_bool *unstable;      /* set where an answer may not hold to the end of the run */
     atomic_bool must_run_again; /* a result got an answer that is never given again */
     kei_mutex lock;
     kei_arena arena;

@@ -27,7 +27,7 @@ typedef struct kei_server {
     kei_server_desc desc;
     kei_socket local;
     kei_link_token local_token; /* empty where it needs none */
-    ke_error local_fault; /* why `local` is not open */
+    ke_error local_fault;       /* why `local` is not open */
     kei_socket tcp;
 
     kei_mutex lock; /* over these two */

@@ -77,11 +77,16 @@ allowed() {
     same "$(counts)" "0 0 0 1"
 }
 
-@test "no program, no output and a crash are errors, and are not remembered" {
+@test "no output is an error" {
     put src/a.in text
     script true
     run --separate-stderr -1 allowed
     contains "$stderr" "sh wrote no file at {output}"
+}
+
+@test "a crash and no program are errors, and are not remembered" {
+    not_on_wine scripts
+    put src/a.in text
     script 'kill -TERM $$'
     run --separate-stderr -1 allowed
     contains "$stderr" "sh was ended by signal 15"

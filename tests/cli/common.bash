@@ -16,6 +16,11 @@ not_on_wine() {
     :
 }
 
+# process_named ID: what the tool calls the holder of a lock.
+process_named() {
+    echo "process $1"
+}
+
 # shellcheck source=../interop/windows/wine.bash
 [[ -z $KE_WINE ]] || source "$REPO/tests/interop/windows/wine.bash"
 

@@ -289,7 +289,7 @@ has_ended() {
     mkdir other
     ke-assets cook other -o elsewhere
     timeout 0.3 ke-assets cook src -o out 2>second.log || true
-    contains "$(cat second.log)" "waiting for process $watch"
+    contains "$(cat second.log)" "waiting for $(process_named "$watch")"
     kill -INT "$watch"
     wait "$watch"
     eventually has_ended "$(cat job)"

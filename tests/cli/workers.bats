@@ -90,7 +90,7 @@ is_gone() {
     run -0 cook
     wait $first
     same "$(cat log) $(counts)" 'started 0 0 1 0'
-    contains "$output" "waiting for process $first"
+    contains "$output" "waiting for $(process_named $first)"
 }
 
 @test "a large source that is rewritten or cut under its cooker is cooked again" {

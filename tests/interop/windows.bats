@@ -87,8 +87,9 @@ command_rule() {
     mkdir -p drive/remote share "$WINEPREFIX/dosdevices/unc/server"
     ln -sfn "$PWD/drive" "$WINEPREFIX/dosdevices/p:"
     ln -sfn "$PWD/share" "$WINEPREFIX/dosdevices/unc/server/share"
-    put drive/art/a.json '[1]'
-    put share/engine/b.json '[2]'
+    mkdir drive/art share/engine
+    paint drive/art/a.png 1
+    paint share/engine/b.png 2
     put drive/art/ke-assets.json '{"pools": {"engine": "\\\\server\\share\\engine"}}'
     ke-assets cook 'P:\art' -o '\\server\share\out' --remote 'P:\remote' --remote-write
     linux verify share/out
@@ -96,7 +97,7 @@ command_rule() {
     for remote in P:/remote file:///P:/remote; do
         rm -rf out cache
         ke-assets cook P:art -o out --remote $remote --json >result.json
-        same "$(names), $(counts)" 'a.json engine:b.json, 0 2 0 0'
+        same "$(names), $(counts)" 'a.png engine:b.png, 0 2 0 0'
     done
     rm "$WINEPREFIX"/dosdevices/{p:,unc/server/share}
 }
@@ -354,7 +355,9 @@ edit_again() {
     mkdir src/many
     start_watch
     kill -STOP "$watch"
-    (cd src/many && seq -f %0200g.blend 400 | xargs touch)
+    for _ in {1..200}; do
+        printf '%0100d.txt\n' 1 2
+    done | (cd src/many && xargs touch)
     rm -r src/old
     put src/late/c.txt 1
     put src/b.txt 2

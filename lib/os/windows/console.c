@@ -71,7 +71,8 @@ bool kei_console_is_terminal(void)
     HANDLE console = GetStdHandle(STD_ERROR_HANDLE);
     DWORD mode;
     return GetConsoleMode(console, &mode) &&
-           SetConsoleMode(console, mode | ENABLE_PROCESSED_OUTPUT | ENABLE_VIRTUAL_TERMINAL_PROCESSING);
+           SetConsoleMode(console,
+                          mode | ENABLE_PROCESSED_OUTPUT | ENABLE_VIRTUAL_TERMINAL_PROCESSING);
 }
 
 ke_status kei_console_write(ke_bytes bytes, ke_error *err)

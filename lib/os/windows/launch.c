@@ -25,8 +25,9 @@ static bool set_attribute(const STARTUPINFOEXW *startup, DWORD_PTR name, HANDLE 
                                      count * sizeof *handles, NULL, NULL);
 }
 
-/* A group of its own does not hear Ctrl-C, which is the parent's to act on. Where we have no console
- * to share, a window would open for each program. A worker does not need even a hidden one. */
+/* A group of its own does not hear Ctrl-C, which is the parent's to act on. Where we have no
+ * console to share, a window would open for each program. A worker does not need even a hidden one.
+ */
 static DWORD console_flags(bool is_worker)
 {
     if (GetConsoleCP() != 0)

@@ -13,7 +13,8 @@ static void try_to_connect(kei_link *link)
     kei_endpoint endpoint = link->host;
     const bool trying =
         (link->over_tcp || kei_endpoint_in_folder(&endpoint, link->address, NULL) == KE_OK) &&
-        kei_channel_open(&link->events, &endpoint, KEL_ROLE_EVENTS, link->over_tcp ? link->token : endpoint.token);
+        kei_channel_open(&link->events, &endpoint, KEL_ROLE_EVENTS,
+                         link->over_tcp ? link->token : endpoint.token);
     kei_endpoint_free(&endpoint);
     link->deadline = kei_os_clock() + (trying ? WELCOME_PATIENCE : RETRY_INTERVAL);
 }

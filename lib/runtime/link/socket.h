@@ -8,7 +8,7 @@
 typedef struct kei_endpoint {
     uint64_t address[16]; /* a sockaddr */
     uint32_t size;
-    int folder; /* held open where `address` goes through it; else -1 */
+    int folder;     /* held open where `address` goes through it; else -1 */
     char token[64]; /* that its folder gave, or empty */
 } kei_endpoint;
 

@@ -10,6 +10,11 @@
 
 #define WINE_VARIABLES "PATH HOME PWD TEMP TMP"
 
+/* The host's own variables have come past the tool, so the program gets those of Windows. */
+static const char script[] =
+    "cd \"$0\"; exec <\"$1\" >>\"$2\" 2>>\"$3\"; shift 3; "
+    "exec setpriv --pdeathsig KILL env -i PATH=\"$PATH\" HOME=\"$HOME\" \"$@\"";
+
 typedef LONG WINAPI spawn_function(char *const *words, int wait);
 
 /* Drive Z: is the host's root. */
@@ -70,11 +75,11 @@ int main(int count, char **given)
     const char *const start[] = {
         "/bin/sh",
         "-c",
-        "exec <\"$0\" >>\"$1\" 2>>\"$2\"; shift 2; exec setpriv --pdeathsig KILL env -C \"$@\"",
+        script,
+        folder.text + strlen("Z:"),
         file_of(STD_INPUT_HANDLE, "/dev/null"),
         file_of(STD_OUTPUT_HANDLE, errors.text + strlen("Z:")),
         errors.text + strlen("Z:"),
-        folder.text + strlen("Z:"),
     };
     kei_buffer words = { 0 };
     kei_buffer_append(&words, start, sizeof start);

@@ -14,6 +14,11 @@ DRIVE=Z:
 # Wine's mode for a file whose list of access has only its owner.
 PRIVATE=750
 
+# Windows does not say who holds a lock.
+process_named() {
+    echo "another process"
+}
+
 not_on_wine() {
     local -A causes=(
         [links]="Wine does not show the host's symbolic links"
