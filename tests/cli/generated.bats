@@ -65,6 +65,7 @@ END
 }
 
 @test "awkward names give valid identifiers, and stay text" {
+    not_on_wine files
     for name in 2d.dat class int 'Café au lait.dat' 日本.dat + 'a*/ b' 'a/*c' 'what??/x' \
         $'new\nline' $'bidi\u202e.dat' 'quote".dat' "$(printf 'long%.0s' {1..60})"; do
         put "src/$name" 1

@@ -131,8 +131,6 @@ written_slowly() {
     eventually holds pack:z.txt 1
     put engine/e.txt 2
     eventually holds engine:e.txt 2
-    put src/real/target.txt 2
-    eventually holds link.txt 2
     put packed/z.txt 2
     tar cf pack.tar -C packed z.txt
     eventually holds pack:z.txt 2
@@ -140,6 +138,9 @@ written_slowly() {
     eventually holds a.json '[ 1 ]'
     ln src/a.json src/hard.txt
     eventually holds hard.txt '[ 1 ]'
+    not_on_wine links
+    put src/real/target.txt 2
+    eventually holds link.txt 2
 }
 
 @test "folders move in, within and out" {
