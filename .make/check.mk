@@ -101,6 +101,7 @@ $(BUILD)/obj/%.tidy: %.c force | $(BUILD)/gen/build_config.h
 
 $(BUILD)/obj/%.windows-tidy: %.c force
 	$(TIDY) -std=c11 $(C_WARNINGS) -fno-caret-diagnostics --target=$(MINGW) \
+	    -isystem /usr/$(MINGW)/include \
 	    -Ilib/os/windows/libc -include extensions.h -D_WIN32_WINNT=0x0a00 -DWIN32_LEAN_AND_MEAN=
 
 $(BUILD)/obj/%.tidy: %.cpp force | $(BUILD)/gen/build_config.h
