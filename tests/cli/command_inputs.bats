@@ -37,6 +37,7 @@ ran() {
 
 # program PATH TEXT: a script that prints the text.
 program() {
+    not_on_wine scripts
     put "$1" $'#!/bin/sh\n'"echo $2"
     chmod +x "$1"
 }
@@ -97,6 +98,7 @@ program() {
 }
 
 @test "it follows the threads of a static program, and a program's library" {
+    not_on_wine scripts
     put main.c '#include <pthread.h>
 #include <stdio.h>
 int value(void);
@@ -196,7 +198,7 @@ int main(void) {
 
 @test "it starts with a right PWD" {
     runs printenv PWD
-    gives "$(realpath src)"
+    gives "$DRIVE$(realpath src)"
 }
 
 cook_unobserved() {

@@ -103,6 +103,7 @@ assert decoded.size == source.size and decoded.tobytes() == source.tobytes()'
 }
 
 @test "links that lie in the folder are not followed" {
+    not_on_wine links
     put src/linked/file.txt new
     put src/plain.txt new
     put src/hard.txt new

@@ -230,6 +230,7 @@ went_on_without_cache() {
 
 # on_small_disk FOLDER FUNCTION: in a mount namespace of its own, where FOLDER is a tmpfs.
 on_small_disk() {
+    not_on_wine calls
     mkdir -p "$1"
     unshare -rm mount -t tmpfs none "$1" || skip "no tmpfs can be mounted here"
     unshare -rm bash -ec "$(declare -f start_from_old is_whole is_old_or_new has_all_its_files \

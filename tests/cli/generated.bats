@@ -215,6 +215,7 @@ END
 # cooks TOOL: "yes" if the build tool runs the cook.
 cooks() {
     rm -f ran
+    [[ -z $DRIVE || ! -e a.d ]] || sed -i "s,$DRIVE/,/," a.d
     env -u MAKEFLAGS "$1" >/dev/null 2>&1 || true
     [[ -e ran ]] && echo yes || echo no
 }
@@ -225,6 +226,7 @@ later() {
 }
 
 follows_depfile() {
+    not_on_wine files
     # shellcheck disable=SC2016
     put 'src/New folder (2)/a b#$:.dat' 1
     put src/gone.dat 1
@@ -276,6 +278,7 @@ both_cook() {
 }
 
 @test "both follow files and folders of any name, in a project of any name" {
+    not_on_wine files
     mkdir "o'brien & [co]"
     cd "o'brien & [co]"
     local name names=('a[1].dat' "it's.dat" 'r&d/plain.dat' '"<^`>.dat' 'a;b=c|d%e.dat' '*?.dat'
@@ -294,6 +297,7 @@ both_cook() {
 }
 
 @test "both follow a linked config, a linked root, and what a command used" {
+    not_on_wine links
     linux_only "only Linux observes commands"
     rmdir src
     put shared/config.json '{"rules": [{"match": "*.in", "set": {"type": "command",

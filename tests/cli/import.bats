@@ -191,6 +191,7 @@ target() {
 }
 
 @test "pools and linked folders get no sidecars, and a damaged record is only forgotten" {
+    not_on_wine links
     put engine/a.dat 1
     put src/real/b.dat 2
     ln -s real src/alias
@@ -225,7 +226,7 @@ target() {
     for encoding in "${encodings[@]}"; do
         cmp "src/levels/$encoding.json" "$encoding.expected"
     done
-    same "$(stat -c %a src/levels/UTF-8.json)" 750
+    [[ -n $KE_WINE ]] || same "$(stat -c %a src/levels/UTF-8.json)" 750
     import --check --fix-refs
 }
 
@@ -344,6 +345,7 @@ target() {
 }
 
 @test "a write that fails loses nothing, and the next run finishes" {
+    not_on_wine calls
     put src/a.dat 1
     refer level.json a.dat
     import

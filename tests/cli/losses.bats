@@ -79,16 +79,18 @@ bundle() {
     cook --trace trace.json
     put src/level.json '{"traceEvents": []}'
     put page.html '<!doctype html><title>My game</title>'
-    mkfifo pipe.h
-    ln -s nowhere link.json
     run -2 cook --trace src/level.json
-    run -2 cook --trace pipe.h
-    run -2 cook --trace link.json
     run -2 cook --trace out/manifest.json
     run -2 cook --depfile trace.json
-    run -1 cook --emit pipe.h
     run -2 ke-assets stats out --html page.html
     same "$(cat src/level.json page.html)" '{"traceEvents": []}<!doctype html><title>My game</title>'
+
+    not_on_wine files
+    mkfifo pipe.h
+    ln -s nowhere link.json
+    run -2 cook --trace pipe.h
+    run -2 cook --trace link.json
+    run -1 cook --emit pipe.h
     [[ -p pipe.h && -L link.json ]]
 }
 

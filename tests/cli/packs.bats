@@ -68,13 +68,18 @@ refused() {
     done
     archive bad.tar good=1 'link=>good'
     refused bad.tar 'is a link'
-    put folder/good 1
-    ln -s good folder/link
-    refused folder 'is a link'
     [[ ! -e evil ]]
 }
 
+@test "so is a link in a folder" {
+    not_on_wine links
+    put folder/good 1
+    ln -s good folder/link
+    refused folder 'is a link'
+}
+
 @test "a pack is not written through a link, nor into a place outside" {
+    not_on_wine links
     mkdir outside
     ln -s ../outside src/art
     archive pack.zip art/a.dat=1

@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define WINE_VARIABLES "PATH HOME PWD TEMP TMP"
+#define WINE_VARIABLES "PATH HOME TEMP TMP"
 
 /* The host's own variables have come past the tool, so the program gets those of Windows. */
 static const char script[] =

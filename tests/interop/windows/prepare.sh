@@ -7,8 +7,8 @@ built=$KE_BUILD/windows
 mkdir -p "$built/bin" "$built/host" "$WINEPREFIX/temp"
 for program in "$built/ke-assets.exe" "$built"/tests/*.exe; do
     launcher=$built/bin/$(basename "$program" .exe)
-    # Wine would look for its server in TMPDIR.
-    printf '#!/bin/sh\nunset TMPDIR\nexec wine "%s" "$@"\n' "$program" >"$launcher"
+    # Wine would look for its server in TMPDIR, and spell the host's names as the locale does.
+    printf '#!/bin/sh\nunset TMPDIR LC_ALL\nexec wine "%s" "$@"\n' "$program" >"$launcher"
     chmod +x "$launcher"
 done
 for name in blender cat cp echo printenv printf python3 sed sh truncate yes; do

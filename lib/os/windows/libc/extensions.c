@@ -94,6 +94,7 @@ static int compare_through(void *compare, const void *left, const void *right)
 
 /* Takes the place of msvcrt's, to keep equal items in order as glibc's does. What Vorbis and Qhull
  * make depends on that order. */
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
 void qsort(void *items, size_t count, size_t size, comparison *compare)
 {
     if (!kei_merge_sort(items, count, size, compare))
