@@ -150,7 +150,7 @@ static bool is_wanted(staging *self, const char *path, const char *staged)
     if (kind == KEI_FILE_REGULAR && kei_files_are_equal(staged, real.text))
         return false;
 
-    if (kind == KEI_FILE_MISSING && twin)
+    if (twin && (kind == KEI_FILE_MISSING || strcmp(twin->path, path) != 0))
         refuse(self, twin->path, "the pack's %s differs from this only by case or normalisation",
                path);
     else if (kind == KEI_FILE_REGULAR && !importer->request->pack.overwrite)

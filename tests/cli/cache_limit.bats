@@ -39,7 +39,7 @@ key() {
     cook
     mkdir -p cache/chunks cache/jobs/00 cache/mine "cache/jobs/00/$(key 2)"
     truncate -s 1M cache/{notes.txt,mine/"$(key 1)",chunks/mine.pack,jobs/00/"$(key 1)".bak} precious
-    ln -s "$PWD/precious" "cache/jobs/00/$(key 3)"
+    [[ -n $KE_WINE ]] || ln -s "$PWD/precious" "cache/jobs/00/$(key 3)"
     find cache ! -type d | sort >before
     truncate -s 1M "cache/chunks/$(key 1).pack"
     touch -d '1 day ago' "cache/chunks/$(key 1).pack"

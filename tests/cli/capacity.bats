@@ -58,6 +58,7 @@ overlap() {
 }
 
 @test "--trace has an event for each stage and each source" {
+    not_on_wine files
     job 'src/a "b".job' 'sleep 20'
     cook --trace trace.json
     same "$(jq -c '[.traceEvents[] | select(.cat == "stage") | .name]' trace.json)" \
@@ -67,6 +68,7 @@ overlap() {
 }
 
 @test "under GitHub Actions a message is also an annotation, and stays text" {
+    not_on_wine files
     job $'src/a,b\n::stop-commands::x.job' 'error 100%'
     GITHUB_ACTIONS=true run -1 cook
     same "${lines[1]}" '::error title=ke-assets,file=src/a%2Cb%0A%3A%3Astop-commands%3A%3Ax.job,line=1::100%25'

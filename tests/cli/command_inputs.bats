@@ -257,6 +257,7 @@ for _ in range(2):
 }
 
 @test "a program that cannot run while it is observed still cooks" {
+    not_on_wine scripts
     put main.c '#include <stdio.h>
 #include <sys/ptrace.h>
 int main(void) { return ptrace(PTRACE_TRACEME, 0, 0, 0) != 0 || puts("alone") < 0; }'

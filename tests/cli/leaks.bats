@@ -202,6 +202,7 @@ held() {
 }
 
 @test "a link ships nothing that would not ship under its own name" {
+    not_on_wine links
     for name in .env .git/config .git/annex/objects/x/big a.txt~ plan.docx wip/a.dat; do
         put "src/$name" x
     done

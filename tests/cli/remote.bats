@@ -148,6 +148,7 @@ round_trip() {
 }
 
 @test "libcurl is loaded only for a remote on a server" {
+    not_on_wine calls
     serve
     some_jobs 1
     LD_DEBUG=files cook --remote "$URL" 2>first.log

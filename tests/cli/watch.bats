@@ -289,8 +289,10 @@ has_ended() {
     eventually test -s job
     mkdir other
     ke-assets cook other -o elsewhere
-    timeout 0.3 ke-assets cook src -o out 2>second.log || true
-    contains "$(cat second.log)" "waiting for $(process_named "$watch")"
+    ke-assets cook src -o out 2>second.log 3>&- &
+    eventually grep -q "waiting for $(process_named "$watch")" second.log
+    kill $!
+    wait $! || true
     kill -INT "$watch"
     wait "$watch"
     eventually has_ended "$(cat job)"

@@ -111,21 +111,27 @@ ke_status kei_file_stamp(const kei_file *file, kei_stamp *stamp, ke_error *err)
     return KE_OK;
 }
 
-void kei_file_touch(const char *path)
+static void touch_and_close(HANDLE handle)
 {
-    HANDLE handle = kei_open_native(path, FILE_WRITE_ATTRIBUTES, 0);
+    if (!handle || handle == INVALID_HANDLE_VALUE)
+        return;
     FILETIME now;
     GetSystemTimeAsFileTime(&now);
-    if (handle)
-        SetFileTime(handle, NULL, &now, &now);
+    SetFileTime(handle, NULL, &now, &now);
     kei_close_native(handle);
 }
 
+void kei_file_touch(const char *path)
+{
+    touch_and_close(kei_open_native(path, FILE_WRITE_ATTRIBUTES, 0));
+}
+
+/* A file's `path` is only for messages, and may be its folder's. */
 void kei_file_mark_used(const kei_file *file, const kei_stamp *stamp)
 {
     const int64_t recent = KEI_SECOND * 10 * 60;
     if (stamp->modified < kei_time_of_day() - recent)
-        kei_file_touch(file->path);
+        touch_and_close(ReOpenFile(file->handle, FILE_WRITE_ATTRIBUTES, KEI_SHARE_ALL, 0));
 }
 
 /* Opening and closing ------------------------------------------------------------------------- */

@@ -250,20 +250,26 @@ static bool may_hold_short_name(const char *path)
     return false;
 }
 
+/* NULL where it cannot be known what the news is of. */
+static const char *path_of(kei_heard heard, kei_path *real)
+{
+    if (!heard.path || heard.action == KEI_ACTION_OVERFLOWED)
+        return NULL;
+    if (heard.action == KEI_ACTION_FAILED || !may_hold_short_name(heard.path))
+        return heard.path;
+    return kei_path_resolve(real, heard.path, NULL) == KE_OK ? real->text : NULL;
+}
+
 static void on_heard(const drain *self, kei_heard heard)
 {
     kei_path real;
-    if (!heard.path || heard.action == KEI_ACTION_OVERFLOWED) {
+    const char *path = path_of(heard, &real);
+    if (!path)
         tell(self, KEI_FS_EVENT_OVERFLOW, -1);
-    } else if (heard.action == KEI_ACTION_FAILED) {
-        end_tree(self, heard.path);
-    } else if (!may_hold_short_name(heard.path)) {
-        on_change(self, heard.action, heard.path);
-    } else if (kei_path_resolve(&real, heard.path, NULL) == KE_OK) {
-        on_change(self, heard.action, real.text);
-    } else {
-        tell(self, KEI_FS_EVENT_OVERFLOW, -1);
-    }
+    else if (heard.action == KEI_ACTION_FAILED)
+        end_tree(self, path);
+    else
+        on_change(self, heard.action, path);
 }
 
 bool kei_notifier_drain(const kei_notifier *notifier,

@@ -175,7 +175,7 @@ static HANDLE limiting_job;
 static _Noreturn void end_with(DWORD code)
 {
     for (;;)
-        TerminateProcess(GetCurrentProcess(), code);
+        TerminateProcess(GetCurrentProcess(), code); /* NOLINT(bugprone-signal-handler) */
 }
 
 /* These two end it with no dialogue that would wait for an answer. */

@@ -23,7 +23,7 @@ not_on_wine() {
     local -A causes=(
         [links]="Wine does not show the host's symbolic links"
         [writers]="Wine does not know who has a file open on the host"
-        [calls]="it traces or limits Linux's system calls"
+        [calls]="it traces or limits a process by Linux's means"
         [files]="it needs POSIX's FIFOs, devices, modes or names"
         [scripts]="it needs sh's lines, #! or the host's PATH"
         [limits]="Wine does not enforce the limits of a Job Object"
