@@ -21,6 +21,11 @@ static ke_status fail_with_last_error(ke_error *err, const char *action)
     return kei_fail(err, KE_ERR_IO, "cannot %s it: Windows error %lu", action, code);
 }
 
+static HANDLE handle_of(const kei_os_file *file)
+{
+    return (HANDLE)file->handle; /* NOLINT(performance-no-int-to-ptr) */
+}
+
 /* Past MAX_PATH, a path must be absolute, have only backslashes, and start with \\?\ or \\?\UNC.
  * `text` is the caller's room, and NULL is a failure. */
 static const wchar_t *widen_path(wchar_t text[WIDE_PATH_LIMIT], const char *path)
@@ -83,7 +88,7 @@ ke_status kei_os_read(const kei_os_file *file, uint64_t offset, void *dst, size_
         place.OffsetHigh = (DWORD)((offset + done) >> 32);
         const DWORD wanted = (DWORD)KEI_MIN(size - done, (size_t)1 << 30);
         DWORD count = 0;
-        if (!ReadFile((HANDLE)file->handle, (char *)dst + done, wanted, &count, &place) &&
+        if (!ReadFile(handle_of(file), (char *)dst + done, wanted, &count, &place) &&
             GetLastError() != ERROR_HANDLE_EOF)
             return fail_with_last_error(err, "read");
         if (count == 0)
@@ -96,7 +101,7 @@ ke_status kei_os_read(const kei_os_file *file, uint64_t offset, void *dst, size_
 void kei_os_close(kei_os_file *file)
 {
     if (file->open)
-        CloseHandle((HANDLE)file->handle);
+        CloseHandle(handle_of(file));
     file->open = false;
 }
 
@@ -105,7 +110,7 @@ const uint8_t *kei_os_map(const kei_os_file *file)
     if (file->size > SIZE_MAX / 4)
         return NULL;
     const HANDLE mapping =
-        CreateFileMappingW((HANDLE)file->handle, NULL, PAGE_READONLY, 0, 0, NULL);
+        CreateFileMappingW(handle_of(file), NULL, PAGE_READONLY, 0, 0, NULL);
     if (!mapping)
         return NULL;
     const uint8_t *data = MapViewOfFile(mapping, FILE_MAP_READ, 0, 0, 0);

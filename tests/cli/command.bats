@@ -161,7 +161,7 @@ reading() {
 }
 
 @test "the result goes on to the cooker of its extension, with the rule's settings" {
-    grep -q KE_HAVE_SHADER_COMPILER "$KE_BUILD/gen/build_config.h" || skip "no shader compiler"
+    grep -q KE_HAVE_SHADER_COMPILER "$BUILD_CONFIG" || skip "no shader compiler"
     put src/a.in $'#version 330\nout vec4 c; void main() { c = vec4(@); }'
     rule '"sed", "s/@/VALUE/", "{input}"' '"command.output": "frag", "shader.defines": ["VALUE=7"]'
     allowed
@@ -185,7 +185,7 @@ reading() {
 }
 
 @test "the command example goes on to the texture cooker, and follows its palette" {
-    grep -q 'X(texture)' "$KE_BUILD/gen/build_config.h" || skip "built without the texture cooker"
+    grep -q 'X(texture)' "$BUILD_CONFIG" || skip "built without the texture cooker"
     cp -r "$REPO/examples/command-cooker/art/." src
     allowed
     same "$(names)" "sprites/heart.pixels sprites/warm.palette"

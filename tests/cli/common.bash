@@ -10,6 +10,7 @@ unset KE_ASSETS_SIGNING_KEY KE_ASSETS_PUBLIC_KEY KE_ASSETS_SECRET
 
 # How a program is asked to end, what the tool puts before an absolute path, and a secret's mode.
 export STOP_SIGNAL=TERM DRIVE='' PRIVATE=600
+export BUILD_CONFIG=$KE_BUILD/gen/build_config.h
 
 # not_on_wine CAUSE: skips a test that cannot be put to the Windows build. wine.bash has the causes.
 not_on_wine() {

@@ -41,6 +41,7 @@ END
 }
 
 @test "the fox shows each frame of its Aseprite file, and a save reaches the running game" {
+    not_on_wine game
     start_watch
     meadow walk out
     run -0 meadow save out src 1

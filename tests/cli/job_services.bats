@@ -56,7 +56,7 @@ reruns_after() {
     put src/Other.txt other
     job src/a.job path 'path other.txt' 'path missing.txt' roots
     cook
-    root=$(realpath src)
+    root=$DRIVE$(realpath src)
     same "$(text a.job)" "plain:[$root/a.job][$root/Other.txt][-][$root]"
 }
 
@@ -80,6 +80,7 @@ reruns_after() {
 }
 
 @test "a result follows a program, and the variables that choose its libraries" {
+    not_on_wine scripts
     put bin/converter one
     chmod +x bin/converter
     PATH=$PWD/bin:$PATH

@@ -56,7 +56,7 @@ g.save("src/a.gltf", "a.bin")'
 }
 
 @test "a PLY, STL or DAE with huge counts or endless instances is refused before it is read" {
-    grep -q KE_HAVE_ASSIMP "$KE_BUILD/gen/build_config.h" || skip "built without assimp"
+    grep -q KE_HAVE_ASSIMP "$BUILD_CONFIG" || skip "built without assimp"
     files '
 def ply(name, more, body=""):
     axes = "".join(f"property float {axis}\n" for axis in "xyz")
@@ -117,7 +117,7 @@ g.save("src/long.glb")'
 }
 
 @test "a shader's variants, and the depth and number of its includes" {
-    grep -q KE_HAVE_SHADER_COMPILER "$KE_BUILD/gen/build_config.h" || skip "built without a shader compiler"
+    grep -q KE_HAVE_SHADER_COMPILER "$BUILD_CONFIG" || skip "built without a shader compiler"
     files '
 def shader(name, text):
     write(f"src/{name}.comp", f"#version 450\n{text}\nvoid main() {{}}\n".encode())

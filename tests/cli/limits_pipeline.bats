@@ -63,6 +63,7 @@ repeat() {
 }
 
 @test "an output folder that leaves no room for a product's path is named" {
+    not_on_wine length
     put src/a.dat x
     local folder
     folder=out$(repeat "/$(repeat x 202)" 20)

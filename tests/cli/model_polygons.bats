@@ -54,7 +54,7 @@ dae() {
 }
 
 @test "a DAE's faces are triangulated by us, and its XML must be whole" {
-    grep -q KE_HAVE_ASSIMP "$KE_BUILD/gen/build_config.h" || skip "built without assimp"
+    grep -q KE_HAVE_ASSIMP "$BUILD_CONFIG" || skip "built without assimp"
     dae '<polylist count="1"><input semantic="VERTEX" source="#v" offset="0"/><vcount>6</vcount><p>0 1 2 3 4 5</p></polylist>' >src/l.dae
     { printf '\n<?xml version="1.0"?>'; cat src/l.dae; printf '\0'; } >src/padded.dae
     dae '<polygons count="1"><ph/></polygons>' >src/holes.dae
@@ -68,7 +68,7 @@ dae() {
 }
 
 @test "a DAE's colour may start with blanks, and a lone transparency of 0 is opaque" {
-    grep -q KE_HAVE_ASSIMP "$KE_BUILD/gen/build_config.h" || skip "built without assimp"
+    grep -q KE_HAVE_ASSIMP "$BUILD_CONFIG" || skip "built without assimp"
     local paint='<library_effects><effect id="e"><profile_COMMON><technique sid="t"><blinn>'
     paint+='<diffuse><color>  0.5 0.25 0 1 </color></diffuse><transparency><float>0</float></transparency>'
     paint+='</blinn></technique></profile_COMMON></effect></library_effects><library_materials>'
@@ -80,7 +80,7 @@ dae() {
 }
 
 @test "a DAE's vertex follows its bones by their weights, or else its own node" {
-    grep -q KE_HAVE_ASSIMP "$KE_BUILD/gen/build_config.h" || skip "built without assimp"
+    grep -q KE_HAVE_ASSIMP "$BUILD_CONFIG" || skip "built without assimp"
     dae '<triangles count="1"><input semantic="VERTEX" source="#v" offset="0"/><p>0 1 2</p></triangles>' >plain.dae
     files '
 def source(name, kind, values, count, type):

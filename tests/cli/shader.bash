@@ -1,7 +1,7 @@
 # What the tests of shaders share.
 
 has_compiler() {
-    grep -q KE_HAVE_SHADER_COMPILER "$KE_BUILD/gen/build_config.h"
+    grep -q KE_HAVE_SHADER_COMPILER "$BUILD_CONFIG"
 }
 
 # reflect NAME FILTER

@@ -14,15 +14,19 @@ static bool write_text(HANDLE file, const char *text, size_t size)
     return WriteFile(file, text, (DWORD)size, &written, NULL);
 }
 
+static bool map(const char *path)
+{
+    kei_os_file file;
+    return kei_os_open(&file, path, NULL) == KE_OK && kei_os_map(&file);
+}
+
 static HANDLE open_as(const char *role, const char *path)
 {
     if (strcmp(role, "edit") == 0)
         return CreateFileA(path, GENERIC_WRITE, 0, NULL, CREATE_ALWAYS, 0, NULL);
     if (strcmp(role, "scan") == 0)
         return CreateFileA(path, GENERIC_READ, FILE_SHARE_READ, NULL, OPEN_EXISTING, 0, NULL);
-    kei_os_file file;
-    const bool is_mapped = kei_os_open(&file, path, NULL) == KE_OK && kei_os_map(&file);
-    return is_mapped ? (HANDLE)file.handle : INVALID_HANDLE_VALUE;
+    return map(path) ? NULL : INVALID_HANDLE_VALUE;
 }
 
 int main(int count, char **words)

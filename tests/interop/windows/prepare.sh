@@ -12,7 +12,7 @@ for program in "$built/ke-assets.exe" "$built"/tests/*.exe; do
     chmod +x "$launcher"
 done
 for name in blender cat cp echo printenv printf python3 sed sh truncate yes; do
-    ! type -P "$name" >/dev/null || ln -f "$built/tests/host.exe" "$built/host/$name.exe"
+    ln -f "$built/tests/host.exe" "$built/host/$name.exe"
 done
 
 # Otherwise each run waits for Wine to start, and its services keep bats' pipes open.

@@ -1,8 +1,10 @@
+# shellcheck disable=SC2034  # the tests use them
 # With KE_WINE set, the tool and its test builds are the Windows ones. The programs that read what
 # they make are still the host's, and so are those that commands run, through host.c.
 
 export WINEPREFIX=${WINEPREFIX:-$KE_BUILD/wine} WINEDEBUG=-all
 export KE_SYSTEM=windows PATH=$KE_BUILD/windows/bin:$PATH
+BUILD_CONFIG=$KE_BUILD/windows/gen/build_config.h
 export WINEPATH=Z:${KE_BUILD//\//\\}\\windows\\host
 
 # Wine turns this into Ctrl-C.
@@ -27,7 +29,8 @@ not_on_wine() {
         [files]="it needs POSIX's FIFOs, devices, modes or names"
         [scripts]="it needs sh's lines, #! or the host's PATH"
         [limits]="Wine does not enforce the limits of a Job Object"
-        [host]="it does not run the tool"
+        [game]="its game is built for Linux, which links to a folder in another way"
+        [length]="Wine cannot resolve a path of more than 260 characters"
     )
     skip "${causes[$1]:?}"
 }
