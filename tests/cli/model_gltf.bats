@@ -65,6 +65,7 @@ g.save("src/a.glb")'
 }
 
 @test "Draco gives what the plain file does" {
+    grep -q KE_HAVE_DRACO "$BUILD_CONFIG" || skip "built without Draco"
     need_corpus gltf/Box
     cp -r "$KE_CORPUS"/gltf/Box/glTF-{Draco,Binary} src
     cook

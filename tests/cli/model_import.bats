@@ -226,6 +226,7 @@ $(curve 11 100)" "$(printf 'C: "OO",%s\n' 3,5 5,4 4,1 7,6 8,7 9,7
 }
 
 @test "a DAE's own unit and axis, and the settings for a file that states none" {
+    grep -q KE_HAVE_ASSIMP "$BUILD_CONFIG" || skip "built without assimp"
     put src/a.dae '<?xml version="1.0"?><COLLADA xmlns="http://www.collada.org/2005/11/COLLADASchema" version="1.4.1">
 <asset><unit meter="0.01"/><up_axis>Z_UP</up_axis></asset>
 <library_geometries><geometry id="g"><mesh>

@@ -188,6 +188,7 @@ assert car["KHR_materials_anisotropy"]["anisotropyStrength"] == 0.5'
 }
 
 @test "Phong's specular colour is kept" {
+    grep -q KE_HAVE_ASSIMP "$BUILD_CONFIG" || skip "built without assimp"
     put src/a.mtl $'newmtl brass\nKs 0.25 0.125 0'
     put src/a.obj $'mtllib a.mtl\n'"$CORNERS_OBJ"$'usemtl brass\nf 1 2 3\n'
     dae '<triangles count="1" material="s"><input semantic="VERTEX" source="#v" offset="0"/><p>0 1 2</p></triangles>' |
@@ -211,6 +212,7 @@ g.save("src/a.glb")'
 }
 
 @test "a DAE's shear and splines are left out with a warning" {
+    grep -q KE_HAVE_ASSIMP "$BUILD_CONFIG" || skip "built without assimp"
     dae '<triangles count="1"><input semantic="VERTEX" source="#v" offset="0"/><p>0 1 2</p></triangles>' |
         sed 's|<node id="n">|&<matrix>1 0.5 0 0 0 1 0 0 0 0 1 0 0 0 0 1</matrix>|
 s|</library_geometries>|<geometry id="c"><spline/></geometry>&|' >src/a.dae

@@ -118,6 +118,7 @@ assert [f'ui/run_{i}.png' for i in (0, 1, 2, 3, 4, 3, 2, 1)] in found[0][0]['ani
 }
 
 @test "TypeScript and Lua get names and paths, of sprites too, and are rewritten" {
+    not_on_wine files
     cp "$REPO/examples/2d/assets/fox.aseprite" src
     plain --emit assets.ts --emit assets.lua --emit-split
     put 'src/2 "é".dat' 1

@@ -134,8 +134,10 @@ draws() {
 }
 
 @test "errors name the file and line, in includes too" {
-    fragment typo.fs '#include "lib/a b:c.glsl"' 1
-    put 'src/lib/a b:c.glsl' $'\n\nfloat f() { return nonsense; }'
+    local odd='lib/a b:c.glsl'
+    [[ -z $KE_WINE ]] || odd=${odd/:/}
+    fragment typo.fs "#include \"$odd\"" 1
+    put "src/$odd" $'\n\nfloat f() { return nonsense; }'
     fragment cycle.fs '#include "ping.glsl"' 1
     put src/ping.glsl '#include "pong.glsl"'
     put src/pong.glsl '#include "ping.glsl"'
@@ -144,7 +146,7 @@ draws() {
     put src/bad_ps.hlsl $'float4 main() : SV_Target\n{\n    return missing;\n}'
     put src/nameless_vs.hlsl 'float4 other() : SV_Position { return 0; }'
     run --separate-stderr -1 cook --set shader.entry=main
-    contains "$stderr" "lib/a b:c.glsl:3: error: 'nonsense' : undeclared identifier"
+    contains "$stderr" "$odd:3: error: 'nonsense' : undeclared identifier"
     contains "$stderr" "the includes form a cycle: ping.glsl -> pong.glsl -> ping.glsl"
     contains "$stderr" 'escape.fs:2: error: "../outside.glsl" lies outside the source tree'
     contains "$stderr" "bad_ps.hlsl:3: error: 'missing' : unknown variable"

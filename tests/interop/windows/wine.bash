@@ -31,6 +31,7 @@ not_on_wine() {
         [limits]="Wine does not enforce the limits of a Job Object"
         [game]="its game is built for Linux, which links to a folder in another way"
         [length]="Wine cannot resolve a path of more than 260 characters"
+        [depth]="Wine takes longer than the test allows to look up such paths"
     )
     skip "${causes[$1]:?}"
 }
