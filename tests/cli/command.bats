@@ -99,6 +99,7 @@ allowed() {
 }
 
 @test "a command that hangs is ended with its children, and fails only its own asset" {
+    not_on_wine scripts
     put src/hangs.in ''
     put src/quick.in text
     script "[ -s \"\$1\" ] || { sleep 60 & echo \$! >'$PWD/pid'; wait; }; cp \"\$1\" \"\$2\""

@@ -301,6 +301,16 @@ edit_again() {
     holds a.job twotwo
 }
 
+@test "a command that hangs is ended with its children" {
+    put src/a.job ''
+    cp "$KE_BUILD/windows/tests/hold.exe" "hold-$$.exe"
+    command_rule '"cmd", "/c", "..\\hold-'$$'.exe", "scan", "a.job"'
+    run -1 cook --allow-commands --set limit.wall_seconds=5
+    contains "$output" 'the command cooker hung'
+    [[ -e src/held ]]
+    eventually eval "! pgrep -f 'hold-$$[.]exe'"
+}
+
 @test "keys reach --exec, and no command" {
     ke-assets keygen game
     put src/a.job ''
