@@ -109,8 +109,7 @@ const uint8_t *kei_os_map(const kei_os_file *file)
 {
     if (file->size > SIZE_MAX / 4)
         return NULL;
-    const HANDLE mapping =
-        CreateFileMappingW(handle_of(file), NULL, PAGE_READONLY, 0, 0, NULL);
+    const HANDLE mapping = CreateFileMappingW(handle_of(file), NULL, PAGE_READONLY, 0, 0, NULL);
     if (!mapping)
         return NULL;
     const uint8_t *data = MapViewOfFile(mapping, FILE_MAP_READ, 0, 0, 0);

@@ -23,7 +23,7 @@ nginx_frame() {
 
 make_certificate() {
     openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key.pem \
-        -out certificate.pem -subj /CN=127.0.0.1 -addext subjectAltName=IP:127.0.0.1 2>/dev/null
+        -out certificate.pem -subj /CN=test -addext subjectAltName=IP:127.0.0.1,DNS:localhost 2>/dev/null
 }
 
 # serve [DIRECTIVES [OTHER_DIRECTIVES]]: serves store/ by WebDAV at $URL, and at $OTHER_URL as

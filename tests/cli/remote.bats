@@ -209,14 +209,19 @@ round_trip() {
     make_certificate
     LISTEN=ssl serve "ssl_certificate $PWD/certificate.pem; ssl_certificate_key $PWD/key.pem;"'
         location /plain { return 307 http://127.0.0.1:$other_port$request_uri; }'
-    SSL_CERT_FILE=certificate.pem round_trip "https://127.0.0.1:$PORT/team"
+    SSL_CERT_FILE=certificate.pem round_trip "https://localhost:$PORT/team"
     new_machine
-    cook --remote "https://127.0.0.1:$PORT/team"
-    one_warning certificate
-    new_machine
-    SSL_CERT_FILE=certificate.pem cook --remote "https://127.0.0.1:$PORT/plain"
+    SSL_CERT_FILE=certificate.pem cook --remote "https://localhost:$PORT/plain"
     one_warning "HTTP 307"
     [[ ! -s other.log ]]
+    new_machine
+    make_certificate
+    SSL_CERT_FILE=certificate.pem cook --remote "https://localhost:$PORT/team"
+    one_warning certificate
+    not_on_wine tls
+    new_machine
+    cook --remote "https://localhost:$PORT/team"
+    one_warning certificate
 }
 
 @test "a wrong URL or variable is refused, and no secret is repeated" {

@@ -222,10 +222,10 @@ static CURLcode perform(exchange *self, const char *url, bool with_credentials)
     SET(self, NOBODY, (long)(self->transfer->verb == KEI_VERB_HEAD));
     if (self->address->certificates)
         SET(self, CAINFO, self->address->certificates);
-    /* Windows' TLS would refuse a team's own authority that publishes no revocations. */
-    SET(self, SSL_OPTIONS, (long)CURLSSLOPT_REVOKE_BEST_EFFORT);
     else
         kei_curl_trust_spare_certificates(self->curl, self->handle);
+    /* Windows' TLS would refuse a team's own authority that publishes no revocations. */
+    SET(self, SSL_OPTIONS, (long)CURLSSLOPT_REVOKE_BEST_EFFORT);
     if (self->transfer->verb == KEI_VERB_PUT)
         set_upload(self);
     if (with_credentials)

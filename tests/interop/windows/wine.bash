@@ -7,6 +7,9 @@ export KE_SYSTEM=windows PATH=$KE_BUILD/windows/bin:$PATH
 BUILD_CONFIG=$KE_BUILD/windows/gen/build_config.h
 export WINEPATH=Z:${KE_BUILD//\//\\}\\windows\\host
 
+# Each call to the system is a message to Wine's server.
+PATIENCE=${PATIENCE:-120}
+
 # Wine turns this into Ctrl-C.
 STOP_SIGNAL=INT
 
@@ -31,6 +34,7 @@ not_on_wine() {
         [limits]="Wine does not enforce the limits of a Job Object"
         [game]="its game is built for Linux, which links to a folder in another way"
         [length]="Wine cannot resolve a path of more than 260 characters"
+        [tls]="Wine does not check a certificate against its own store"
         [depth]="Wine takes longer than the test allows to look up such paths"
     )
     skip "${causes[$1]:?}"
