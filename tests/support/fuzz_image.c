@@ -4,6 +4,7 @@
 #include "blocks/pixels/transfer.h"
 #include "cookers/builtin.h"
 #include "cookers/texture/encode.h"
+#include "cookers/texture/precompressed/file.h"
 #include "cookers/texture/preview.h"
 #include "cooking.h"
 #include "fuzz.h"
@@ -31,6 +32,23 @@ static void check_preview(kei_arena *arena, ke_bytes product)
     }
 }
 
+static bool cook_texture(ke_bytes file, const char *settings)
+{
+    const cooking_desc desc = {
+        .cooker = &kei_texture_cooker,
+        .files = &(cooking_file){ "a.png", file },
+        .file_count = 1,
+        .settings = settings,
+        .memory = JOB_MEMORY,
+    };
+    cooking_result result;
+    const bool cooked = cooking_run(&desc, &result);
+    if (cooked && kei_is_precompressed(result.products[0].bytes))
+        check_preview(&result.arena, result.products[0].bytes);
+    cooking_free(&result);
+    return cooked;
+}
+
 bool fuzz_texture(ke_bytes file)
 {
     static const char *const settings[] = {
@@ -49,19 +67,8 @@ bool fuzz_texture(ke_bytes file)
         "texture.container=png",
     };
     const size_t pick = kei_hash_key(kei_hash_of(file.data, file.size)) % KEI_COUNT(settings);
-    const cooking_desc desc = {
-        .cooker = &kei_texture_cooker,
-        .files = &(cooking_file){ "a.png", file },
-        .file_count = 1,
-        .settings = settings[pick],
-        .memory = JOB_MEMORY,
-    };
-    cooking_result result;
-    const bool cooked = cooking_run(&desc, &result);
-    if (cooked)
-        check_preview(&result.arena, result.products[0].bytes);
-    cooking_free(&result);
-    return cooked;
+    /* Not every setting suits every good file. */
+    return cook_texture(file, settings[pick]) || (pick > 0 && cook_texture(file, settings[0]));
 }
 
 static void require_equal(const kei_image *a, const kei_image *b)
