@@ -125,6 +125,11 @@ row_cold() {
     ratio "$(milliseconds bundle game)" "$(milliseconds ninja -C glue -j"$(nproc)")" ms "the glue"
 }
 
+# What the disk alone asks of a new bundle.
+replace_by_copy() {
+    cp game/out/assets.keb new.keb && sync new.keb && mv new.keb old.keb
+}
+
 # The quickest of three edits, each of which shifts a 1K colour image sideways and down.
 row_edit() {
     echo "  a build after an edit to one 1K texture (goal 0.025)"
@@ -149,6 +154,8 @@ ImageChops.offset(Image.open(sys.argv[1]), random.randrange(1, 1024)).save(sys.a
     ratio "$(printf '%s\n' "${times[@]}" | sort -n | head -1)" "$(milliseconds ninja -C glue)" ms \
         "the glue"
     echo "    with no edit: $(milliseconds bundle game) ms"
+    cp game/out/assets.keb old.keb
+    echo "    replacing the bundle by a synced copy: $(milliseconds replace_by_copy) ms"
     cp original "$image"
 }
 
