@@ -175,11 +175,6 @@ ke_status kei_manifest_amend(const kei_cooked *changed, const kei_file *file, ke
 
 /* The signature ------------------------------------------------------------------------------- */
 
-static void add_text(kei_hasher *hasher, const char *text)
-{
-    kei_hasher_add(hasher, text ? text : "", text ? strlen(text) + 1 : 1);
-}
-
 static void add_asset(kei_hasher *hasher, const kei_asset *asset)
 {
     const uint64_t numbers[] = {
@@ -197,7 +192,7 @@ static void add_asset(kei_hasher *hasher, const kei_asset *asset)
     const char *const texts[] = { asset->type, asset->extension, asset->source, asset->info,
                                   asset->locale };
     for (size_t i = 0; i < KEI_COUNT(texts); i++)
-        add_text(hasher, texts[i]);
+        kei_hasher_add_text(hasher, texts[i]);
     for (size_t i = 0; i < asset->dependency_count; i++) {
         const uint64_t dependency[] = { asset->dependencies[i].id, asset->dependencies[i].load };
         kei_hasher_add(hasher, dependency, sizeof dependency);
@@ -208,11 +203,11 @@ ke_hash kei_cooked_signature(const kei_cooked *cooked)
 {
     kei_hasher hasher;
     kei_hasher_start(&hasher);
-    add_text(&hasher, cooked->profile);
-    add_text(&hasher, cooked->default_locale);
+    kei_hasher_add_text(&hasher, cooked->profile);
+    kei_hasher_add_text(&hasher, cooked->default_locale);
     for (size_t i = 0; i < cooked->locale_count; i++) {
-        add_text(&hasher, cooked->locales[i].tag);
-        add_text(&hasher, cooked->locales[i].fallback);
+        kei_hasher_add_text(&hasher, cooked->locales[i].tag);
+        kei_hasher_add_text(&hasher, cooked->locales[i].fallback);
     }
     for (size_t i = 0; i < cooked->asset_count; i++)
         add_asset(&hasher, &cooked->assets[i]);

@@ -43,7 +43,9 @@ static bool meets(const kei_config *config, const kei_glob *glob)
     return false;
 }
 
-bool kei_ignore_meets_glob(const kei_config *config, const char *pattern)
+/* Whether `ignore` covers a glob, or has an entry that the glob covers. Two globs that only cross,
+ * as `a.*` and `*.txt` do, are not found. */
+static bool meets_glob(const kei_config *config, const char *pattern)
 {
     kei_arena arena = { 0 };
     kei_glob glob;
@@ -84,7 +86,7 @@ static const char *hidden_from(const kei_graph *graph, const kei_record *record,
     case KEI_QUERY_GLOB:
         if (!kei_hash_equal(query->result, kei_hash_of("", 0)))
             return NULL;
-        return kei_ignore_meets_glob(graph->config, text) ? text + (*text == '/') : NULL;
+        return meets_glob(graph->config, text) ? text + (*text == '/') : NULL;
     case KEI_QUERY_FILE:
     case KEI_QUERY_EXISTS:
     case KEI_QUERY_RESOLVE:

@@ -5,10 +5,6 @@
 
 #include "graph/task.h"
 
-/* Whether `ignore` covers a glob, or has an entry that the glob covers. Two globs that only cross,
- * as `a.*` and `*.txt` do, are not found. */
-bool kei_ignore_meets_glob(const kei_config *config, const char *pattern);
-
 /* Adds a note to a failed task for each ignored name or glob that its errors are about. */
 void kei_ignore_explain_failure(kei_thread_context *thread, kei_task *task,
                                 const kei_record *record);

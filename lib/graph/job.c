@@ -126,8 +126,8 @@ ke_bytes kei_job_changed_settings(const kei_job *job)
         const ke_setting *setting = &job->cooker->desc.settings[i];
         if (strcmp(job->values[i], initial_of(setting)) == 0)
             continue;
-        kei_buffer_append(&list, setting->key, strlen(setting->key) + 1);
-        kei_buffer_append(&list, job->values[i], strlen(job->values[i]) + 1);
+        kei_buffer_terminated(&list, setting->key);
+        kei_buffer_terminated(&list, job->values[i]);
     }
     const uint8_t *copy =
         list.size > 0 ? kei_arena_copy(&job->thread->arena, list.data, list.size) : NULL;

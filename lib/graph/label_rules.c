@@ -46,8 +46,8 @@ void kei_query_settings(const kei_job *job, const char *label, kei_buffer *resul
         const ke_setting *setting = &job->cooker->desc.settings[i];
         if (strcmp(values[i], job->values[i]) == 0 || !is_for_label(setting, label))
             continue;
-        kei_buffer_append(result, setting->key, strlen(setting->key) + 1);
-        kei_buffer_append(result, values[i], strlen(values[i]) + 1);
+        kei_buffer_terminated(result, setting->key);
+        kei_buffer_terminated(result, values[i]);
     }
     result->failed |= arena.failed;
     kei_arena_free(&arena);

@@ -12,7 +12,7 @@
 static void put(kei_buffer *result, const char *text)
 {
     if (text)
-        kei_buffer_append(result, text, strlen(text) + 1);
+        kei_buffer_terminated(result, text);
 }
 
 static kei_tree_file *source_file(const kei_graph *graph, const char *name)

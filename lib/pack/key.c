@@ -7,11 +7,6 @@ enum {
     HASHED_AT_ONCE = 64 << 10
 };
 
-static void append_text(kei_buffer *out, const char *text)
-{
-    kei_buffer_append(out, text ? text : "", (text ? strlen(text) : 0) + 1);
-}
-
 static void describe_row(kei_buffer *out, const kei_asset *asset, uint32_t flags)
 {
     const uint64_t numbers[] = {
@@ -21,9 +16,9 @@ static void describe_row(kei_buffer *out, const kei_asset *asset, uint32_t flags
     KEI_PUSH(out, numbers);
     KEI_PUSH(out, asset->hash);
     KEI_PUSH(out, asset->uuid);
-    append_text(out, asset->type);
-    append_text(out, asset->extension);
-    append_text(out, asset->locale);
+    kei_buffer_terminated(out, asset->type);
+    kei_buffer_terminated(out, asset->extension);
+    kei_buffer_terminated(out, asset->locale);
     kei_buffer_append(out, asset->meta.data, asset->meta.size);
     kei_buffer_append(out, asset->segments, asset->segment_count * sizeof *asset->segments);
     for (size_t i = 0; i < asset->dependency_count; i++) {
@@ -35,16 +30,16 @@ static void describe_row(kei_buffer *out, const kei_asset *asset, uint32_t flags
 static void describe_settings(kei_buffer *out, const kei_index *index, bool is_zip)
 {
     const kei_cooked *cooked = index->cooked;
-    append_text(out, KE_VERSION);
+    kei_buffer_terminated(out, KE_VERSION);
     kei_buffer_u8(out, index->strip_names);
-    append_text(out, cooked->profile);
-    append_text(out, cooked->default_locale);
+    kei_buffer_terminated(out, cooked->profile);
+    kei_buffer_terminated(out, cooked->default_locale);
     for (size_t i = 0; i < cooked->locale_count; i++) {
-        append_text(out, cooked->locales[i].tag);
-        append_text(out, cooked->locales[i].fallback);
+        kei_buffer_terminated(out, cooked->locales[i].tag);
+        kei_buffer_terminated(out, cooked->locales[i].fallback);
     }
     for (size_t i = 0; i < index->need_count; i++) {
-        append_text(out, index->needs[i].name);
+        kei_buffer_terminated(out, index->needs[i].name);
         KEI_PUSH(out, index->needs[i].build);
     }
     /* Any asset can change the path of another in a ZIP, by clashing with it. */

@@ -88,7 +88,7 @@ static void append_line(kei_buffer *out, const kei_written_file *line)
     kei_buffer_u64(out, (uint64_t)line->stamp.modified);
     kei_buffer_u64(out, (uint64_t)line->stamp.changed);
     kei_buffer_u64(out, line->stamp.inode);
-    kei_buffer_append(out, line->name, strlen(line->name) + 1);
+    kei_buffer_terminated(out, line->name);
 }
 
 ke_status kei_written_files_save(const kei_written_files *written, const kei_written_files *others,

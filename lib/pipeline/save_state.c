@@ -47,7 +47,7 @@ static void put(writer *self, const void *data, size_t size)
 static uint64_t add_string(writer *self, const char *text)
 {
     const uint64_t offset = self->heap.size;
-    kei_buffer_append(&self->heap, text, strlen(text) + 1);
+    kei_buffer_terminated(&self->heap, text);
     return offset;
 }
 

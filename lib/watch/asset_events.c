@@ -91,10 +91,10 @@ static void put_asset(kei_asset_events *events, const kei_asset *asset)
         kei_buffer_u32(out, asset->dependencies[i].load);
     }
     kei_buffer_append(out, asset->meta.data, asset->meta.size);
-    kei_message_text(out, asset->name);
-    kei_message_text(out, asset->type);
-    kei_message_text(out, asset->extension);
-    kei_message_text(out, asset->locale);
+    kei_buffer_terminated(out, asset->name);
+    kei_buffer_terminated(out, asset->type);
+    kei_buffer_terminated(out, asset->extension);
+    kei_buffer_terminated(out, asset->locale);
     finish(events, asset->id);
 }
 
@@ -107,7 +107,7 @@ static void take_back(kei_asset_events *events, const kei_journal_entry *entry, 
     const ke_id id = kei_load_u64(message.body.data);
     kei_link_asset asset;
     if (message.kind == KEL_ASSET && kei_link_asset_parse(message.body, &asset))
-        kei_message_text(names, asset.name);
+        kei_buffer_terminated(names, asset.name);
     kei_buffer_u64(begin(events, message.kind == KEL_ASSET ? KEL_REMOVED : KEL_MENDED), id);
     finish(events, message.kind == KEL_ASSET ? id : FAILURE_SUBJECT(id));
 }
@@ -160,10 +160,10 @@ void kei_asset_events_locales(kei_asset_events *events, const kei_locales *local
 {
     kei_server_begin(events->server);
     kei_buffer *out = begin(events, KEL_LOCALES);
-    kei_message_text(out, locales->default_tag);
+    kei_buffer_terminated(out, locales->default_tag);
     for (size_t i = 0; i < locales->count; i++) {
-        kei_message_text(out, locales->items[i].tag);
-        kei_message_text(out, locales->items[i].fallback);
+        kei_buffer_terminated(out, locales->items[i].tag);
+        kei_buffer_terminated(out, locales->items[i].fallback);
     }
     finish(events, LOCALES_SUBJECT);
     commit(events);
@@ -200,9 +200,9 @@ void kei_asset_events_failure(kei_asset_events *events, const char *name, const 
         kei_buffer_u64(out, id);
         kei_buffer_u32(out, error->line);
         kei_buffer_u32(out, error->column);
-        kei_message_text(out, name);
-        kei_message_text(out, error->path);
-        kei_message_text(out, error->text);
+        kei_buffer_terminated(out, name);
+        kei_buffer_terminated(out, error->path);
+        kei_buffer_terminated(out, error->text);
         finish(events, FAILURE_SUBJECT(id));
     }
     commit(events);

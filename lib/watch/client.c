@@ -23,7 +23,7 @@ static void put_number(kei_client *self, kel_kind kind, uint32_t number)
 static void refuse(kei_client *self, const char *cause)
 {
     const size_t start = kei_message_begin(&self->outbox, KEL_REFUSED);
-    kei_message_text(&self->outbox, cause);
+    kei_buffer_terminated(&self->outbox, cause);
     kei_message_end(&self->outbox, start);
     self->standing = KEI_CLIENT_LEAVING;
 }

@@ -15,9 +15,3 @@ void kei_message_end(kei_buffer *out, size_t start)
     if (!out->failed)
         kei_store_u32(out->data + start, (uint32_t)(out->size - start - sizeof(kel_header)));
 }
-
-void kei_message_text(kei_buffer *out, const char *text)
-{
-    kei_buffer_text(out, text ? text : "");
-    kei_buffer_u8(out, 0);
-}

@@ -9,7 +9,4 @@
 size_t kei_message_begin(kei_buffer *out, kel_kind kind);
 void kei_message_end(kei_buffer *out, size_t start);
 
-/* With its zero. NULL is empty. */
-void kei_message_text(kei_buffer *out, const char *text);
-
 #endif

@@ -47,7 +47,7 @@ static void visit_file(void *context, const char *path, const kei_file *folder, 
         kei_table_add(&self->by_path, kei_path_key(path), index) != KEI_ABSENT)
         return;
     KEI_PUSH(&self->stamps, file);
-    kei_buffer_append(&self->paths, path, strlen(path) + 1);
+    kei_buffer_terminated(&self->paths, path);
 
     polled_file *before = find(self->watcher, path);
     if (before)

@@ -301,7 +301,7 @@ void ke_job_depend_on_files(ke_job *job, ke_texts paths)
     kei_buffer list = { 0 };
     for (size_t i = 0; i < paths.count; i++) {
         if (kei_path_is_absolute(paths.items[i]))
-            kei_buffer_append(&list, paths.items[i], strlen(paths.items[i]) + 1);
+            kei_buffer_terminated(&list, paths.items[i]);
         else
             ke_job_depend_on_file(job, paths.items[i]);
     }

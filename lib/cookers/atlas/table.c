@@ -20,7 +20,7 @@ static void put_name(writer *w, const char *name)
     const uint32_t end = (uint32_t)w->names.size;
     const uint32_t earlier = kei_table_add(&w->named, XXH3_64bits(name, strlen(name)), end);
     if (earlier == KEI_ABSENT)
-        kei_buffer_append(&w->names, name, strlen(name) + 1);
+        kei_buffer_terminated(&w->names, name);
     kei_buffer_u32(&w->out, (uint32_t)w->names_offset + KEI_MIN(earlier, end));
 }
 

@@ -18,7 +18,7 @@ static uint32_t length_of(const writer *out, kei_shader_table table)
 static void add_record(writer *out, kei_shader_table table, const char *name, uint32_t *record)
 {
     record[KEI_SHADER_RECORD_NAME] = (uint32_t)out->names.size;
-    kei_buffer_append(&out->names, name, strlen(name) + 1);
+    kei_buffer_terminated(&out->names, name);
     for (unsigned i = 0; i < kei_shader_record_words(table); i++)
         kei_buffer_u32(&out->tables[table], record[i]);
 }

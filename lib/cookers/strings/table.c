@@ -19,7 +19,7 @@ static uint32_t put_text(writer *out, const char *text)
 {
     const uint32_t offset = *text ? (uint32_t)out->text.size : 0;
     if (*text)
-        kei_buffer_append(&out->text, text, strlen(text) + 1);
+        kei_buffer_terminated(&out->text, text);
     return offset;
 }
 

@@ -220,7 +220,7 @@ static void put_node(packer *p, const kei_reduced_track *tracks, size_t count, u
 
     kei_model_writer *product = &p->writer->product;
     const char *name = product->model->nodes[node].name;
-    kei_buffer_append(&product->sections[KEI_MODEL_TEXT], name, strlen(name) + 1);
+    kei_buffer_terminated(&product->sections[KEI_MODEL_TEXT], name);
 }
 
 void kei_write_packed_tracks(kei_clip_writer *writer, const kei_reduced_track *tracks, size_t count)

@@ -10,7 +10,7 @@ uint32_t kei_writer_text(kei_model_writer *writer, const char *text)
         kei_buffer_u8(all, 0);
     const size_t offset = *text ? all->size : 0;
     if (*text)
-        kei_buffer_append(all, text, strlen(text) + 1);
+        kei_buffer_terminated(all, text);
     return (uint32_t)offset;
 }
 
