@@ -77,6 +77,8 @@ $2</map>"
 
 @test "XML, JSON, and XML in another encoding give the same tilemap" {
     tiled_sample twin.tmj
+    sed -Ei 's/("id": ?[0-9]+)/\1.0/g' src/twin.tmj # as a script may write it
+    grep -q '"id": *[0-9]*\.0' src/twin.tmj
     sed 's/UTF-8/UTF-16/; s/$/\r/' src/room.tmx | iconv -t UTF-16 >src/wide.tmx
     cook
     for name in twin.tmj wide.tmx; do

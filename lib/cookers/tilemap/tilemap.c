@@ -66,7 +66,7 @@ static ke_status check(const ke_product *product, ke_error *err)
 const ke_cooker kei_tilemap_cooker = {
     .struct_size = sizeof(ke_cooker),
     .name = "tilemap",
-    .version = 2,
+    .version = 3,
     .flags = KE_COOKER_CHEAP,
     .analyse = analyse,
     .cook = cook,

@@ -1,12 +1,10 @@
 #include "transcode/compact/plane.h"
 
-#define INLINED static inline __attribute__((always_inline))
-
 /* Tokens --------------------------------------------------------------------------------------- */
 
 /* An entry as the quick table has them, or 0 where no code fits. The look-up does not wait for the
  * refill, since every symbol leaves enough bits for the next. */
-INLINED unsigned peek_symbol(kei_bits *in, const kei_codes *codes, unsigned code)
+KEI_SPECIALISED unsigned peek_symbol(kei_bits *in, const kei_codes *codes, unsigned code)
 {
     const unsigned entry = codes->quick[code][in->window & ((1 << KEI_QUICK_BITS) - 1)];
     kei_bits_refill(in);
@@ -15,7 +13,7 @@ INLINED unsigned peek_symbol(kei_bits *in, const kei_codes *codes, unsigned code
     return entry;
 }
 
-INLINED unsigned read_count(kei_bits *in, const kei_codes *codes, unsigned code)
+KEI_SPECIALISED unsigned read_count(kei_bits *in, const kei_codes *codes, unsigned code)
 {
     const unsigned entry = peek_symbol(in, codes, code);
     if (entry == 0)
@@ -26,7 +24,7 @@ INLINED unsigned read_count(kei_bits *in, const kei_codes *codes, unsigned code)
 }
 
 /* Takes a token's code and the bits after it. */
-INLINED int32_t read_value(kei_bits *in, unsigned length, unsigned class)
+KEI_SPECIALISED int32_t read_value(kei_bits *in, unsigned length, unsigned class)
 {
     const uint32_t bits = kei_bits_take(in, length) >> (length - kei_class_bits[class]);
     const int32_t magnitude = (int32_t)(kei_class_bases[class] + (bits >> 1));
@@ -35,8 +33,8 @@ INLINED int32_t read_value(kei_bits *in, unsigned length, unsigned class)
 }
 
 /* Fills a block that is zero, and the count and the class of its trace. */
-INLINED bool read_block(kei_bits *in, const kei_plane *plane, const kei_neighbours *near,
-                        int32_t values[KEI_DCT_AREA], kei_block_trace *trace)
+KEI_SPECIALISED bool read_block(kei_bits *in, const kei_plane *plane, const kei_neighbours *near,
+                                int32_t values[KEI_DCT_AREA], kei_block_trace *trace)
 {
     const kei_codes *codes = plane->codes;
     const kei_code_map *map = plane->map;
@@ -69,7 +67,7 @@ INLINED bool read_block(kei_bits *in, const kei_plane *plane, const kei_neighbou
 }
 
 /* As memset, it would become a string instruction, which is slow to start. */
-INLINED void clear_block(int32_t values[KEI_DCT_AREA])
+KEI_SPECIALISED void clear_block(int32_t values[KEI_DCT_AREA])
 {
 #pragma GCC unroll 16
     for (size_t i = 0; i < KEI_DCT_AREA; i += 4)
@@ -101,7 +99,7 @@ void kei_plane_set_steps(kei_plane *plane, const uint16_t steps[KEI_DCT_AREA], f
 }
 
 /* Four inverse cosine transforms side by side, as factored by Arai, Agui and Nakajima (1988). */
-INLINED void inverse_dct(kei_f32x4 v[8])
+KEI_SPECIALISED void inverse_dct(kei_f32x4 v[8])
 {
     const kei_f32x4 sum_04 = v[0] + v[4];
     const kei_f32x4 difference_04 = v[0] - v[4];
@@ -158,8 +156,9 @@ static void transform_block(const kei_plane *plane, const int32_t values[KEI_DCT
     }
 }
 
-INLINED void finish_transformed(const kei_plane *plane, const kei_neighbours *near,
-                                int32_t values[KEI_DCT_AREA], kei_block_trace *trace, float *out)
+KEI_SPECIALISED void finish_transformed(const kei_plane *plane, const kei_neighbours *near,
+                                        int32_t values[KEI_DCT_AREA], kei_block_trace *trace,
+                                        float *out)
 {
     const kei_slopes slopes =
         kei_slopes_of(&plane->weights, values[8], values[16], values[1], values[2]);

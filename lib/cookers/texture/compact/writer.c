@@ -5,8 +5,6 @@
 
 #include <stdlib.h>
 
-#define INLINED static inline __attribute__((always_inline))
-
 enum {
     LARGEST_PREAMBLE = 64 << 10,
     CLASS_TABLE_SIZE = 1025,
@@ -30,7 +28,7 @@ typedef struct writer {
 /* Bits ----------------------------------------------------------------------------------------- */
 
 /* Up to 56 bits. It stores 8 bytes, so the buffer needs that much to spare. */
-INLINED void put_bits(bit_writer *out, uint64_t value, unsigned count)
+KEI_SPECIALISED void put_bits(bit_writer *out, uint64_t value, unsigned count)
 {
     out->window |= value << out->count;
     out->count += count;
@@ -135,7 +133,7 @@ static void predict_means(writer *w, unsigned plane, uint32_t layer)
 }
 
 /* A bit for each place that has a token. A zero gets one where a run would be too long. */
-INLINED uint64_t find_tokens(const kei_coefficients block)
+KEI_SPECIALISED uint64_t find_tokens(const kei_coefficients block)
 {
     uint64_t tokens = 0;
     for (size_t i = 0; i < KEI_DCT_AREA; i += 4) {
@@ -155,8 +153,8 @@ INLINED uint64_t find_tokens(const kei_coefficients block)
 }
 
 /* Counts a symbol where there is no `out`. */
-INLINED void put_symbol(writer *w, bit_writer *out, size_t context, unsigned symbol, uint64_t extra,
-                        unsigned extra_bits)
+KEI_SPECIALISED void put_symbol(writer *w, bit_writer *out, size_t context, unsigned symbol,
+                                uint64_t extra, unsigned extra_bits)
 {
     if (out) {
         const kei_huffman_code *code = &w->book.codes[w->book.map[context]];
@@ -168,8 +166,8 @@ INLINED void put_symbol(writer *w, bit_writer *out, size_t context, unsigned sym
     }
 }
 
-INLINED kei_block_trace put_block(writer *w, bit_writer *out, size_t contexts,
-                                  const kei_neighbours *near, const kei_coefficients block)
+KEI_SPECIALISED kei_block_trace put_block(writer *w, bit_writer *out, size_t contexts,
+                                          const kei_neighbours *near, const kei_coefficients block)
 {
     uint64_t tokens = find_tokens(block);
     const unsigned count = (unsigned)__builtin_popcountll(tokens);
@@ -197,7 +195,8 @@ INLINED kei_block_trace put_block(writer *w, bit_writer *out, size_t contexts,
     return trace;
 }
 
-INLINED void put_row(writer *w, bit_writer *out, unsigned plane, uint32_t layer, uint32_t row)
+KEI_SPECIALISED void put_row(writer *w, bit_writer *out, unsigned plane, uint32_t layer,
+                             uint32_t row)
 {
     kei_coefficients *blocks = kei_planes_row(w->planes, plane, layer, row);
     kei_block_trace *traces = w->traces[plane];

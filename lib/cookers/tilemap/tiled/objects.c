@@ -188,6 +188,15 @@ static void read_class(kei_tiled_reader *reader, const object_source *source,
     object->properties = kei_tiled_properties(reader, name, owners, KEI_COUNT(owners));
 }
 
+/* In decimal however it is spelt, since a script may write 7 as 7.0. */
+static const char *uid_of(kei_tiled_reader *reader, kei_tiled_owner own)
+{
+    if (!*kei_level_text(own.json, "id"))
+        return "";
+    const int64_t id = kei_level_whole(own.file, own.json, "id", 0, UINT32_MAX);
+    return kei_arena_format(reader->out->arena, "%u", (unsigned)id);
+}
+
 static ke_tilemap_object read_one(kei_tiled_reader *reader, kei_tiled_owner own,
                                   const kei_tiled_palette *palette, const ke_grid *grid)
 {
@@ -206,7 +215,7 @@ static ke_tilemap_object read_one(kei_tiled_reader *reader, kei_tiled_owner own,
     };
     object.name =
         kei_tilemap_text(reader->out, kei_level_text(giver_of(&source, "name").json, "name"));
-    object.uid = kei_tilemap_text(reader->out, kei_level_text(own.json, "id"));
+    object.uid = kei_tilemap_text(reader->out, uid_of(reader, own));
     if (!read_shape(own, &object))
         read_shape(source.base, &object);
     if (palette)
