@@ -158,6 +158,8 @@ build_libarchive() {
     printf '#define HAVE_%s 1\n' {ZLIB,BZLIB,LZMA,LZ4,LZ4HC,ZSTD}_H LIB{Z,LZMA,LZ4,ZSTD} >>config.h
     # It converts names to the locale's code page, and msvcrt has no locale for UTF-8.
     sed -i '/^get_current_\(codepage\|oemcp\)(void)/{n;s/{/{ return CP_UTF8;/}' archive_string.c
+    # A name in another code page must fail to convert, as on Linux, and so stay as it is.
+    sed -i 's/mbflag = 0;/mbflag = MB_ERR_INVALID_CHARS;/' archive_string.c
     local CPPFLAGS="$CPPFLAGS -DHAVE_CONFIG_H -D__LIBARCHIVE_CONFIG_H_INCLUDED"
     precompile archive_platform.h
     with_compiler archive ./*.c
