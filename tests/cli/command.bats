@@ -197,8 +197,8 @@ reading() {
 }
 
 @test "the C example cooks with its own cooker beside the built-in ones" {
-    local cook_mazes
-    cook_mazes=$(PATH=$PATH:$KE_BUILD/examples command -v cook_mazes)
+    local cook_mazes=$KE_BUILD/examples/cook_mazes
+    [[ -z $KE_WINE ]] || cook_mazes=cook_mazes
     cp -r "$REPO/examples/c-cooker/art/." src
     contains "$("$cook_mazes" src out)" "2 cooked, 0 cached, 0 unchanged"
     same "$(asset levels/first.maze .type) $(asset levels/hint.txt .type)" "maze raw"

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # What is particular to Windows, under Wine. `make test-windows` runs the other tests there.
-# shellcheck disable=SC2016,SC2154  # for cmd.exe; watch.bash sets $watch
+# shellcheck disable=SC2030,SC2031,SC2154  # `run` sets $status, and watch.bash $watch
 
 export KE_WINE=1
 load ../cli/common
