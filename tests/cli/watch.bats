@@ -238,7 +238,7 @@ storm() {
     put src/ke-assets.json '{"ignore": ["wip/", "*.log"]}'
     put src/wip/a.txt 1
     put src/a.json 1
-    ln -s src/events.txt watch.log
+    [[ -n $KE_WINE ]] || ln -s src/events.txt watch.log # Wine has no name for a stream of the host
     OUT=src/build/out start_watch --cache src/cache --emit src/assets.h --mirror src/mirror \
         --trace src/trace.txt --debounce 10
     put src/a.json 2

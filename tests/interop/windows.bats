@@ -331,7 +331,7 @@ edit_again() {
     put src/deep/a.txt two
     eventually holds deep/a.txt two
     eventually game_has deep/a.txt
-    eventually test "$(wc -l <ran)" -ge 1
+    eventually grep -q a.txt ran
     same "$(sort -u ran), $(cat errors.log)" 'deep/a.txt, '
     finish "$watch"
 }

@@ -45,9 +45,24 @@ void kei_path_normalise(char *path)
         path[0] &= ~0x20;
 }
 
+/* As on other systems, two names lead to the files that take our own output. */
+static HANDLE open_to_resolve(const char *path)
+{
+    const bool is_output = strcmp(path, "/dev/stdout") == 0;
+    if (!is_output && strcmp(path, "/dev/stderr") != 0)
+        return kei_open_native(path, FILE_READ_ATTRIBUTES, 0);
+    HANDLE stream = GetStdHandle(is_output ? STD_OUTPUT_HANDLE : STD_ERROR_HANDLE);
+    HANDLE copy = NULL;
+    SetLastError(ERROR_FILE_NOT_FOUND);
+    if (GetFileType(stream) == FILE_TYPE_DISK)
+        DuplicateHandle(GetCurrentProcess(), stream, GetCurrentProcess(), &copy, 0, FALSE,
+                        DUPLICATE_SAME_ACCESS);
+    return copy;
+}
+
 ke_status kei_path_resolve(kei_path *out, const char *path, ke_error *err)
 {
-    HANDLE handle = kei_open_native(path, FILE_READ_ATTRIBUTES, 0);
+    HANDLE handle = open_to_resolve(path);
     if (!handle)
         return kei_fail_last_error(err, path, "find it");
     kei_wide real;
