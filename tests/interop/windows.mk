@@ -28,7 +28,7 @@ endif
 ifeq ($(filter deps,$(MAKECMDGOALS)),)
 .PHONY: test-windows windows-test-programs
 
-WITHOUT_THE_TOOL := $(patsubst %,tests/cli/%.bats,bcn fuzz layers limits_runtime release_api)
+WITHOUT_THE_TOOL := $(patsubst %,tests/cli/%.bats,back_end bcn fuzz layers limits_runtime release_api)
 
 windows-test-programs: windows
 	@+$(WINDOWS_MAKE) wine-tools
