@@ -104,6 +104,6 @@ many_prefabs() {
     settle
     expect_clean
     timeout 60 ke-assets watch src -o out 2>second.log 3>&- &
-    eventually grep -q "waiting for process $watch, which is watching" second.log
+    eventually grep -q "waiting for $(process_named "$watch"), which is watching" second.log
     kill $!
 }
