@@ -60,7 +60,7 @@ archive() {
 }
 
 @test "folders may be as deep as a path allows" {
-    not_on_wine depth
+    not_on_wine speed
     local deep
     deep=$(repeated 500 d%.0f | tr -d 0-9 | tr , /)
     put "src/$deep/a.dat" 1

@@ -134,6 +134,7 @@ command_inputs() {
 }
 
 @test "it follows a hard link in a tree with too many files to watch each" {
+    not_on_wine speed
     mkdir src/a src/z
     (cd src/a && seq -f %g.blend 4200 | xargs touch)
     put src/z/linked.txt 0

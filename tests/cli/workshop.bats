@@ -10,6 +10,7 @@ saves() {
 
 # sweep SCENARIO EVERY: it must meet some faults.
 sweep() {
+    not_on_wine calls
     strace -o /dev/null true || skip "strace cannot trace here"
     ASAN_OPTIONS=detect_leaks=0 run -0 "$PYTHON" "$REPO/tests/tools/fault_sweep.py" "$1" --every "$2"
     ((output >= 4))

@@ -35,7 +35,7 @@ not_on_wine() {
         [game]="its game is built for Linux, which links to a folder in another way"
         [length]="Wine cannot resolve a path of more than 260 characters"
         [tls]="Wine does not check a certificate against its own store"
-        [depth]="Wine takes longer than the test allows to look up such paths"
+        [speed]="Wine is too slow for so many paths, or such deep ones"
     )
     skip "${causes[$1]:?}"
 }
