@@ -31,7 +31,7 @@ gives() {
 
 # ran COUNT: that many times so far. Where it cannot be observed, it rightly runs more often.
 ran() {
-    [[ ! -e $BATS_FILE_TMPDIR/unobserved ]] || skip "ptrace is not allowed here"
+    [[ ! -e $BATS_FILE_TMPDIR/unobserved ]] || skip "commands are not observed here"
     same "$(wc -l <runs)" "$1"
 }
 
