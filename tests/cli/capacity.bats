@@ -41,7 +41,8 @@ overlap() {
 }
 
 @test "jobs that do not fit in memory together take turns" {
-    two_slow_jobs 'hog 200'
+    # Each is over the shared half, so the younger waits whichever allocates first.
+    two_slow_jobs 'hog 400'
     cook -j2 --memory 600M
     same "$(overlap)" 'start end start end'
     rm -r log out cache
