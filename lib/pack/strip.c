@@ -57,7 +57,7 @@ static void keep_slice_names(stripper *self, const ke_atlas *atlas, kei_buffer *
         const uint64_t key = kei_hash_key(kei_hash_of(name, strlen(name)));
         const uint32_t place = *name ? kei_table_add(&places, key, next) : 0;
         if (place == KEI_ABSENT)
-            kei_buffer_append(names, name, strlen(name) + 1);
+            kei_buffer_terminated(names, name);
         kei_store_u32(field, start + (place == KEI_ABSENT ? next : place));
     }
     kei_table_free(&places);

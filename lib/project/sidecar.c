@@ -74,7 +74,6 @@ ke_status kei_sidecar_copy(kei_sidecar *out, kei_arena *arena, const kei_sidecar
 
 /* The UUID stands between the name and any settings, so that a rename on one branch and a new
  * setting on another change lines that are apart, and merge. */
-/* Appends the text of a new one. */
 static void write_new(kei_buffer *out, const char *name, ke_uuid uuid)
 {
     kei_buffer_text(out, "{\n  \"name\": ");

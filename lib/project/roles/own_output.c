@@ -13,8 +13,7 @@ enum {
     REPORT_HEAD_SIZE = 512,
 };
 
-/* A compiler's has one space before each input, where ours has two and a path from a root or `./`.
- */
+/* A compiler's has one space before each input. Ours has two, and a path from a root or `./`. */
 static bool is_depfile(const char *text)
 {
     const char *end = strchr(text, '\n');
