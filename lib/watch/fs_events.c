@@ -52,6 +52,7 @@ static watched_path *add(kei_file_watcher *watcher, int watch)
 typedef struct rescan {
     kei_file_watcher *watcher;
     bool in_new_folder;
+    bool met_link;
 } rescan;
 
 /* Gives whether the watch is a new one. */
@@ -93,6 +94,13 @@ static bool watch_file(kei_file_watcher *watcher, const char *path)
     return watch_path(watcher, path, KEI_NOTIFY_FILE);
 }
 
+/* For what came before there was a watch to tell of it. */
+static void note_arrival(kei_file_watcher *watcher, const char *path, bool is_open)
+{
+    kei_file_watcher_note(watcher, path, KEI_FS_EVENT_CREATED);
+    kei_file_watcher_note(watcher, path, is_open ? KEI_FS_EVENT_WRITTEN : KEI_FS_EVENT_CLOSED);
+}
+
 static void check_file(void *context, const char *path, const kei_file *folder, const char *entry)
 {
     (void)folder;
@@ -101,16 +109,16 @@ static void check_file(void *context, const char *path, const kei_file *folder, 
     kei_file_watcher *watcher = self->watcher;
     const bool is_new = watch_file(watcher, path);
     watcher->file_count++;
-    /* It may have been opened before its folder was watched, or been written through a new link. */
-    if (self->in_new_folder && kei_file_writers(path) == KEI_WRITERS_SOME)
-        kei_file_watcher_note(watcher, path, KEI_FS_EVENT_WRITTEN);
+    if (self->in_new_folder)
+        note_arrival(watcher, path, kei_file_writers(path) == KEI_WRITERS_SOME);
     else if (is_new && watcher->rescan > 1 && kei_file_has_hard_links(path))
-        kei_file_watcher_note(watcher, path, KEI_FS_EVENT_TOUCHED);
+        kei_file_watcher_note(watcher, path, KEI_FS_EVENT_TOUCHED); /* maybe written through one */
 }
 
 static void watch_link(void *context, const char *path)
 {
-    const rescan *self = context;
+    rescan *self = context;
+    self->met_link = true;
     kei_tripwires_add_route(&self->watcher->wires[KEI_WIRES_LINKS], path, INT64_MAX);
     self->watcher->unarmed = true;
 }
@@ -165,15 +173,23 @@ void kei_fs_events_free(kei_file_watcher *watcher)
 
 /* Events ------------------------------------------------------------------------------------- */
 
-static void on_subfolder(kei_file_watcher *watcher, const char *path, kei_fs_event_kind kind)
+static void watch_new_folder(kei_file_watcher *watcher, const char *path)
 {
     rescan self = { .watcher = watcher };
     const kei_scope_visitor visitor = visitor_of(&self);
-    if (kind == KEI_FS_EVENT_CREATED && watcher->scope.named.count == 0)
-        kei_scope_walk_folder(&watcher->scope, path, &visitor);
+    note_arrival(watcher, path, false);
+    kei_scope_walk_folder(&watcher->scope, path, &visitor);
+    watcher->lost |= self.met_link;
+}
+
+static void on_subfolder(kei_file_watcher *watcher, const char *path, kei_fs_event_kind kind)
+{
+    if (kind == KEI_FS_EVENT_DELETED)
+        kei_file_watcher_note(watcher, path, kind);
+    else if (kind == KEI_FS_EVENT_CREATED && watcher->scope.named.count == 0)
+        watch_new_folder(watcher, path);
     else
-        watcher->lost |= kind != KEI_FS_EVENT_DELETED;
-    kei_changes_reshape(&watcher->changes, false, kei_now());
+        watcher->lost = true;
 }
 
 static void on_file(kei_file_watcher *watcher, const char *path, kei_fs_event_kind kind)

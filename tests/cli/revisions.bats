@@ -71,7 +71,7 @@ many_prefabs() {
     ((number > 1 && number < 20 && $(stat -c %s out/.ke-state) < 1 << 20))
 }
 
-@test "a watch examines no other file for a save, or for a new file" {
+@test "a watch examines no other file for a save, or for a file or a folder that comes or goes" {
     not_on_wine calls
     linux_only "polling examines every file"
     strace -o /dev/null true || skip "strace cannot trace here"
@@ -87,6 +87,13 @@ many_prefabs() {
     eventually holds busy/a.txt 2
     put src/busy/b.txt 3
     eventually holds busy/b.txt 3
+    put src/busy/new/deep/c.txt 4
+    eventually holds busy/new/deep/c.txt 4
+    put src/busy/new/deep/c.txt 5
+    eventually holds busy/new/deep/c.txt 5
+    rm -r src/busy/new
+    eventually said 1 '"removed"'
+    settle
     same "$(grep -c still.txt trace)" "$seen"
     expect_clean
 }
