@@ -50,6 +50,7 @@ levels() {
 
 @test "each form converts to the same metrics, and its pages are not shipped twice" {
     use "${FORMS[@]}"
+    sed -i '1i // A comment may come first.' src/json.fnt
     convert
     [[ $(names) != *.png* ]]
     for name in "${FORMS[@]}"; do

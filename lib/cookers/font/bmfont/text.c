@@ -223,6 +223,13 @@ static ke_bytes decode_leniently(kei_arena *arena, ke_bytes file)
     return (ke_bytes){ copy, file.size };
 }
 
+static bool starts_as_json(ke_bytes text)
+{
+    kei_json_token first;
+    return kei_json_next(&(kei_json_reader){ .text = text }, &first, NULL) == KE_OK &&
+           first.kind == KEI_JSON_OBJECT;
+}
+
 ke_status kei_bmfont_read_text(kei_arena *arena, ke_bytes file, kei_bmfont *out, ke_error *err)
 {
     const ke_bytes text = decode_leniently(arena, file);
@@ -230,16 +237,13 @@ ke_status kei_bmfont_read_text(kei_arena *arena, ke_bytes file, kei_bmfont *out,
         !memmem(text.data, text.size, "common", strlen("common")))
         return kei_fail(err, KE_ERR_FORMAT, "this is not a BMFont file");
     reader r = { .arena = arena, .font = out, .cursor.text = text, .err = err };
-    size_t first = 0;
-    while (text.data[first] <= ' ')
-        first++;
-    if (text.data[first] != '<' && text.data[first] != '{') {
+    const bool is_json = starts_as_json(text);
+    if (!is_json && !kei_is_xml(text)) {
         take_lines(&r, text);
         return r.failed ? KE_ERR_CORRUPT : KE_OK;
     }
     kei_json *root;
-    if ((text.data[first] == '<' ? kei_xml_parse : kei_json_parse)(arena, text, &root, err) !=
-        KE_OK)
+    if ((is_json ? kei_json_parse : kei_xml_parse)(arena, text, &root, err) != KE_OK)
         return KE_ERR_CORRUPT;
     take_tree(&r, root);
     return r.failed ? KE_ERR_CORRUPT : KE_OK;
