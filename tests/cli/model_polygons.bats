@@ -116,6 +116,9 @@ open("src/a.dae", "w").write(text)'
     same "$(values off.obj NORMAL)" '0 1 0; 0.447 0.894 0'
     same "$(values sharp.obj NORMAL)" '0 1 0; 0.707 0.707 0; 1 0 0'
     same "$(values own.obj NORMAL)" '0.447 0.894 0; 1 0 0'
+    put src/ke-assets.json '{"rules": [{"match": "sharp.obj#mesh/*", "set": {"model.missing_normals": "flat"}}]}'
+    cook --set model.quantize=false
+    same "$(values sharp.obj NORMAL)" '0 1 0; 1 0 0'
 }
 
 @test "an OBJ may end in zero bytes, as ZBrush's do, and keeps its polypaint" {

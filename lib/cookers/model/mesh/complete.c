@@ -90,18 +90,25 @@ static bool has(const kei_primitive *primitive, ke_vertex_semantic semantic, uin
     return kei_find_source_stream(&primitive->source, semantic, set, KE_NO_INDEX) != NULL;
 }
 
+static bool keeps(const kei_primitive *primitive, const kei_source_stream *stream)
+{
+    return stream && !(stream->is_from_groups && primitive->settings->overrides_groups);
+}
+
 /* Copies the list, since the source's is not ours. As glTF says, tangents count only beside
  * normals, and a morph target moves only what is there. */
 static void take_meaningful_streams(kei_primitive *primitive)
 {
     const kei_source_primitive given = primitive->source;
-    const bool lit = has(primitive, KE_VERTEX_NORMAL, 0);
+    const bool lit =
+        keeps(primitive, kei_find_source_stream(&given, KE_VERTEX_NORMAL, 0, KE_NO_INDEX));
     primitive->source.streams = NULL;
     primitive->source.stream_count = 0;
     for (uint32_t i = 0; i < given.stream_count; i++) {
         const kei_source_stream *stream = &given.streams[i];
         if ((lit || stream->semantic != KE_VERTEX_TANGENT) &&
-            kei_find_source_stream(&given, stream->semantic, stream->set, KE_NO_INDEX))
+            keeps(primitive,
+                  kei_find_source_stream(&given, stream->semantic, stream->set, KE_NO_INDEX)))
             kei_add_source_stream(&primitive->arena, &primitive->source, *stream);
     }
 }

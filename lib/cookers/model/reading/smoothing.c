@@ -254,7 +254,8 @@ void kei_polygons_smooth(kei_model_source *model, kei_arena *arena, kei_polygon_
     kei_polygon_attribute *given = normals_of(polygons, KE_NO_INDEX);
     if (grouped && !(given && is_complete(polygons, given))) {
         const smoother s = start_smoother(arena, polygons, NULL);
-        const kei_polygon_attribute made = rest_normals(arena, &s);
+        kei_polygon_attribute made = rest_normals(arena, &s);
+        made.stream.is_from_groups = !given;
         if (given) {
             *given = fill_gaps(arena, polygons, given, made);
         } else {

@@ -27,6 +27,7 @@ typedef struct kei_source_stream {
     uint32_t components;
     const char *name; /* of a custom one */
     const float *values;
+    bool is_from_groups; /* normals that the file lacks, made from its smoothing groups */
 } kei_source_stream;
 
 typedef struct kei_source_primitive {
