@@ -223,7 +223,18 @@ static ke_segment segment_of(const ke_audio *sound)
                          stride };
 }
 
-/* The facts are read back from the product, so they are what a game will find there. */
+/* The facts are read back from the product, so they are what a game will find there. A codec may
+ * refuse what it took in the source, as libmpg123 does one frame that no tag follows. */
+static ke_status read_back(ke_bytes file, ke_audio *out, ke_error *err)
+{
+    const ke_status status = ke_audio_view(file.data, file.size, out, err);
+    if (status != KE_OK || out->samples)
+        return status;
+    ke_audio_decoder *decoder = kei_audio_decoder_of(file, &out->info, err);
+    ke_audio_decoder_close(decoder);
+    return decoder ? KE_OK : KE_ERR_CORRUPT;
+}
+
 static ke_status emit(audio_cook *cook)
 {
     static const char *const extensions[] = { NULL, "wav", "ogg", "opus", "mp3" };
@@ -231,7 +242,7 @@ static ke_status emit(audio_cook *cook)
         return kei_fail_memory(&cook->err);
     const ke_bytes file = kei_buffer_bytes(&cook->file);
     ke_audio sound;
-    const ke_status status = ke_audio_view(file.data, file.size, &sound, &cook->err);
+    const ke_status status = read_back(file, &sound, &cook->err);
     if (status != KE_OK)
         return status;
 
