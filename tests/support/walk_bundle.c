@@ -5,6 +5,7 @@
 #include "base/hash.h"
 #include "base/json.h"
 #include "inspect/measure.h"
+#include "runtime/bundle/bundle.h"
 #include "runtime/bytes.h"
 #include "stats/to_json.h"
 #include "verify/audit.h"
@@ -200,12 +201,19 @@ static void touch_damage(void *context, const kei_damage *damage)
     FUZZ_REQUIRE(damage->cause[0]);
 }
 
+/* An audit of a patch meets only some of its base's index, and a read may meet other parts. */
+static bool is_sound(const ke_bundle *bundle)
+{
+    return kei_bundle_audit(bundle, 1, touch_damage, NULL, NULL) == KE_OK &&
+           (!bundle->base || is_sound(bundle->base));
+}
+
 walk_verdict walk_bundle(const ke_bundle *bundle)
 {
     walk self = { .bundle = bundle, .verdict = WALK_SOUND };
     if (is_too_large(bundle))
         self.verdict = WALK_TOO_LARGE;
-    else if (kei_bundle_audit(bundle, 1, touch_damage, NULL, NULL) != KE_OK)
+    else if (!is_sound(bundle))
         self.verdict = WALK_DAMAGED;
     walk_set(&self);
     walk_locales(&self);
