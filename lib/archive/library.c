@@ -11,7 +11,7 @@ ke_status kei_libarchive_open(kei_libarchive *library, ke_error *err)
 {
     *library = (kei_libarchive){ 0 };
 #define SYMBOL(name) { "archive_" #name, &library->name },
-    const kei_symbol symbols[] = { KEI_EACH_ARCHIVE_FUNCTION(SYMBOL) };
+    const kei_library_symbol symbols[] = { KEI_EACH_ARCHIVE_FUNCTION(SYMBOL) };
 #undef SYMBOL
     ke_error cause;
     if (kei_library_load("archive", 13, symbols, KEI_COUNT(symbols), &cause) != KE_OK)

@@ -6,12 +6,12 @@
 
 #include <float.h>
 
-static void enqueue(kei_queue *queue, size_t block, uint32_t plan)
+static void enqueue(kei_block_queue *queue, size_t block, uint32_t plan)
 {
     queue->entries[queue->count++] = kei_entry(block, plan);
 }
 
-static const kei_queue *padded(kei_queue *queue)
+static const kei_block_queue *padded(kei_block_queue *queue)
 {
     for (size_t i = 0; i < KEI_QUEUE_PADDING && queue->count > 0; i++)
         queue->entries[queue->count + i] = queue->entries[queue->count - 1];
@@ -26,8 +26,8 @@ static float estimate_of(uint32_t plan)
 }
 
 /* Writes the solid blocks, and queues the others by the kind of their alpha. */
-static void classify(const kei_planned_format *format, kei_batch *batch, size_t count,
-                     kei_queue queues[KEI_ALPHA_KINDS])
+static void classify(const kei_planned_format *format, kei_block_batch *batch, size_t count,
+                     kei_block_queue queues[KEI_ALPHA_KINDS])
 {
     uint32_t solid_colour = 0; /* the last one, since they come in runs */
     uint8_t solid[16];
@@ -58,7 +58,7 @@ static void classify(const kei_planned_format *format, kei_batch *batch, size_t 
     }
 }
 
-static void keep_worse_than(float limit, const kei_batch *batch, kei_queue *queue)
+static void keep_worse_than(float limit, const kei_block_batch *batch, kei_block_queue *queue)
 {
     size_t kept = 0;
     for (size_t i = 0; i < queue->count; i++) {
@@ -70,9 +70,9 @@ static void keep_worse_than(float limit, const kei_batch *batch, kei_queue *queu
 }
 
 static void make_shortlists(const kei_planned_format *format, const kei_planned_kernels *kernels,
-                            kei_batch *batch, size_t count)
+                            kei_block_batch *batch, size_t count)
 {
-    kei_queue queues[KEI_ALPHA_KINDS];
+    kei_block_queue queues[KEI_ALPHA_KINDS];
     for (int alpha = 0; alpha < KEI_ALPHA_KINDS; alpha++)
         queues[alpha].count = 0;
     classify(format, batch, count, queues);
@@ -83,7 +83,7 @@ static void make_shortlists(const kei_planned_format *format, const kei_planned_
         /* No BC7 mode with partitions can promise an alpha of exactly zero. */
         for (size_t s = 0; s < KEI_COUNT(batch->effort->searches) && alpha != KEI_BLOCK_CLEAR;
              s++) {
-            const kei_search *search = &batch->effort->searches[s];
+            const kei_partition_search *search = &batch->effort->searches[s];
             if (search->end == 0)
                 break;
             keep_worse_than(search->above, batch, &queues[alpha]);
@@ -92,13 +92,13 @@ static void make_shortlists(const kei_planned_format *format, const kei_planned_
     }
 }
 
-static void enqueue_by_method(kei_queue *queues, size_t block, uint32_t plan)
+static void enqueue_by_method(kei_block_queue *queues, size_t block, uint32_t plan)
 {
     enqueue(&queues[(plan & KEI_PLAN_MASK) >> KEI_PLAN_METHOD_SHIFT], block, plan);
 }
 
-static void drain(const kei_planned_kernels *kernels, kei_batch *batch, kei_queue *queues,
-                  const kei_line_effort *effort)
+static void drain(const kei_planned_kernels *kernels, kei_block_batch *batch,
+                  kei_block_queue *queues, const kei_line_effort *effort)
 {
     for (unsigned method = 0; method < KEI_MOST_METHODS; method++) {
         if (queues[method].count > 0)
@@ -107,10 +107,10 @@ static void drain(const kei_planned_kernels *kernels, kei_batch *batch, kei_queu
     }
 }
 
-static void carry_out(const kei_planned_kernels *kernels, kei_batch *batch, size_t count)
+static void carry_out(const kei_planned_kernels *kernels, kei_block_batch *batch, size_t count)
 {
     const kei_effort *effort = batch->effort;
-    kei_queue queues[KEI_MOST_METHODS];
+    kei_block_queue queues[KEI_MOST_METHODS];
     for (int method = 0; method < KEI_MOST_METHODS; method++)
         queues[method].count = 0;
 
@@ -137,7 +137,7 @@ void kei_encode_by_plans(const kei_planned_format *format, const kei_planned_ker
     kei_effort effort = format->efforts[run->quality];
     effort.trial.skips_error = run->skips_error && effort.plans == 1 && effort.polish.starts == 0;
 
-    kei_batch batch;
+    kei_block_batch batch;
     batch.effort = &effort;
     batch.tiles = run->tiles;
     batch.blocks = run->blocks;

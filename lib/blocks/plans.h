@@ -39,15 +39,15 @@ typedef struct kei_line_effort {
 } kei_line_effort;
 
 /* A search through some partitions, for the blocks that still promise to lose too much. */
-typedef struct kei_search {
+typedef struct kei_partition_search {
     float above; /* the estimated error from which it pays */
     int first;   /* places in the format's list of partitions */
     int end;     /* zero for no search */
     bool three_subsets;
-} kei_search;
+} kei_partition_search;
 
 typedef struct kei_effort {
-    kei_search searches[2];
+    kei_partition_search searches[2];
     int plans; /* how many are tried */
     kei_line_effort trial;
     kei_line_effort polish; /* spent on the winning plan, if it has any starts */
@@ -56,10 +56,10 @@ typedef struct kei_effort {
 /* An entry is a block's number above a plan's method and variant. The last one is repeated, so that
  * kernels can take whole vectors. */
 #define KEI_QUEUE_PADDING 15
-typedef struct kei_queue {
+typedef struct kei_block_queue {
     size_t count;
     uint32_t entries[KEI_BATCH + KEI_QUEUE_PADDING];
-} kei_queue;
+} kei_block_queue;
 
 static inline uint32_t kei_entry(size_t block, uint32_t plan)
 {
@@ -71,14 +71,14 @@ static inline size_t kei_entry_block(uint32_t entry)
     return entry >> 16;
 }
 
-typedef struct kei_batch {
+typedef struct kei_block_batch {
     const kei_effort *effort;
     const kei_tile *tiles;
     uint8_t *blocks;
     uint32_t shortlists[KEI_MOST_PLANS][KEI_BATCH];
     float errors[KEI_BATCH];     /* of the blocks written so far */
     uint16_t winners[KEI_BATCH]; /* the method and variant that made them */
-} kei_batch;
+} kei_block_batch;
 
 typedef struct kei_planned_format {
     kei_effort efforts[KEI_QUALITY_BEST + 1];
@@ -87,12 +87,12 @@ typedef struct kei_planned_format {
 
 typedef struct kei_planned_kernels {
     /* Starts the blocks' shortlists with the plans that have one subset. */
-    void (*plan_whole)(kei_batch *batch, const kei_queue *queue, kei_alpha_kind alpha);
+    void (*plan_whole)(kei_block_batch *batch, const kei_block_queue *queue, kei_alpha_kind alpha);
     /* Adds the plans that have more. */
-    void (*plan_split)(kei_batch *batch, const kei_queue *queue, kei_alpha_kind alpha,
-                       const kei_search *search);
+    void (*plan_split)(kei_block_batch *batch, const kei_block_queue *queue, kei_alpha_kind alpha,
+                       const kei_partition_search *search);
     /* Carries out the blocks' plans, all of one method, and keeps what lowers a block's error. */
-    void (*encode)(kei_batch *batch, const kei_queue *queue, unsigned method,
+    void (*encode)(kei_block_batch *batch, const kei_block_queue *queue, unsigned method,
                    const kei_line_effort *effort);
 } kei_planned_kernels;
 

@@ -30,7 +30,7 @@ const char *kei_info_rewrite(kei_arena *arena, const char *info)
 
 /* Writing ------------------------------------------------------------------------------------- */
 
-void kei_record_query(kei_buffer *out, const kei_query *query)
+void kei_record_query(kei_buffer *out, const kei_cooker_query *query)
 {
     kei_buffer_u8(out, TAG_QUERY);
     kei_buffer_u8(out, (uint8_t)query->kind);
@@ -143,7 +143,7 @@ static void *append(parser *p, void *items, uint32_t *count, const void *item, s
 
 static void take_query(parser *p, kei_record *record)
 {
-    kei_query item = { .kind = take_below(p, KEI_QUERY_DISK_PATH) };
+    kei_cooker_query item = { .kind = take_below(p, KEI_QUERY_DISK_PATH) };
     item.text = kei_take_bytes(&p->in);
     item.result = kei_take_hash(&p->in);
     record->queries = append(p, record->queries, &record->query_count, &item, sizeof item);

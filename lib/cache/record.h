@@ -11,7 +11,7 @@
 
 /* A query's text and its answer are both zero-ended strings in a row, but for a file's answer,
  * which is its hash and its size. An empty answer means "none". */
-typedef enum kei_query_kind {
+typedef enum kei_cooker_query_kind {
     KEI_QUERY_SOURCE_NAME,
     KEI_QUERY_ASSET_NAME, /* -> the name before any #, and the label so far */
     KEI_QUERY_EXTENSION,
@@ -41,13 +41,13 @@ typedef enum kei_query_kind {
     KEI_QUERY_DISK_PATH,
     KEI_QUERY_ROOTS,
     KEI_QUERY_KIND_COUNT
-} kei_query_kind;
+} kei_cooker_query_kind;
 
-typedef struct kei_query {
-    kei_query_kind kind;
+typedef struct kei_cooker_query {
+    kei_cooker_query_kind kind;
     ke_bytes text;
     ke_hash result;
-} kei_query;
+} kei_cooker_query;
 
 /* Of ke_job_use. Those of ke_job_absorb and ke_job_need_output have no label, and these ranks. */
 enum {
@@ -91,7 +91,7 @@ typedef struct kei_child {
 /* A message's `path` is a canonical name here, or NULL for the source. */
 typedef struct kei_record {
     ke_bytes bytes;
-    kei_query *queries;
+    kei_cooker_query *queries;
     ke_message *messages;
     kei_use *uses;
     kei_product *products;
@@ -105,7 +105,7 @@ typedef struct kei_record {
     uint64_t cook_time; /* nanoseconds */
 } kei_record;
 
-void kei_record_query(kei_buffer *out, const kei_query *query);
+void kei_record_query(kei_buffer *out, const kei_cooker_query *query);
 void kei_record_message(kei_buffer *out, const ke_message *message);
 void kei_record_use(kei_buffer *out, const kei_use *use);
 void kei_record_product(kei_buffer *out, const kei_product *product);

@@ -38,7 +38,7 @@ static const char *file_mentioned(const kei_record *record, const char *text)
 {
     const char *likely = NULL;
     for (size_t i = 0; record && i < record->query_count; i++) {
-        const kei_query *query = &record->queries[i];
+        const kei_cooker_query *query = &record->queries[i];
         if (query->kind < KEI_QUERY_FILE || query->kind > KEI_QUERY_FIND_FILES)
             continue;
         const char *name = kei_next_string(&(ke_bytes){ query->text.data, query->text.size });

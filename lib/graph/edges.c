@@ -17,7 +17,7 @@ static int compare_edges(const void *first, const void *second)
 
 /* 0 where the answer does not depend on any file's bytes. A title may be inside any file with the
  * extension, so that stands for them all. */
-static ke_id input_of(const kei_graph *graph, const kei_query *query)
+static ke_id input_of(const kei_graph *graph, const kei_cooker_query *query)
 {
     ke_bytes text = query->text;
     const char *name = kei_next_string(&text);

@@ -78,7 +78,7 @@ static const kei_tree_file *held_back(const kei_graph *graph, const char *name)
 /* The name or glob that a query asked for in vain because the file is ignored or held back, or
  * NULL. */
 static const char *hidden_from(const kei_graph *graph, const kei_record *record,
-                               const kei_query *query)
+                               const kei_cooker_query *query)
 {
     ke_bytes rest = query->text;
     const char *text = kei_next_string(&rest);

@@ -53,12 +53,12 @@ const char *kei_job_passthrough_extension(const kei_job *job);
 /* queries.c ----------------------------------------------------------------------------------- */
 
 /* Appends the answer to a job's query. For a file, and where `file` is not NULL, opens it. */
-ke_status kei_job_query(const kei_job *job, kei_query_kind kind, ke_bytes text, kei_buffer *result,
-                        kei_file *file, ke_error *err);
+ke_status kei_job_query(const kei_job *job, kei_cooker_query_kind kind, ke_bytes text,
+                        kei_buffer *result, kei_file *file, ke_error *err);
 
 /* The first recorded query that would now be answered otherwise, with that answer's hash; or
  * NULL. With `same_names`, those that follow from the set of names are not asked again. */
-const kei_query *kei_job_first_difference(const kei_job *job, const kei_record *record,
-                                          bool same_names, ke_hash *result);
+const kei_cooker_query *kei_job_first_difference(const kei_job *job, const kei_record *record,
+                                                 bool same_names, ke_hash *result);
 
 #endif

@@ -242,8 +242,8 @@ static void query_disk_path(const kei_job *job, const char *name, kei_buffer *re
         put(result, kei_tree_real_path(&graph->sources->tree, file, &path));
 }
 
-ke_status kei_job_query(const kei_job *job, kei_query_kind kind, ke_bytes text, kei_buffer *result,
-                        kei_file *file, ke_error *err)
+ke_status kei_job_query(const kei_job *job, kei_cooker_query_kind kind, ke_bytes text,
+                        kei_buffer *result, kei_file *file, ke_error *err)
 {
     kei_graph *graph = job->thread->graph;
     const char *first = kei_next_string(&(ke_bytes){ text.data, text.size });
@@ -316,12 +316,12 @@ ke_status kei_job_query(const kei_job *job, kei_query_kind kind, ke_bytes text, 
     return result->failed || graph->sources->names.failed ? kei_fail_memory(err) : KE_OK;
 }
 
-const kei_query *kei_job_first_difference(const kei_job *job, const kei_record *record,
-                                          bool same_names, ke_hash *result)
+const kei_cooker_query *kei_job_first_difference(const kei_job *job, const kei_record *record,
+                                                 bool same_names, ke_hash *result)
 {
     kei_buffer *text = &job->thread->scratch;
     for (size_t i = 0; i < record->query_count; i++) {
-        const kei_query *query = &record->queries[i];
+        const kei_cooker_query *query = &record->queries[i];
         if (same_names && query->kind >= KEI_QUERY_GLOB && query->kind <= KEI_QUERY_NEAREST)
             continue;
         ke_error err;

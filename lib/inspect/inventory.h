@@ -11,10 +11,10 @@
 
 /* Items and bundles refer to each other by index, with KEI_ABSENT for none. */
 
-typedef struct kei_use {
+typedef struct kei_item_use {
     uint32_t user;
     ke_load_mode load;
-} kei_use;
+} kei_item_use;
 
 typedef struct kei_item {
     /* Where names were stripped, the name is the id's digits. A source's size is given once, to
@@ -33,7 +33,7 @@ typedef struct kei_item {
     uint32_t duplicate_of;  /* the first item with the same bytes, where there are several */
     uint32_t next_variant;  /* of the same plain name */
     uint32_t use_count;
-    kei_use *uses;
+    kei_item_use *uses;
 } kei_item;
 
 typedef struct kei_bundle_stats {

@@ -75,12 +75,12 @@ static void record_use(kei_inventory *inventory, uint32_t user, const kei_depend
     const kei_item *target = NULL;
     while ((target = kei_inventory_target(inventory, dependency->id, target))) {
         kei_item *used = &inventory->items[target - inventory->items];
-        kei_use *uses =
+        kei_item_use *uses =
             kei_arena_grow(&inventory->arena, used->uses, used->use_count, sizeof *uses);
         if (!uses)
             return;
         used->uses = uses;
-        used->uses[used->use_count++] = (kei_use){ user, dependency->load };
+        used->uses[used->use_count++] = (kei_item_use){ user, dependency->load };
     }
 }
 

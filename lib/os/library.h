@@ -4,15 +4,15 @@
 
 #include "os/path.h"
 
-typedef struct kei_symbol {
+typedef struct kei_library_symbol {
     const char *name;
     void *pointer; /* the address of the function pointer to set */
-} kei_symbol;
+} kei_library_symbol;
 
 /* Sets all the pointers, or fails with KE_ERR_UNSUPPORTED and the loader's own words. The library
  * is never unloaded, so a second call costs little. "curl" and 4 mean libcurl.so.4,
  * libcurl.4.dylib or libcurl-4.dll. */
-ke_status kei_library_load(const char *name, unsigned version, const kei_symbol *symbols,
+ke_status kei_library_load(const char *name, unsigned version, const kei_library_symbol *symbols,
                            size_t count, ke_error *err);
 
 /* The file of that name in the folder of the library that has `function`. False where there is

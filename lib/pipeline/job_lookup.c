@@ -65,7 +65,7 @@ static bool follow_keys(const kei_scheduler *scheduler, const kei_job *job, ke_h
     for (unsigned depth = 0; depth < LOOKUP_DEPTH_LIMIT; depth++) {
         const ke_status status = get_entry(scheduler, job, *key, how == SEARCH_REMOTE_FIRST, entry);
         ke_hash result;
-        const kei_query *different =
+        const kei_cooker_query *different =
             status == KE_OK ? kei_job_first_difference(job, entry->record, false, &result) : NULL;
         if (status == KE_OK && !different && (how == SEARCH_UNREAD || kei_entry_is_intact(entry)))
             return true;

@@ -15,7 +15,7 @@ typedef struct visit {
     uint8_t generation;
 } visit;
 
-static ke_status on_query(void *user, kei_query_kind kind, ke_bytes text, kei_buffer *result,
+static ke_status on_query(void *user, kei_cooker_query_kind kind, ke_bytes text, kei_buffer *result,
                           kei_file *file, ke_error *err)
 {
     return kei_job_query(((const visit *)user)->job, kind, text, result, file, err);

@@ -17,7 +17,7 @@ static bool products_are_there(kei_store *store, const kei_step *step)
     return true;
 }
 
-static const char *describe_difference(kei_arena *arena, const kei_query *query)
+static const char *describe_difference(kei_arena *arena, const kei_cooker_query *query)
 {
     static const char *const forms[][2] = {
         [KEI_QUERY_FILE] = { "", " changed, came or went" },
@@ -80,7 +80,7 @@ static const char *replay_job(const kei_scheduler *scheduler, const kei_job *job
     if (job->cooker->desc.flags & KE_COOKER_RUNS_PROGRAMS && !scheduler->allow_commands)
         return "commands are not allowed";
     ke_hash result;
-    const kei_query *query =
+    const kei_cooker_query *query =
         step->record
             ? kei_job_first_difference(job, step->record, graph->sources->same_names, &result)
             : NULL;

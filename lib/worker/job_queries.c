@@ -10,7 +10,7 @@
 
 #include <zstd.h>
 
-static ke_bytes exchange(ke_job *job, kei_query_kind kind, ke_bytes text)
+static ke_bytes exchange(ke_job *job, kei_cooker_query_kind kind, ke_bytes text)
 {
     kei_ipc_message *ipc = &job->ipc;
     ipc->bytes.size = 0;
@@ -24,7 +24,8 @@ static ke_bytes exchange(ke_job *job, kei_query_kind kind, ke_bytes text)
     const size_t size = ipc->bytes.size;
     const ke_bytes result = { kei_arena_copy(&job->arena, ipc->bytes.data, size), size };
     if (kind < KEI_QUERY_DISK_PATH)
-        kei_record_query(&job->record, &(kei_query){ kind, text, kei_hash_of(result.data, size) });
+        kei_record_query(&job->record,
+                         &(kei_cooker_query){ kind, text, kei_hash_of(result.data, size) });
     if ((kind != KEI_QUERY_FILE && kind != KEI_QUERY_OUTPUT) || size == 0)
         return result;
     kei_reader in = kei_reader_from(result);
@@ -33,7 +34,7 @@ static ke_bytes exchange(ke_job *job, kei_query_kind kind, ke_bytes text)
 }
 
 /* Gives the answer's strings; for a file, its contents. "None" has no data. */
-static ke_bytes ask_with(ke_job *job, kei_query_kind kind, ke_bytes text)
+static ke_bytes ask_with(ke_job *job, kei_cooker_query_kind kind, ke_bytes text)
 {
     const uint64_t key = XXH3_64bits_withSeed(text.data, text.size, kind);
     const uint32_t known = kei_table_get(&job->asked, key);
@@ -48,14 +49,14 @@ static ke_bytes ask_with(ke_job *job, kei_query_kind kind, ke_bytes text)
     return result;
 }
 
-static ke_bytes ask(ke_job *job, kei_query_kind kind, const char *text)
+static ke_bytes ask(ke_job *job, kei_cooker_query_kind kind, const char *text)
 {
     if (!text)
         return (ke_bytes){ 0 };
     return ask_with(job, kind, (ke_bytes){ (const uint8_t *)text, strlen(text) + 1 });
 }
 
-static const char *ask_string(ke_job *job, kei_query_kind kind, const char *text)
+static const char *ask_string(ke_job *job, kei_cooker_query_kind kind, const char *text)
 {
     return (const char *)ask(job, kind, text).data;
 }
@@ -71,7 +72,7 @@ static ke_texts strings_of(ke_job *job, ke_bytes rest)
     return (ke_texts){ items, count };
 }
 
-static ke_texts ask_strings(ke_job *job, kei_query_kind kind, const char *text)
+static ke_texts ask_strings(ke_job *job, kei_cooker_query_kind kind, const char *text)
 {
     return strings_of(job, ask(job, kind, text));
 }
@@ -186,8 +187,8 @@ ke_texts ke_job_find_files(ke_job *job, const char *file_name)
     return ask_strings(job, KEI_QUERY_FIND_FILES, kei_name_fold(&job->arena, file_name));
 }
 
-static ke_bytes ask_three(ke_job *job, kei_query_kind kind, const char *first, const char *second,
-                          const char *third)
+static ke_bytes ask_three(ke_job *job, kei_cooker_query_kind kind, const char *first,
+                          const char *second, const char *third)
 {
     const char *text = kei_arena_format(&job->arena, "%s%c%s%c%s", first, 0, second, 0, third);
     const size_t size = strlen(first) + strlen(second) + strlen(third) + 3;

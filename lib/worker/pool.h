@@ -24,7 +24,7 @@ typedef struct kei_workers {
 /* Whoever has requested a job, for as long as it runs. */
 typedef struct kei_requester {
     /* Appends the query's result. For a file, also opens it. */
-    ke_status (*result)(void *user, kei_query_kind kind, ke_bytes text, kei_buffer *result,
+    ke_status (*result)(void *user, kei_cooker_query_kind kind, ke_bytes text, kei_buffer *result,
                         kei_file *file, ke_error *err);
     /* Asked now and then; anything but KE_OK ends the job with that status. */
     ke_status (*interrupted)(void *user);

@@ -38,7 +38,7 @@ static void query_file(ke_bytes bytes, kei_ipc_message *result, kei_file *file)
     result->files[result->file_count++] = *file;
 }
 
-static void query_list(const cooking_desc *desc, kei_query_kind kind, const char *text,
+static void query_list(const cooking_desc *desc, kei_cooker_query_kind kind, const char *text,
                        kei_ipc_message *result)
 {
     kei_arena arena = { 0 };
@@ -96,7 +96,7 @@ static const char *cooker_name_for(const char *name)
     return "raw";
 }
 
-static void query_query(kei_query_kind kind, const char *text, kei_ipc_message *result,
+static void query_query(kei_cooker_query_kind kind, const char *text, kei_ipc_message *result,
                         kei_file *opened)
 {
     const cooking_desc *desc = current;
@@ -134,7 +134,7 @@ static void *serve(void *unused)
     while (kei_ipc_receive(channels[1], &query)) {
         kei_reader in = kei_reader_from(kei_buffer_bytes(&query.bytes));
         FUZZ_REQUIRE(kei_read_u8(&in) == KEI_WORKER_QUERY);
-        const kei_query_kind kind = kei_read_u8(&in);
+        const kei_cooker_query_kind kind = kei_read_u8(&in);
         kei_file opened = { 0 };
         query_query(kind, (const char *)kei_take_bytes(&in).data, &result, &opened);
         FUZZ_REQUIRE(kei_ipc_send(channels[1], &result));

@@ -59,8 +59,8 @@ static ke_status find_ware(void *user, ke_id id, const char *locale, kei_found *
     return KE_OK;
 }
 
-static ke_status need_of_ware(void *user, const kei_item *item, size_t index, ke_dependency *out,
-                              ke_error *err)
+static ke_status need_of_ware(void *user, const kei_asset_item *item, size_t index,
+                              ke_dependency *out, ke_error *err)
 {
     (void)err;
     char word[SHOP_TEXT_SIZE];
@@ -76,7 +76,7 @@ static void want_ware(void *user, ke_id id, const char *name)
     log_word(((shop *)user)->wanted, "", ware_with_id(user, id)->name);
 }
 
-static ke_status read_ware(void *user, const kei_item *item, uint64_t offset, void *dst,
+static ke_status read_ware(void *user, const kei_asset_item *item, uint64_t offset, void *dst,
                            size_t size, ke_error *err)
 {
     (void)user;

@@ -29,8 +29,8 @@ COUNTED(ke_status, kei_contents_load,
          ke_error *err),
         (sources, file, arena, out, err))
 COUNTED(ke_status, kei_job_query,
-        (const kei_job *job, kei_query_kind kind, ke_bytes text, kei_buffer *result, kei_file *file,
-         ke_error *err),
+        (const kei_job *job, kei_cooker_query_kind kind, ke_bytes text, kei_buffer *result,
+         kei_file *file, ke_error *err),
         (job, kind, text, result, file, err))
 
 void __real_kei_nearest_offer(kei_nearest *nearest, const char *candidate);

@@ -14,7 +14,7 @@
 
 static kei_buffer tree;
 
-static ke_data cook_content(const kei_content *content)
+static ke_data cook_content(const kei_data_content *content)
 {
     ke_data data;
     kei_buffer_free(&tree);
@@ -25,7 +25,8 @@ static ke_data cook_content(const kei_content *content)
 
 static ke_value cook(const char *text)
 {
-    return cook_content(&(kei_content){ .text = { (const uint8_t *)text, strlen(text) } }).root;
+    return cook_content(&(kei_data_content){ .text = { (const uint8_t *)text, strlen(text) } })
+        .root;
 }
 
 static void values_keep_their_kind_and_order(void **state)
@@ -123,7 +124,7 @@ static ke_data cook_prefab(void)
     };
     const kei_entity_mark marks[] = { { 1, 1, 0 }, { sizeof text - 4, 0, KE_NO_INDEX } };
     return cook_content(
-        &(kei_content){ { (const uint8_t *)text, sizeof text - 1 }, { &link, 1 }, marks, 2 });
+        &(kei_data_content){ { (const uint8_t *)text, sizeof text - 1 }, { &link, 1 }, marks, 2 });
 }
 
 static void entities_and_references_are_read_in_place(void **state)

@@ -80,12 +80,12 @@ static ke_status find_link(void *self, ke_id id, const char *locale, kei_found *
     (void)self;
     (void)locale;
     (void)err;
-    out->item = (kei_item){ .entry.id = id, .dependency_count = id < CHAIN_LENGTH };
+    out->item = (kei_asset_item){ .entry.id = id, .dependency_count = id < CHAIN_LENGTH };
     out->type = "raw";
     return KE_OK;
 }
 
-static ke_status next_link(void *self, const kei_item *item, size_t index, ke_dependency *out,
+static ke_status next_link(void *self, const kei_asset_item *item, size_t index, ke_dependency *out,
                            ke_error *err)
 {
     (void)self;
@@ -95,8 +95,8 @@ static ke_status next_link(void *self, const kei_item *item, size_t index, ke_de
     return KE_OK;
 }
 
-static ke_status read_link(void *last_status, const kei_item *item, uint64_t offset, void *dst,
-                           size_t size, ke_error *err)
+static ke_status read_link(void *last_status, const kei_asset_item *item, uint64_t offset,
+                           void *dst, size_t size, ke_error *err)
 {
     (void)offset;
     (void)dst;

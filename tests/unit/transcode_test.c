@@ -241,7 +241,7 @@ static ke_status find(void *self, ke_id id, const char *locale, kei_found *out, 
     return id == wall_id && !locale ? KE_OK : KE_ERR_NOT_FOUND;
 }
 
-static ke_status read_range(void *self, const kei_item *item, uint64_t offset, void *dst,
+static ke_status read_range(void *self, const kei_asset_item *item, uint64_t offset, void *dst,
                             size_t size, ke_error *err)
 {
     (void)item;

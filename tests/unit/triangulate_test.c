@@ -58,7 +58,7 @@ static bool triangulate(const float *placed, uint32_t first, bool reversed)
     kei_arena arena = { 0 };
     kei_triangulator triangulator = { .arena = &arena };
     const bool finished =
-        kei_triangulate(&triangulator, (kei_face){ placed, points, count }, triangles);
+        kei_triangulate(&triangulator, (kei_polygon){ placed, points, count }, triangles);
     kei_arena_free(&arena);
     for (uint32_t i = 0; i < 3 * (count - 2); i++) {
         assert_true(triangles[i] < count);

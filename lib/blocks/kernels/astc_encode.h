@@ -100,7 +100,7 @@ static inline vfloat encode_astc_blocks(const astc_recipe *how, const pixels *bl
     return lines[0].error;
 }
 
-static void encode_astc(kei_batch *batch, const kei_queue *queue, unsigned number,
+static void encode_astc(kei_block_batch *batch, const kei_block_queue *queue, unsigned number,
                         const kei_line_effort *effort)
 {
     const kei_astc_method *method = &kei_astc_methods[number];

@@ -25,8 +25,8 @@ typedef struct astc_survey {
     vuint has_hue;
 } astc_survey;
 
-SPECIALISED void survey_blocks(const kei_batch *batch, const uint32_t entries[LANES], int channels,
-                               astc_survey *out)
+SPECIALISED void survey_blocks(const kei_block_batch *batch, const uint32_t entries[LANES],
+                               int channels, astc_survey *out)
 {
     moments sums = { 0 };
     vfloat hue = { 0 };
@@ -67,7 +67,8 @@ static inline void offer_astc_whole(candidates *list, const astc_survey *survey,
     }
 }
 
-static void plan_astc_whole(kei_batch *batch, const kei_queue *queue, kei_alpha_kind alpha)
+static void plan_astc_whole(kei_block_batch *batch, const kei_block_queue *queue,
+                            kei_alpha_kind alpha)
 {
     const bool has_alpha = alpha != KEI_BLOCK_OPAQUE;
     for (size_t first = 0; first < queue->count; first += LANES) {
@@ -88,9 +89,9 @@ static void plan_astc_whole(kei_batch *batch, const kei_queue *queue, kei_alpha_
     }
 }
 
-SPECIALISED void offer_astc_splits(candidates *list, const kei_batch *batch,
-                                   const uint32_t entries[LANES], const kei_search *search,
-                                   int channels)
+SPECIALISED void offer_astc_splits(candidates *list, const kei_block_batch *batch,
+                                   const uint32_t entries[LANES],
+                                   const kei_partition_search *search, int channels)
 {
     pixels block;
     block_moments sums;
@@ -113,8 +114,8 @@ SPECIALISED void offer_astc_splits(candidates *list, const kei_batch *batch,
     }
 }
 
-static void plan_astc_split(kei_batch *batch, const kei_queue *queue, kei_alpha_kind alpha,
-                            const kei_search *search)
+static void plan_astc_split(kei_block_batch *batch, const kei_block_queue *queue,
+                            kei_alpha_kind alpha, const kei_partition_search *search)
 {
     for (size_t first = 0; first < queue->count; first += LANES) {
         const uint32_t *entries = &queue->entries[first];

@@ -185,7 +185,7 @@ static inline vfloat encode_two_planes(const recipe *how, pixels *block, vuint r
     return fits[0].error + fits[1].error;
 }
 
-static void encode_bc7(kei_batch *batch, const kei_queue *queue, unsigned method,
+static void encode_bc7(kei_block_batch *batch, const kei_block_queue *queue, unsigned method,
                        const kei_line_effort *effort)
 {
     const recipe how = recipe_for(method, effort);

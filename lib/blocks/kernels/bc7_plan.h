@@ -48,7 +48,7 @@ static inline void offer_alpha_apart(candidates *list, const pixels *block, spre
     offer(list, KEI_BC7_MODE_5, 0, plus_error(colour, coarse), 4);
 }
 
-SPECIALISED void offer_whole(candidates *list, const kei_batch *batch,
+SPECIALISED void offer_whole(candidates *list, const kei_block_batch *batch,
                              const uint32_t entries[LANES], kei_bc7_method mode_6, int channels)
 {
     pixels block;
@@ -77,7 +77,8 @@ SPECIALISED void offer_whole(candidates *list, const kei_batch *batch,
         offer_alpha_apart(list, &block, spread_of(&spreading, 4, 3));
 }
 
-static void plan_bc7_whole(kei_batch *batch, const kei_queue *queue, kei_alpha_kind alpha)
+static void plan_bc7_whole(kei_block_batch *batch, const kei_block_queue *queue,
+                           kei_alpha_kind alpha)
 {
     const kei_bc7_method flat_alpha =
         alpha == KEI_BLOCK_OPAQUE ? KEI_BC7_MODE_6_OPAQUE : KEI_BC7_MODE_6_CLEAR;
@@ -94,8 +95,9 @@ static void plan_bc7_whole(kei_batch *batch, const kei_queue *queue, kei_alpha_k
     }
 }
 
-SPECIALISED void offer_splits(candidates *list, const kei_batch *batch,
-                              const uint32_t entries[LANES], const kei_search *search, int channels)
+SPECIALISED void offer_splits(candidates *list, const kei_block_batch *batch,
+                              const uint32_t entries[LANES], const kei_partition_search *search,
+                              int channels)
 {
     pixels block;
     block_moments sums;
@@ -126,8 +128,8 @@ SPECIALISED void offer_splits(candidates *list, const kei_batch *batch,
     }
 }
 
-static void plan_bc7_split(kei_batch *batch, const kei_queue *queue, kei_alpha_kind alpha,
-                           const kei_search *search)
+static void plan_bc7_split(kei_block_batch *batch, const kei_block_queue *queue,
+                           kei_alpha_kind alpha, const kei_partition_search *search)
 {
     for (size_t first = 0; first < queue->count; first += LANES) {
         const uint32_t *entries = &queue->entries[first];

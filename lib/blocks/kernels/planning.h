@@ -7,8 +7,8 @@
 
 _Static_assert(LANES <= KEI_QUEUE_PADDING + 1, "the last vector of a queue must be full");
 
-SPECIALISED void load_entries(const kei_batch *batch, const uint32_t entries[LANES], int channels,
-                              pixels *out)
+SPECIALISED void load_entries(const kei_block_batch *batch, const uint32_t entries[LANES],
+                              int channels, pixels *out)
 {
     const uint8_t *tiles[LANES];
     for (size_t lane = 0; lane < LANES; lane++)
@@ -22,7 +22,7 @@ static inline spread plus_error(spread others, vfloat error)
     return (spread){ others.along, others.across + error };
 }
 
-static inline void load_shortlists(const kei_batch *batch, const uint32_t entries[LANES],
+static inline void load_shortlists(const kei_block_batch *batch, const uint32_t entries[LANES],
                                    candidates *list)
 {
     list->count = (size_t)batch->effort->plans;
@@ -35,7 +35,7 @@ static inline void load_shortlists(const kei_batch *batch, const uint32_t entrie
 }
 
 /* A method's plans tend to be misjudged alike, so each one drawn counts against the others. */
-static inline void store_shortlists(kei_batch *batch, const uint32_t entries[LANES],
+static inline void store_shortlists(kei_block_batch *batch, const uint32_t entries[LANES],
                                     candidates *list)
 {
     for (int rank = 0; rank < batch->effort->plans; rank++) {
@@ -66,7 +66,7 @@ static inline vfloat error_of_levels(const pixels *block, int channel, float ste
 }
 
 /* Writes the blocks whose error is the lowest yet. */
-static inline void keep_better_blocks(kei_batch *batch, const uint32_t entries[LANES],
+static inline void keep_better_blocks(kei_block_batch *batch, const uint32_t entries[LANES],
                                       const vuint words[4], vfloat error)
 {
     uint8_t discarded[16];

@@ -24,7 +24,7 @@ typedef enum kei_reply {
     KEI_REPLY_STOPPED, /* `proceed` said so */
 } kei_reply;
 
-typedef struct kei_transfer {
+typedef struct kei_remote_transfer {
     kei_verb verb;
     const char *name;     /* below the remote's root; safe in a URL as it is */
     const kei_file *file; /* what GET writes and PUT reads, from its start */
@@ -36,15 +36,16 @@ typedef struct kei_transfer {
 
     int64_t retry_after; /* nanoseconds, where a busy server asks for a pause */
     ke_error cause;      /* of a reply that is skipped, busy or refused; holds no credential */
-} kei_transfer;
+} kei_remote_transfer;
 
 typedef struct kei_backend {
-    kei_reply (*transfer)(struct kei_backend *self, kei_transfer *transfer); /* from any thread */
+    kei_reply (*transfer)(struct kei_backend *self,
+                          kei_remote_transfer *transfer); /* from any thread */
     void (*close)(struct kei_backend *self);
 } kei_backend;
 
 /* The reply to a GET of an object that is past the limit. */
-kei_reply kei_skip_large_object(kei_transfer *transfer);
+kei_reply kei_skip_large_object(kei_remote_transfer *transfer);
 
 struct kei_address;
 

@@ -9,7 +9,7 @@
 ke_status kei_curl_load(kei_curl *curl, ke_error *err)
 {
 #define SYMBOL(name) { "curl_" #name, &curl->name },
-    const kei_symbol symbols[] = { KEI_EACH_CURL_FUNCTION(SYMBOL) };
+    const kei_library_symbol symbols[] = { KEI_EACH_CURL_FUNCTION(SYMBOL) };
 #undef SYMBOL
     if (kei_library_load("curl", 4, symbols, KEI_COUNT(symbols), NULL) != KE_OK &&
         kei_library_load("curl-gnutls", 4, symbols, KEI_COUNT(symbols), NULL) != KE_OK)

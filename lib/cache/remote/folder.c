@@ -14,7 +14,7 @@ typedef struct folder_backend {
     bool writable;
 } folder_backend;
 
-static kei_reply copy(kei_transfer *transfer, const kei_file *from, const kei_file *to)
+static kei_reply copy(kei_remote_transfer *transfer, const kei_file *from, const kei_file *to)
 {
     if (kei_file_clone(to, from))
         return KEI_REPLY_DONE;
@@ -30,7 +30,7 @@ static kei_reply copy(kei_transfer *transfer, const kei_file *from, const kei_fi
     return KEI_REPLY_DONE;
 }
 
-static kei_reply explain_failed_open(const folder_backend *self, kei_transfer *transfer,
+static kei_reply explain_failed_open(const folder_backend *self, kei_remote_transfer *transfer,
                                      ke_status status)
 {
     const kei_file_kind root = kei_file_stat(self->root, NULL);
@@ -41,7 +41,7 @@ static kei_reply explain_failed_open(const folder_backend *self, kei_transfer *t
     return KEI_REPLY_REFUSED;
 }
 
-static kei_reply look(const folder_backend *self, kei_transfer *transfer, const char *path)
+static kei_reply look(const folder_backend *self, kei_remote_transfer *transfer, const char *path)
 {
     kei_file file;
     kei_stamp stamp;
@@ -71,7 +71,7 @@ static ke_status make_folder(const folder_backend *self, const char *folder, ke_
     return status;
 }
 
-static kei_reply put(const folder_backend *self, kei_transfer *transfer, const char *path)
+static kei_reply put(const folder_backend *self, kei_remote_transfer *transfer, const char *path)
 {
     ke_error *cause = &transfer->cause;
     kei_path folder;
@@ -90,7 +90,7 @@ static kei_reply put(const folder_backend *self, kei_transfer *transfer, const c
     return reply;
 }
 
-static kei_reply transfer_file(kei_backend *backend, kei_transfer *transfer)
+static kei_reply transfer_file(kei_backend *backend, kei_remote_transfer *transfer)
 {
     const folder_backend *self = (const folder_backend *)backend;
     kei_path path;

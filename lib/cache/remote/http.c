@@ -33,7 +33,7 @@ typedef struct exchange {
     const kei_curl *curl;
     const kei_address *address;
     CURL *handle;
-    kei_transfer *transfer;
+    kei_remote_transfer *transfer;
     kei_arena *arena;
     struct curl_slist *headers;
     uint64_t sent;
@@ -111,7 +111,7 @@ static size_t on_receive(char *data, size_t one, size_t size, void *user)
             memcpy(self->error_body + at, data, KEI_MIN(size, room - at));
         return self->received <= ERROR_BODY_LIMIT ? size : 0;
     }
-    kei_transfer *transfer = self->transfer;
+    kei_remote_transfer *transfer = self->transfer;
     self->file_failed =
         kei_file_write_at(transfer->file, at, data, size, &transfer->cause) != KE_OK;
     transfer->size = self->received;
@@ -122,7 +122,7 @@ static size_t on_send(char *data, size_t one, size_t room, void *user)
 {
     (void)one;
     exchange *self = user;
-    kei_transfer *transfer = self->transfer;
+    kei_remote_transfer *transfer = self->transfer;
     const size_t size = KEI_MIN(room, transfer->size - self->sent);
     self->file_failed =
         kei_file_read_at(transfer->file, self->sent, data, size, &transfer->cause) != KE_OK;
@@ -265,7 +265,7 @@ static kei_reply judge_failure(const exchange *self, CURLcode code)
 /* A server that refuses an upload may well hang up on the rest of it, so its status comes first. */
 static kei_reply judge(const exchange *self, CURLcode code)
 {
-    kei_transfer *transfer = self->transfer;
+    kei_remote_transfer *transfer = self->transfer;
     const long status = status_of(self);
     if (code != CURLE_OK && (status < 400 || code == CURLE_ABORTED_BY_CALLBACK))
         return judge_failure(self, code);
@@ -308,7 +308,7 @@ static kei_reply follow(const exchange *blank)
     }
 }
 
-static kei_reply transfer_object(kei_backend *backend, kei_transfer *transfer)
+static kei_reply transfer_object(kei_backend *backend, kei_remote_transfer *transfer)
 {
     http_backend *self = (http_backend *)backend;
     CURL *handle = borrow_handle(self, &transfer->cause);

@@ -90,11 +90,11 @@ static bool set_held(kei_remote *remote, ke_hash key, bool held)
 
 typedef struct request {
     kei_remote *remote;
-    kei_transfer transfer;
+    kei_remote_transfer transfer;
     kei_lap lap;
 } request;
 
-kei_reply kei_skip_large_object(kei_transfer *transfer)
+kei_reply kei_skip_large_object(kei_remote_transfer *transfer)
 {
     kei_error_set(&transfer->cause, KE_ERR_LIMIT, "%s: " KEI_OBJECT_TOO_LARGE, transfer->name);
     return KEI_REPLY_SKIPPED;

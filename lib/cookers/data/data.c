@@ -41,7 +41,8 @@ static const ke_setting settings[] = {
 };
 
 /* Reports broken references even where something else has `failed`, so one cook shows them all. */
-static ke_status emit(ke_job *job, const kei_content *content, unsigned usual_format, bool failed)
+static ke_status emit(ke_job *job, const kei_data_content *content, unsigned usual_format,
+                      bool failed)
 {
     const unsigned chosen = ke_job_choice(job, "data.format");
     const bool tree = (chosen == FORMAT_AUTO ? usual_format : chosen) == FORMAT_TREE;
@@ -92,7 +93,7 @@ static ke_status cook_data(ke_job *job)
         return KE_ERR_ASSET;
     if (ke_job_flag(job, "data.follow_paths"))
         kei_references_find_paths(&file, &references);
-    const kei_content content = { .text = file.text, .references = references };
+    const kei_data_content content = { .text = file.text, .references = references };
     return emit(job, &content, FORMAT_JSON, file.failed);
 }
 
@@ -164,7 +165,7 @@ static ke_status cook_entities(ke_job *job, bool is_scene)
         ke_job_warning(job, NULL, "there is no \"%s\"", is_scene ? "entities" : "root");
 
     kei_buffer text = { 0 };
-    const kei_content content = kei_prefab_chain_flatten(&chain, &entities, &text);
+    const kei_data_content content = kei_prefab_chain_flatten(&chain, &entities, &text);
     const ke_status status = text.failed || text.size > UINT32_MAX
                                  ? ke_job_error(job, NULL, "out of memory")
                                  : emit(job, &content, FORMAT_TREE, failed);

@@ -14,7 +14,7 @@
 #define FILE_NAME "lib%s.so.%u"
 #endif
 
-ke_status kei_library_load(const char *name, unsigned version, const kei_symbol *symbols,
+ke_status kei_library_load(const char *name, unsigned version, const kei_library_symbol *symbols,
                            size_t count, ke_error *err)
 {
     char file[64];

@@ -6,7 +6,7 @@
 #include <stdio.h>
 
 /* From beside the program, and never from the working folder, which may hold anybody's files. */
-ke_status kei_library_load(const char *name, unsigned version, const kei_symbol *symbols,
+ke_status kei_library_load(const char *name, unsigned version, const kei_library_symbol *symbols,
                            size_t count, ke_error *err)
 {
     char file[64];

@@ -102,9 +102,9 @@ void kei_listeners_drop(kei_listeners *listeners, const char *folder)
 
 static void tell(kei_buffer *heard, DWORD action, const char *path)
 {
-    kei_heard *added = kei_buffer_extend(heard, sizeof *added);
+    kei_folder_change *added = kei_buffer_extend(heard, sizeof *added);
     if (added)
-        *added = (kei_heard){ action, strdup(path) };
+        *added = (kei_folder_change){ action, strdup(path) };
 }
 
 static void tell_records(const listener *self, kei_buffer *heard)

@@ -26,12 +26,12 @@ enum {
     KEI_ACTION_FAILED,
 };
 
-typedef struct kei_heard {
+typedef struct kei_folder_change {
     DWORD action;
     char *path; /* the caller's to free; NULL where memory ran out */
-} kei_heard;
+} kei_folder_change;
 
-/* Appends a kei_heard for each change that is waiting. */
+/* Appends a kei_folder_change for each change that is waiting. */
 void kei_listeners_collect(kei_listeners *listeners, kei_buffer *heard);
 
 HANDLE kei_notifier_event(const kei_notifier *notifier);

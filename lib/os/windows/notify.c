@@ -251,7 +251,7 @@ static bool may_hold_short_name(const char *path)
 }
 
 /* NULL where it cannot be known what the news is of. */
-static const char *path_of(kei_heard heard, kei_path *real)
+static const char *path_of(kei_folder_change heard, kei_path *real)
 {
     if (!heard.path || heard.action == KEI_ACTION_OVERFLOWED)
         return NULL;
@@ -260,7 +260,7 @@ static const char *path_of(kei_heard heard, kei_path *real)
     return kei_path_resolve(real, heard.path, NULL) == KE_OK ? real->text : NULL;
 }
 
-static void on_heard(const drain *self, kei_heard heard)
+static void on_heard(const drain *self, kei_folder_change heard)
 {
     kei_path real;
     const char *path = path_of(heard, &real);
@@ -282,10 +282,10 @@ bool kei_notifier_drain(const kei_notifier *notifier,
     kei_listeners_collect(&self.state->listeners, &heard);
     if (heard.failed)
         tell(&self, KEI_FS_EVENT_OVERFLOW, -1);
-    const size_t count = KEI_LENGTH(&heard, kei_heard);
+    const size_t count = KEI_LENGTH(&heard, kei_folder_change);
     for (size_t i = 0; i < count; i++) {
-        on_heard(&self, KEI_ITEMS(&heard, kei_heard)[i]);
-        free(KEI_ITEMS(&heard, kei_heard)[i].path);
+        on_heard(&self, KEI_ITEMS(&heard, kei_folder_change)[i]);
+        free(KEI_ITEMS(&heard, kei_folder_change)[i].path);
     }
     kei_buffer_free(&heard);
     return count > 0;

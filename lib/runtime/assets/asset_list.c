@@ -59,7 +59,7 @@ static void take(lister *l, const kei_found *listed, ke_id base_id)
     kei_mount *mount;
     ke_error ignored;
     const ke_status status = kei_mounts_find(l->assets, id, &found, &mount, &ignored);
-    const ke_type type = kei_recipe_for(l->assets, status == KE_OK ? &found : listed).type;
+    const ke_type type = kei_load_recipe_for(l->assets, status == KE_OK ? &found : listed).type;
     if (status == KE_ERR_NOT_FOUND || (l->type != KE_TYPE_ANY && type != l->type))
         return;
     l->items[l->count++] = (ke_listed_asset){ .id = id, .name = name, .type = type };

@@ -29,7 +29,7 @@ static ke_status read_range(kei_load *load, uint64_t offset, uint64_t size, ke_e
 static ke_status read_whole(kei_load *load, ke_error *err)
 {
     const kei_mount *mount = load->mount;
-    const kei_item *item = &load->origin.item;
+    const kei_asset_item *item = &load->origin.item;
     if ((item->entry.flags & KE_ENTRY_IN_PLACE) && mount->source->view) {
         const ke_status status = mount->source->view(mount->self, item, &load->loading.bytes, err);
         if (status != KE_ERR_UNSUPPORTED)
@@ -71,7 +71,7 @@ static ke_status read_levels(kei_load *load, ke_texture *texture, ke_error *err)
 static ke_status read_small_levels(kei_load *load, ke_error *err)
 {
     _Alignas(KEI_ASSET_ALIGNMENT) uint8_t head[KE_TEXTURE_HEAD_SIZE];
-    const kei_item *item = &load->origin.item;
+    const kei_asset_item *item = &load->origin.item;
     const size_t size = (size_t)KEI_MIN(item->entry.size, sizeof head);
     const ke_status status = load->mount->source->read(load->mount->self, item, 0, head, size, err);
     ke_texture *texture = load->view_space;

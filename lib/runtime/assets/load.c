@@ -4,7 +4,7 @@
  * in parallel and a progress bar knows its total from the start. */
 #include "runtime/assets/manager.h"
 
-kei_load *kei_load_make(ke_assets *assets, const kei_recipe *recipe, const char *name,
+kei_load *kei_load_make(ke_assets *assets, const kei_load_recipe *recipe, const char *name,
                         ke_bytes meta)
 {
     const size_t view_size = recipe->built_in_view ? kei_built_in_view_size(recipe->type) : 0;
@@ -68,7 +68,7 @@ void kei_load_advance(ke_assets *assets, kei_load *load, kei_stage stage)
 }
 
 /* Gives the slot a new pending load, in no list yet. */
-static kei_load *attach_load(ke_assets *assets, kei_slot *slot, const kei_recipe *recipe,
+static kei_load *attach_load(ke_assets *assets, kei_slot *slot, const kei_load_recipe *recipe,
                              const kei_found *found)
 {
     char digits[KEI_ID_TEXT_SIZE];
@@ -96,7 +96,7 @@ static kei_load *attach_load(ke_assets *assets, kei_slot *slot, const kei_recipe
 
 static ke_status begin_resource(ke_assets *assets, kei_slot *slot)
 {
-    const kei_recipe recipe = { .type = slot->type, .steps = slot->resource_steps };
+    const kei_load_recipe recipe = { .type = slot->type, .steps = slot->resource_steps };
     kei_load *load = attach_load(assets, slot, &recipe, &(kei_found){ 0 });
     if (!load)
         return KE_ERR_MEMORY;
@@ -110,10 +110,10 @@ static ke_status begin_from_mounts(ke_assets *assets, kei_slot *slot)
     kei_found found;
     kei_mount *mount;
     const ke_status status = kei_mounts_find(assets, slot->id, &found, &mount, &cause);
-    kei_recipe recipe = { .type = slot->type };
+    kei_load_recipe recipe = { .type = slot->type };
     ke_type actual_type = slot->type;
     if (status == KE_OK) {
-        const kei_recipe offered = kei_recipe_for(assets, &found);
+        const kei_load_recipe offered = kei_load_recipe_for(assets, &found);
         actual_type = offered.type;
         if (slot->type == KE_TYPE_ANY || slot->type == offered.type)
             recipe = offered;
@@ -213,7 +213,7 @@ ke_status kei_load_start(ke_assets *assets, kei_slot *slot, ke_priority priority
 
 ke_status kei_load_start_failed(ke_assets *assets, kei_slot *slot, const ke_error *cause)
 {
-    const kei_recipe recipe = { .type = slot->type };
+    const kei_load_recipe recipe = { .type = slot->type };
     kei_load *load = attach_load(assets, slot, &recipe, &(kei_found){ 0 });
     if (!load)
         return KE_ERR_MEMORY;

@@ -29,7 +29,7 @@ static const kei_loader *loader_for_type(const ke_assets *assets, const char *co
     return loader;
 }
 
-kei_recipe kei_recipe_for(const ke_assets *assets, const kei_found *found)
+kei_load_recipe kei_load_recipe_for(const ke_assets *assets, const kei_found *found)
 {
     const kei_loader *loader = assets->loaders;
     while (loader && !(loader->by_extension && has_extension(found, loader->key)))
@@ -40,9 +40,9 @@ kei_recipe kei_recipe_for(const ke_assets *assets, const kei_found *found)
     if (!loader && cooked == KE_TYPE_ANY)
         loader = loader_for_type(assets, kei_type_name(KE_TYPE_RAW));
 
-    kei_recipe recipe = { .type = cooked == KE_TYPE_ANY ? KE_TYPE_RAW : cooked };
+    kei_load_recipe recipe = { .type = cooked == KE_TYPE_ANY ? KE_TYPE_RAW : cooked };
     if (loader)
-        recipe = (kei_recipe){ .type = loader->type, .steps = loader->steps };
+        recipe = (kei_load_recipe){ .type = loader->type, .steps = loader->steps };
     recipe.built_in_view = recipe.type == cooked && cooked != KE_TYPE_RAW;
     return recipe;
 }
@@ -95,7 +95,7 @@ static ke_status load_fallback(ke_assets *assets, const ke_loader *loader, ke_er
     const bool is_built_in = !loader->extension && !loader->cooked_type;
     if (!loader->fallback.data && !(is_built_in && kei_fallback_has_content(type)))
         return KE_OK;
-    const kei_recipe recipe = { type, is_built_in && type != KE_TYPE_RAW, steps_of(loader) };
+    const kei_load_recipe recipe = { type, is_built_in && type != KE_TYPE_RAW, steps_of(loader) };
     kei_load *load = kei_load_make(assets, &recipe, "fallback", (ke_bytes){ 0 });
     if (!load)
         return kei_fail_memory(err);

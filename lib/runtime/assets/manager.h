@@ -51,7 +51,7 @@ typedef struct kei_mount {
 typedef struct kei_origin {
     ke_status status;
     ke_mount mount;
-    kei_item item;
+    kei_asset_item item;
 } kei_origin;
 
 /* The callbacks of a ke_loader. */
@@ -63,11 +63,11 @@ typedef struct kei_steps {
 } kei_steps;
 
 /* How an asset is to be loaded. */
-typedef struct kei_recipe {
+typedef struct kei_load_recipe {
     ke_type type;
     bool built_in_view;
     kei_steps steps;
-} kei_recipe;
+} kei_load_recipe;
 
 /* The transcoder is a library of its own, which fills these in. Both run without the lock. */
 typedef struct kei_transcoder_hooks {
@@ -108,7 +108,7 @@ struct kei_load {
     kei_slot *slot;     /* NULL once retired */
     kei_node node;      /* in the list of its stage, or in `retired` */
     kei_stage stage;    /* while it is decoding or creating, one thread has it without the lock */
-    kei_recipe recipe;
+    kei_load_recipe recipe;
     kei_origin origin;
     kei_mount *mount; /* while it is needed */
     ke_bytes meta;
@@ -149,13 +149,13 @@ struct kei_load {
 };
 
 /* What a slot has added to the statistics. */
-typedef struct kei_tally {
+typedef struct kei_slot_tally {
     ke_type type;
     bool loaded;
     bool loading;
     bool failed;
     uint64_t bytes;
-} kei_tally;
+} kei_slot_tally;
 
 /* An asset, for as long as its handles are valid. */
 struct kei_slot {
@@ -171,7 +171,7 @@ struct kei_slot {
     ke_priority priority;
     uint32_t texture_size;
     uint32_t version;
-    kei_tally tally;
+    kei_slot_tally tally;
 
     bool mistyped; /* it stands for requests of the wrong type, and the asset has another slot */
     bool orphaned; /* loaded, but no mount has it */
@@ -333,7 +333,7 @@ void kei_refresh(ke_assets *assets, ke_id id);
 /* load.c -------------------------------------------------------------------------------------- */
 
 /* A load that belongs to no slot, with copies of `name` and `meta`. */
-kei_load *kei_load_make(ke_assets *assets, const kei_recipe *recipe, const char *name,
+kei_load *kei_load_make(ke_assets *assets, const kei_load_recipe *recipe, const char *name,
                         ke_bytes meta);
 
 /* Starts a slot's load, in place of any that it has under way, and those of its dependencies. It
@@ -434,7 +434,7 @@ void kei_events_discard(ke_assets *assets);
 
 /* loaders.c, built_in.c and fallbacks.c ------------------------------------------------------- */
 
-kei_recipe kei_recipe_for(const ke_assets *assets, const kei_found *found);
+kei_load_recipe kei_load_recipe_for(const ke_assets *assets, const kei_found *found);
 void kei_loaders_free(ke_assets *assets);
 
 /* Brings back the default fallback of a type. */

@@ -267,7 +267,7 @@ ke_asset_state kei_slot_state(const kei_slot *slot)
 }
 
 /* `sign` is 1 or -1. */
-static void add_tally(ke_statistics *sum, const kei_tally *tally, int sign)
+static void add_tally(ke_statistics *sum, const kei_slot_tally *tally, int sign)
 {
     sum->loaded += (uint64_t)sign * tally->loaded;
     sum->loading += (uint64_t)sign * tally->loading;
@@ -275,7 +275,7 @@ static void add_tally(ke_statistics *sum, const kei_tally *tally, int sign)
     sum->bytes += (uint64_t)sign * tally->bytes;
 }
 
-static void count_slot(ke_assets *assets, const kei_tally *tally, int sign)
+static void count_slot(ke_assets *assets, const kei_slot_tally *tally, int sign)
 {
     add_tally(&assets->types[KE_TYPE_ANY].statistics, tally, sign);
     if (tally->type != KE_TYPE_ANY)
@@ -291,7 +291,7 @@ void kei_slot_sync(ke_assets *assets, kei_slot *slot)
     atomic_store_explicit(&cell->resource, loaded ? loaded->resource : NULL, memory_order_release);
 
     count_slot(assets, &slot->tally, -1);
-    slot->tally = (kei_tally){
+    slot->tally = (kei_slot_tally){
         .type = slot->type,
         .loaded = loaded != NULL,
         .loading = slot->pending != NULL,

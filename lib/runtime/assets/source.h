@@ -6,17 +6,17 @@
 
 /* One version of one asset. The manager keeps a copy, and may read by it after the source has moved
  * on to another version. */
-typedef struct kei_item {
+typedef struct kei_asset_item {
     ke_entry entry; /* the manager looks at `id`, `size` and `flags`; the rest is the source's */
     ke_hash hash;   /* an asset is reloaded when this differs */
     uint64_t place; /* the source's own */
     uint32_t dependency_count;
     char extension[28];
-} kei_item;
+} kei_asset_item;
 
 /* Its pointers need last only while the manager stays locked. */
 typedef struct kei_found {
-    kei_item item;
+    kei_asset_item item;
     const char *name; /* may be NULL */
     const char *type;
     ke_bytes meta;
@@ -41,8 +41,8 @@ typedef struct kei_source {
      * set for a locale variant. KE_ERR_NOT_FOUND at the end. */
     ke_status (*next)(void *self, size_t *cursor, kei_found *out, ke_id *base_id, ke_error *err);
     /* Follows `find` without the lock having been let go. */
-    ke_status (*dependency)(void *self, const kei_item *item, size_t index, ke_dependency *out,
-                            ke_error *err);
+    ke_status (*dependency)(void *self, const kei_asset_item *item, size_t index,
+                            ke_dependency *out, ke_error *err);
     ke_status (*locale_chain)(void *self, const char *locale, ke_locale_chain *out, ke_error *err);
     /* A load waits for an asset that is not cooked yet: it has just begun, or a refresh has found
      * it so still. `name` is NULL unless the game gave one. */
@@ -51,10 +51,10 @@ typedef struct kei_source {
     /* The rest are called with the manager unlocked. */
 
     /* All of a range, from any number of threads. */
-    ke_status (*read)(void *self, const kei_item *item, uint64_t offset, void *dst, size_t size,
-                      ke_error *err);
+    ke_status (*read)(void *self, const kei_asset_item *item, uint64_t offset, void *dst,
+                      size_t size, ke_error *err);
     /* For an item with KE_ENTRY_IN_PLACE; as ke_bundle_view. */
-    ke_status (*view)(void *self, const kei_item *item, ke_bytes *out, ke_error *err);
+    ke_status (*view)(void *self, const kei_asset_item *item, ke_bytes *out, ke_error *err);
     /* On the main thread: with 0 at the start of each update, and with a few milliseconds that it
      * may sleep while a blocking load waits for something that is not cooked yet. */
     void (*poll)(void *self, uint32_t milliseconds);

@@ -71,7 +71,7 @@ static ke_status find_uuid_in_bundle(void *self, const ke_uuid *uuid, uint32_t s
     return status;
 }
 
-static ke_status dependency_in_bundle(void *self, const kei_item *item, size_t index,
+static ke_status dependency_in_bundle(void *self, const kei_asset_item *item, size_t index,
                                       ke_dependency *out, ke_error *err)
 {
     return ke_bundle_dependency_at(((bundle_source *)self)->bundle, &item->entry, index, out, err);
@@ -83,13 +83,14 @@ static ke_status chain_of_bundle(void *self, const char *locale, ke_locale_chain
     return ke_bundle_locale_chain(((bundle_source *)self)->bundle, locale, out, err);
 }
 
-static ke_status read_from_bundle(void *self, const kei_item *item, uint64_t offset, void *dst,
-                                  size_t size, ke_error *err)
+static ke_status read_from_bundle(void *self, const kei_asset_item *item, uint64_t offset,
+                                  void *dst, size_t size, ke_error *err)
 {
     return ke_bundle_read(((bundle_source *)self)->bundle, &item->entry, offset, dst, size, err);
 }
 
-static ke_status view_in_bundle(void *self, const kei_item *item, ke_bytes *out, ke_error *err)
+static ke_status view_in_bundle(void *self, const kei_asset_item *item, ke_bytes *out,
+                                ke_error *err)
 {
     return ke_bundle_view(((bundle_source *)self)->bundle, &item->entry, out, err);
 }

@@ -6,7 +6,7 @@
 struct ke_stream {
     ke_assets *assets;
     kei_mount *mount;
-    kei_item item;
+    kei_asset_item item;
     uint64_t position;
     ke_io io;
 };

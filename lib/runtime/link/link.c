@@ -28,7 +28,7 @@ static void describe(const kei_listed *listed, kei_found *out)
     kei_link_asset asset;
     kei_link_asset_parse(listed->asset, &asset);
     *out = (kei_found){ .name = asset.name, .type = asset.type, .meta = asset.meta };
-    kei_item *item = &out->item;
+    kei_asset_item *item = &out->item;
     item->entry.id = listed->key;
     item->entry.size = kei_load_u64(asset.fixed->size);
     item->entry.flags = kei_load_u32(asset.fixed->flags) & ~(uint32_t)KE_ENTRY_IN_PLACE;
@@ -85,8 +85,8 @@ static ke_status next_listed(void *self, size_t *cursor, kei_found *out, ke_id *
     return KE_ERR_NOT_FOUND;
 }
 
-static ke_status dependency(void *self, const kei_item *item, size_t index, ke_dependency *out,
-                            ke_error *err)
+static ke_status dependency(void *self, const kei_asset_item *item, size_t index,
+                            ke_dependency *out, ke_error *err)
 {
     const kei_listed *listed = kei_listing_find(&((const kei_link *)self)->listing, item->entry.id);
     kei_link_asset asset;

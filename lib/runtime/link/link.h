@@ -40,8 +40,8 @@ typedef struct kei_link {
 ke_status kei_link_mount(ke_assets *assets, const ke_link *desc, kei_link **out, ke_error *err);
 
 /* The source's `read`: from the cooked folder, or else over a connection of its own. */
-ke_status kei_link_read(void *self, const kei_item *item, uint64_t offset, void *dst, size_t size,
-                        ke_error *err);
+ke_status kei_link_read(void *self, const kei_asset_item *item, uint64_t offset, void *dst,
+                        size_t size, ke_error *err);
 
 /* The source's `poll`: connects, and takes in the events. */
 void kei_link_poll(void *self, uint32_t milliseconds);

@@ -12,8 +12,8 @@ enum {
     NAP_MILLISECONDS = 50
 };
 
-static ke_status read_file(const kei_link *link, const kei_item *item, uint64_t offset, void *dst,
-                           size_t size, ke_error *err)
+static ke_status read_file(const kei_link *link, const kei_asset_item *item, uint64_t offset,
+                           void *dst, size_t size, ke_error *err)
 {
     char hex[2 * sizeof(ke_hash) + 1];
     kei_hex_spell(hex, item->hash.bytes, sizeof(ke_hash));
@@ -56,7 +56,7 @@ static ke_status await_data(kei_channel *channel, ke_bytes *out, ke_error *err)
     return kei_fail(err, KE_ERR_IO, "the watch does not answer");
 }
 
-static ke_status fetch_piece(kei_link *link, const kei_item *item, uint64_t offset, void *dst,
+static ke_status fetch_piece(kei_link *link, const kei_asset_item *item, uint64_t offset, void *dst,
                              size_t size, ke_error *err)
 {
     kei_channel *channel = &link->bytes;
@@ -79,7 +79,7 @@ static ke_status fetch_piece(kei_link *link, const kei_item *item, uint64_t offs
     return KE_OK;
 }
 
-static ke_status fetch(kei_link *link, const kei_item *item, uint64_t offset, uint8_t *dst,
+static ke_status fetch(kei_link *link, const kei_asset_item *item, uint64_t offset, uint8_t *dst,
                        size_t size, ke_error *err)
 {
     ke_status status = KE_OK;
@@ -103,8 +103,8 @@ static bool has_hash(const void *data, size_t size, const ke_hash *expected)
     return memcmp(found.digest, expected->bytes, sizeof found.digest) == 0;
 }
 
-ke_status kei_link_read(void *self, const kei_item *item, uint64_t offset, void *dst, size_t size,
-                        ke_error *err)
+ke_status kei_link_read(void *self, const kei_asset_item *item, uint64_t offset, void *dst,
+                        size_t size, ke_error *err)
 {
     kei_link *link = self;
     ke_status status = link->over_tcp ? fetch(link, item, offset, dst, size, err)

@@ -128,7 +128,7 @@ static bool ends_here(const zip_cursor *cursor)
     return archive_read_data(cursor->archive, &beyond, 1) == 0;
 }
 
-static ke_status read_from_zip(void *self, const kei_item *item, uint64_t offset, void *dst,
+static ke_status read_from_zip(void *self, const kei_asset_item *item, uint64_t offset, void *dst,
                                size_t size, ke_error *err)
 {
     zip_source *zip = self;

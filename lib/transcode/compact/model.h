@@ -108,24 +108,24 @@ typedef struct kei_block_trace {
 } kei_block_trace;
 
 /* Each is the other where it lies outside the layer. The first block's are zero. */
-typedef struct kei_neighbours {
+typedef struct kei_block_neighbours {
     const kei_block_trace *left;
     const kei_block_trace *above;
     bool has_left;
     bool has_above;
-} kei_neighbours;
+} kei_block_neighbours;
 
 /* `traces` has this row's blocks before `column`, and the last row's from there on. */
-static inline kei_neighbours kei_neighbours_of(const kei_block_trace *traces, uint32_t column,
-                                               uint32_t row)
+static inline kei_block_neighbours kei_block_neighbours_of(const kei_block_trace *traces,
+                                                           uint32_t column, uint32_t row)
 {
     static const kei_block_trace none = { 0 };
     const kei_block_trace *left = column > 0 ? &traces[column - 1] : NULL;
     const kei_block_trace *above = row > 0 ? &traces[column] : left ? left : &none;
-    return (kei_neighbours){ left ? left : above, above, column > 0, row > 0 };
+    return (kei_block_neighbours){ left ? left : above, above, column > 0, row > 0 };
 }
 
-static inline unsigned kei_count_context(const kei_neighbours *near)
+static inline unsigned kei_count_context(const kei_block_neighbours *near)
 {
     return kei_count_zones[(near->left->count + near->above->count + 1) / 2];
 }
@@ -169,7 +169,7 @@ static inline int32_t kei_clamp_magnitude(int64_t value, int32_t limit)
 }
 
 /* The first coefficient that would best make a block meet its neighbours' edges. */
-static inline int32_t kei_predict_mean(const kei_neighbours *near, const kei_slopes *own)
+static inline int32_t kei_predict_mean(const kei_block_neighbours *near, const kei_slopes *own)
 {
     const int64_t from_left = near->left->right - (own->even_across + own->odd_across);
     const int64_t from_above = near->above->bottom - (own->even_down + own->odd_down);

@@ -33,8 +33,9 @@ KEI_SPECIALISED int32_t read_value(kei_bits *in, unsigned length, unsigned class
 }
 
 /* Fills a block that is zero, and the count and the class of its trace. */
-KEI_SPECIALISED bool read_block(kei_bits *in, const kei_plane *plane, const kei_neighbours *near,
-                                int32_t values[KEI_DCT_AREA], kei_block_trace *trace)
+KEI_SPECIALISED bool read_block(kei_bits *in, const kei_plane *plane,
+                                const kei_block_neighbours *near, int32_t values[KEI_DCT_AREA],
+                                kei_block_trace *trace)
 {
     const kei_codes *codes = plane->codes;
     const kei_code_map *map = plane->map;
@@ -156,7 +157,7 @@ static void transform_block(const kei_plane *plane, const int32_t values[KEI_DCT
     }
 }
 
-KEI_SPECIALISED void finish_transformed(const kei_plane *plane, const kei_neighbours *near,
+KEI_SPECIALISED void finish_transformed(const kei_plane *plane, const kei_block_neighbours *near,
                                         int32_t values[KEI_DCT_AREA], kei_block_trace *trace,
                                         float *out)
 {
@@ -233,7 +234,7 @@ bool kei_plane_read_row(kei_plane *plane, kei_bits *in, uint32_t row)
         start_predicted_row(plane, row);
 
     for (uint32_t column = 0; column < plane->shape.columns; column++, out += KEI_DCT_SIDE) {
-        const kei_neighbours near = kei_neighbours_of(plane->traces, column, row);
+        const kei_block_neighbours near = kei_block_neighbours_of(plane->traces, column, row);
         kei_block_trace trace = { 0 };
         if (!read_block(&bits, plane, &near, values, &trace))
             return false;

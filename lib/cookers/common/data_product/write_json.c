@@ -41,7 +41,7 @@ static void flush(kei_buffer *out, const run *pending, char separator)
 }
 
 /* Errs on the large side: pages that are never written cost nothing, and growing means a copy. */
-static size_t likely_size(const kei_content *content)
+static size_t likely_size(const kei_data_content *content)
 {
     size_t size = content->text.size + 1;
     for (size_t i = 0; i < content->references.count; i++)
@@ -49,13 +49,13 @@ static size_t likely_size(const kei_content *content)
     return size;
 }
 
-ke_status kei_write_json(const kei_content *content, kei_buffer *out, ke_error *err)
+ke_status kei_write_json(const kei_data_content *content, kei_buffer *out, ke_error *err)
 {
-    kei_content_reader in = { .content = content, .reader.text = content->text };
+    kei_data_content_reader in = { .content = content, .reader.text = content->text };
     run pending = { content->text.data, content->text.data };
     char separator = '\0';
     kei_buffer_reserve(out, likely_size(content));
-    while (kei_content_next(&in)) {
+    while (kei_data_content_next(&in)) {
         const kei_json_kind kind = in.reference ? KEI_JSON_STRING : in.token.kind;
         const uint8_t *start = content->text.data + in.token.offset;
         if (kind == KEI_JSON_ARRAY_END || kind == KEI_JSON_OBJECT_END)

@@ -27,7 +27,7 @@ typedef struct sorted_key {
 } sorted_key;
 
 typedef struct writer {
-    kei_content_reader in;
+    kei_data_content_reader in;
     kei_buffer *out;
     kei_buffer words; /* little-endian */
     kei_buffer scratch;
@@ -165,7 +165,7 @@ static void write_key_order(writer *w, const uint8_t *members, uint32_t count)
 
 static void open_container(writer *w)
 {
-    const kei_content *content = w->in.content;
+    const kei_data_content *content = w->in.content;
     level *opened = &w->levels[w->depth++];
     *opened = (level){ .first_word = w->words.size };
     if (w->next_entity < content->entity_count &&
@@ -237,7 +237,7 @@ static ke_status write_all(writer *w, ke_error *err)
     kei_buffer_extend(&w->entity_rows, entity_count * KEI_TREE_ENTITY_SIZE);
     kei_buffer_reserve(&w->words, 4);
     ke_status status;
-    while ((status = check_room(w, err)) == KE_OK && kei_content_next(&w->in)) {
+    while ((status = check_room(w, err)) == KE_OK && kei_data_content_next(&w->in)) {
         const uint32_t word = write_token(w);
         if (word)
             kei_buffer_u32(&w->words, word);
@@ -257,7 +257,7 @@ static ke_status write_all(writer *w, ke_error *err)
     return KE_OK;
 }
 
-ke_status kei_write_tree(const kei_content *content, kei_buffer *out, ke_error *err)
+ke_status kei_write_tree(const kei_data_content *content, kei_buffer *out, ke_error *err)
 {
     writer w = {
         .in = { .content = content, .reader.text = content->text },

@@ -11,30 +11,30 @@ typedef struct kei_entity_mark {
     uint32_t parent; /* a row, or KE_NO_INDEX */
 } kei_entity_mark;
 
-typedef struct kei_content {
+typedef struct kei_data_content {
     ke_bytes text;
     kei_references references;       /* resolved; one with no id stays the string that it is */
     const kei_entity_mark *entities; /* by offset */
     size_t entity_count;
-} kei_content;
+} kei_data_content;
 
-ke_status kei_write_json(const kei_content *content, kei_buffer *out, ke_error *err);
-ke_status kei_write_tree(const kei_content *content, kei_buffer *out, ke_error *err);
+ke_status kei_write_json(const kei_data_content *content, kei_buffer *out, ke_error *err);
+ke_status kei_write_tree(const kei_data_content *content, kei_buffer *out, ke_error *err);
 
 /* Appends a reference in its cooked JSON form. */
 void kei_buffer_reference(kei_buffer *out, const char *name, ke_id id, ke_load_mode load);
 
 /* A content's tokens, in which each reference is one token. Set `content` and `reader.text`. */
-typedef struct kei_content_reader {
-    const kei_content *content;
+typedef struct kei_data_content_reader {
+    const kei_data_content *content;
     kei_json_reader reader;
     size_t next_reference;
     kei_json_token token;
     const kei_reference *reference; /* that the token stands for, or NULL */
-} kei_content_reader;
+} kei_data_content_reader;
 
 /* False at the end. */
-static inline bool kei_content_next(kei_content_reader *in)
+static inline bool kei_data_content_next(kei_data_content_reader *in)
 {
     const kei_references *references = &in->content->references;
     if (kei_json_next(&in->reader, &in->token, NULL) != KE_OK || in->token.kind == KEI_JSON_END)

@@ -79,8 +79,8 @@ static void add_value(flattener *f, const kei_json *value)
         copy_token(f, value->offset);
 }
 
-kei_content kei_prefab_chain_flatten(const kei_prefab_chain *chain, const kei_entities *entities,
-                                     kei_buffer *text)
+kei_data_content kei_prefab_chain_flatten(const kei_prefab_chain *chain,
+                                          const kei_entities *entities, kei_buffer *text)
 {
     flattener f = {
         .chain = chain,
@@ -89,5 +89,5 @@ kei_content kei_prefab_chain_flatten(const kei_prefab_chain *chain, const kei_en
         .marks = ke_job_alloc(chain->job, entities->count, sizeof(kei_entity_mark)),
     };
     add_value(&f, chain->root);
-    return (kei_content){ kei_buffer_bytes(text), f.references, f.marks, f.mark_count };
+    return (kei_data_content){ kei_buffer_bytes(text), f.references, f.marks, f.mark_count };
 }

@@ -7,7 +7,7 @@
 
 /* The result's text is in `text`. Its references are those that survived the merge, not yet
  * resolved. */
-kei_content kei_prefab_chain_flatten(const kei_prefab_chain *chain, const kei_entities *entities,
-                                     kei_buffer *text);
+kei_data_content kei_prefab_chain_flatten(const kei_prefab_chain *chain,
+                                          const kei_entities *entities, kei_buffer *text);
 
 #endif

@@ -185,8 +185,8 @@ static void fill_indices(mesh_reader *reader, ke_topology topology, uint32_t *ou
         const size_t count = index_count_of(face, topology);
         if (count == 0 || !check_face(reader, face))
             continue;
-        const kei_face outline = { reader->shared.streams[0].values, face->mIndices,
-                                   face->mNumIndices };
+        const kei_polygon outline = { reader->shared.streams[0].values, face->mIndices,
+                                      face->mNumIndices };
         if (count > 3)
             tangled |= !kei_triangulate(&triangulator, outline, out);
         for (size_t i = 0; i < count; i++)

@@ -164,7 +164,7 @@ static void add_loose_edges(reader *r)
     const uint32_t edge_count = kei_checked_count(r->model, &r->edges, sizeof(uint32_t[2]));
     kei_table known = { 0 };
     for (uint32_t f = 0; edge_count > 0 && f < polygons.face_count; f++) {
-        const kei_face face = kei_polygons_face(&polygons, f);
+        const kei_polygon face = kei_polygons_face(&polygons, f);
         for (uint32_t i = 0; i < face.corner_count; i++)
             kei_table_add(&known,
                           edge_key(face.points[i], face.points[(i + 1) % face.corner_count]), 0);

@@ -188,7 +188,7 @@ static const uint32_t *make_indices(builder *b, const batch *faces, welder *w)
     uint32_t *indices = KEI_NEW(b->model->arena, uint32_t, faces->index_count);
     uint32_t *out = indices;
     for (uint32_t f = faces->first_face; f != KE_NO_INDEX; f = b->next_faces[f]) {
-        const kei_face face = kei_polygons_face(&b->polygons, f);
+        const kei_polygon face = kei_polygons_face(&b->polygons, f);
         uint32_t *vertices = face.corner_count > 3 ? b->face_vertices : out;
         for (uint32_t i = 0; i < face.corner_count; i++)
             vertices[i] = vertex_of(w, b->polygons.face_starts[f] + i);

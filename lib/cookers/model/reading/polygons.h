@@ -60,11 +60,11 @@ void kei_polygons_to_primitives(kei_model_source *model, const kei_polygon_mesh 
  * lacks, at rest and under its morph targets. */
 void kei_polygons_smooth(kei_model_source *model, kei_arena *arena, kei_polygon_mesh *polygons);
 
-static inline kei_face kei_polygons_face(const kei_polygon_mesh *polygons, uint32_t face)
+static inline kei_polygon kei_polygons_face(const kei_polygon_mesh *polygons, uint32_t face)
 {
     const uint32_t first = polygons->face_starts[face];
-    return (kei_face){ polygons->positions, polygons->corner_points + first,
-                       polygons->face_starts[face + 1] - first };
+    return (kei_polygon){ polygons->positions, polygons->corner_points + first,
+                          polygons->face_starts[face + 1] - first };
 }
 
 /* The value at a corner, or NULL. Not for an attribute per face. */

@@ -109,7 +109,7 @@ static void add_face_normal(const smoother *s, uint32_t f, const kei_polygon_att
                             float *normals)
 {
     const uint32_t first = s->polygons->face_starts[f];
-    const kei_face face = kei_polygons_face(s->polygons, f);
+    const kei_polygon face = kei_polygons_face(s->polygons, f);
     const size_t count = face.corner_count;
     if (count < 3)
         return;
@@ -119,7 +119,7 @@ static void add_face_normal(const smoother *s, uint32_t f, const kei_polygon_att
         kei_vec3_store(s->outline + 3 * (size_t)i, move ? kei_vec3_add(at, kei_vec3_at(move)) : at);
     }
     const kei_vec3 normal =
-        kei_face_normal((kei_face){ s->outline, s->in_order, face.corner_count });
+        kei_polygon_normal((kei_polygon){ s->outline, s->in_order, face.corner_count });
     kei_vec3 back = kei_vec3_unit(
         kei_vec3_subtract(kei_vec3_at(s->outline + 3 * (count - 1)), kei_vec3_at(s->outline)));
     for (size_t i = 0; i < count; i++) {

@@ -50,13 +50,13 @@ typedef struct clipper {
     uint32_t *out;
 } clipper;
 
-static const float *position_of(kei_face face, uint32_t index)
+static const float *position_of(kei_polygon face, uint32_t index)
 {
     return face.positions + 3 * (size_t)face.points[index];
 }
 
 /* Adds twice the area of a triangle of corners, along its normal. */
-static void add_area(kei_face face, uint32_t a, uint32_t b, uint32_t c, double sum[3])
+static void add_area(kei_polygon face, uint32_t a, uint32_t b, uint32_t c, double sum[3])
 {
     double u[3];
     double v[3];
@@ -69,7 +69,7 @@ static void add_area(kei_face face, uint32_t a, uint32_t b, uint32_t c, double s
     sum[2] += u[0] * v[1] - u[1] * v[0];
 }
 
-static void add_face_area(kei_face face, double sum[3])
+static void add_face_area(kei_polygon face, double sum[3])
 {
     for (uint32_t i = 2; i < face.corner_count; i++)
         add_area(face, 0, i - 1, i, sum);
@@ -80,7 +80,7 @@ static double dot(const double a[3], const double b[3])
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
 }
 
-kei_vec3 kei_face_normal(kei_face face)
+kei_vec3 kei_polygon_normal(kei_polygon face)
 {
     double area[3] = { 0 };
     add_face_area(face, area);
@@ -92,7 +92,7 @@ kei_vec3 kei_face_normal(kei_face face)
 }
 
 /* Positive where the two halves of a quad that is cut from corner `from` face the same way. */
-static double agreement(kei_face quad, uint32_t from)
+static double agreement(kei_polygon quad, uint32_t from)
 {
     double first[3] = { 0 };
     double second[3] = { 0 };
@@ -102,7 +102,7 @@ static double agreement(kei_face quad, uint32_t from)
 }
 
 /* From the first corner where that works, as authoring tools cut it when they bake normal maps. */
-static void split_quad(kei_face quad, uint32_t *triangles)
+static void split_quad(kei_polygon quad, uint32_t *triangles)
 {
     static const uint32_t splits[2][6] = { { 0, 1, 2, 0, 2, 3 }, { 1, 2, 3, 1, 3, 0 } };
     const double usual = agreement(quad, 0);
@@ -111,7 +111,7 @@ static void split_quad(kei_face quad, uint32_t *triangles)
 
 /* Along the normal onto the nearest plane of two axes, which is exact for a face that lies in one.
  * The outline then runs anticlockwise. */
-static void project(clipper *clip, kei_face face)
+static void project(clipper *clip, kei_polygon face)
 {
     double normal[3] = { 0 };
     add_face_area(face, normal);
@@ -394,7 +394,7 @@ static clipper start_clipper(kei_triangulator *triangulator, uint32_t count)
     return clip;
 }
 
-bool kei_triangulate(kei_triangulator *triangulator, kei_face face, uint32_t *triangles)
+bool kei_triangulate(kei_triangulator *triangulator, kei_polygon face, uint32_t *triangles)
 {
     if (face.corner_count == 3) {
         memcpy(triangles, (uint32_t[]){ 0, 1, 2 }, sizeof(uint32_t[3]));

@@ -34,7 +34,7 @@ static void drop_wrong_normals(const kei_polygon_mesh *polygons, float *normals)
     const float least_cosine = 0.9f;
     for (uint32_t f = 0; f < polygons->face_count; f++) {
         float *stored = normals + 3 * (size_t)f;
-        const kei_vec3 actual = kei_face_normal(kei_polygons_face(polygons, f));
+        const kei_vec3 actual = kei_polygon_normal(kei_polygons_face(polygons, f));
         if (kei_vec3_dot(actual, kei_vec3_unit(kei_vec3_at(stored))) < least_cosine)
             kei_vec3_store(stored, (kei_vec3){ 0 });
     }

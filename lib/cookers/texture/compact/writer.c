@@ -121,7 +121,8 @@ static void predict_means(writer *w, unsigned plane, uint32_t layer)
         kei_coefficients *blocks = kei_planes_row(w->planes, plane, layer, row);
         for (uint32_t column = 0; column < shape->columns; column++) {
             int16_t *block = blocks[column];
-            const kei_neighbours near = kei_neighbours_of(w->traces[plane], column, row);
+            const kei_block_neighbours near =
+                kei_block_neighbours_of(w->traces[plane], column, row);
             const kei_slopes slopes =
                 kei_slopes_of(&weights, block[1], block[5], block[2], block[3]);
             const int32_t predicted = kei_predict_mean(&near, &slopes);
@@ -167,7 +168,8 @@ KEI_SPECIALISED void put_symbol(writer *w, bit_writer *out, size_t context, unsi
 }
 
 KEI_SPECIALISED kei_block_trace put_block(writer *w, bit_writer *out, size_t contexts,
-                                          const kei_neighbours *near, const kei_coefficients block)
+                                          const kei_block_neighbours *near,
+                                          const kei_coefficients block)
 {
     uint64_t tokens = find_tokens(block);
     const unsigned count = (unsigned)__builtin_popcountll(tokens);
@@ -201,7 +203,7 @@ KEI_SPECIALISED void put_row(writer *w, bit_writer *out, unsigned plane, uint32_
     kei_coefficients *blocks = kei_planes_row(w->planes, plane, layer, row);
     kei_block_trace *traces = w->traces[plane];
     for (uint32_t column = 0; column < w->planes->shapes[plane].columns; column++) {
-        const kei_neighbours near = kei_neighbours_of(traces, column, row);
+        const kei_block_neighbours near = kei_block_neighbours_of(traces, column, row);
         traces[column] =
             put_block(w, out, (size_t)plane * KEI_CONTEXT_COUNT, &near, blocks[column]);
     }

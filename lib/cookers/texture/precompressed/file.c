@@ -51,7 +51,7 @@ static const struct {
 
 static bool find_layout(kei_precompressed *r, bool is_dxgi, uint32_t constant)
 {
-    if (!kei_layout_from_constant(is_dxgi, constant, &r->layout, &r->texture.srgb))
+    if (!kei_pixel_layout_from_constant(is_dxgi, constant, &r->layout, &r->texture.srgb))
         return false;
     r->texture.format = r->layout.format;
     return true;
@@ -136,7 +136,7 @@ static bool read_masks(ke_bytes file, kei_precompressed *r)
         r->texture.format = bits == 16 ? KE_TEXTURE_R16 : KE_TEXTURE_RG16;
         return true;
     }
-    if (!kei_layout_from_masks(packing, is_signed, &r->layout))
+    if (!kei_pixel_layout_from_masks(packing, is_signed, &r->layout))
         return false;
     r->texture.format = r->layout.format;
 

@@ -13,7 +13,7 @@
  * it will be unpacked to. */
 typedef struct kei_precompressed {
     ke_texture texture;
-    kei_layout layout;
+    kei_pixel_layout layout;
     bool pads_rows; /* to four bytes */
     bool declares_srgb;
     bool declares_normals;

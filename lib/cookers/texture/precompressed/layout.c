@@ -7,7 +7,7 @@
 static const struct {
     uint16_t vk[2]; /* linear, and sRGB */
     uint16_t dxgi[2];
-    kei_layout layout;
+    kei_pixel_layout layout;
 } known[] = {
     { { 0, 15 },  { 0 },      { KEI_LAYOUT_FIELDS, KE_TEXTURE_RGBA8, { 1, { 0xff, 0xff, 0xff, 0 } } } },
     { { 0, 22 },  { 0 },      { KEI_LAYOUT_FIELDS, KE_TEXTURE_RGBA8, { 2, { 0xff, 0xff00, 0, 0 } } } },
@@ -33,7 +33,8 @@ static const struct {
 };
 /* clang-format on */
 
-bool kei_layout_from_constant(bool is_dxgi, uint32_t constant, kei_layout *out, uint32_t *srgb)
+bool kei_pixel_layout_from_constant(bool is_dxgi, uint32_t constant, kei_pixel_layout *out,
+                                    uint32_t *srgb)
 {
     for (size_t i = 0; i < KEI_COUNT(known) && constant != 0; i++) {
         const uint16_t *pair = is_dxgi ? known[i].dxgi : known[i].vk;
@@ -46,7 +47,7 @@ bool kei_layout_from_constant(bool is_dxgi, uint32_t constant, kei_layout *out, 
     return false;
 }
 
-bool kei_layout_from_masks(kei_packing packing, bool is_signed, kei_layout *out)
+bool kei_pixel_layout_from_masks(kei_packing packing, bool is_signed, kei_pixel_layout *out)
 {
     int widest = 0;
     for (size_t c = 0; c < 4; c++) {
@@ -57,10 +58,10 @@ bool kei_layout_from_masks(kei_packing packing, bool is_signed, kei_layout *out)
         widest = KEI_MAX(widest, __builtin_popcountll(mask));
     }
     if (is_signed)
-        *out = (kei_layout){ KEI_LAYOUT_SIGNED_FIELDS, KE_TEXTURE_RGBA16F, packing };
+        *out = (kei_pixel_layout){ KEI_LAYOUT_SIGNED_FIELDS, KE_TEXTURE_RGBA16F, packing };
     else
-        *out = (kei_layout){ KEI_LAYOUT_FIELDS, widest > 8 ? KE_TEXTURE_RGBA16 : KE_TEXTURE_RGBA8,
-                             packing };
+        *out = (kei_pixel_layout){ KEI_LAYOUT_FIELDS,
+                                   widest > 8 ? KE_TEXTURE_RGBA16 : KE_TEXTURE_RGBA8, packing };
     /* A half float has 11 bits. */
     return widest > 0 && widest <= (is_signed ? 11 : 16);
 }
@@ -86,7 +87,7 @@ static uint16_t signed_field(uint32_t word, uint32_t mask, size_t channel)
 }
 
 /* Both kinds of small float have the exponent of a half float, and fewer of its other bits. */
-static uint16_t deep_sample(const kei_layout *layout, uint32_t word, size_t channel)
+static uint16_t deep_sample(const kei_pixel_layout *layout, uint32_t word, size_t channel)
 {
     const uint32_t mask = layout->packing.masks[channel];
     if (layout->kind == KEI_LAYOUT_FIELDS)
@@ -101,7 +102,8 @@ static uint16_t deep_sample(const kei_layout *layout, uint32_t word, size_t chan
     return kei_half_from_float((float)(word >> 9 * channel & 0x1ff) * scale);
 }
 
-static void add_alpha(const kei_layout *layout, const uint8_t *packed, size_t count, uint8_t *out)
+static void add_alpha(const kei_pixel_layout *layout, const uint8_t *packed, size_t count,
+                      uint8_t *out)
 {
     const size_t size = layout->packing.pixel_size;
     const uint32_t one = kei_plain_one(layout->format);
@@ -118,7 +120,8 @@ uint32_t kei_plain_one(ke_texture_format format)
     return format >= KE_TEXTURE_R16F ? KEI_HALF_ONE : UINT16_MAX;
 }
 
-void kei_layout_unpack(const kei_layout *layout, const uint8_t *packed, size_t count, uint8_t *out)
+void kei_pixel_layout_unpack(const kei_pixel_layout *layout, const uint8_t *packed, size_t count,
+                             uint8_t *out)
 {
     const size_t size = layout->packing.pixel_size;
     if (layout->format == KE_TEXTURE_RGBA8) {

@@ -52,8 +52,8 @@ static void unpack(const surface *s)
     const ke_texture_level *level = s->to_level;
     const size_t pitch = kei_precompressed_packed_pitch(s->source, level->width);
     for (size_t y = 0; y < level->height; y++)
-        kei_layout_unpack(&s->source->layout, s->from + y * pitch, level->width,
-                          s->to + y * level->row_pitch);
+        kei_pixel_layout_unpack(&s->source->layout, s->from + y * pitch, level->width,
+                                s->to + y * level->row_pitch);
 }
 
 void kei_precompressed_unpack(ke_job *job, kei_precompressed *r)
@@ -63,7 +63,7 @@ void kei_precompressed_unpack(ke_job *job, kei_precompressed *r)
     transcode(job, r, r->layout.format, unpack, NULL);
     if (!r->layout.packing.masks[3])
         r->texture.alpha = KE_TEXTURE_OPAQUE;
-    r->layout = (kei_layout){ 0 };
+    r->layout = (kei_pixel_layout){ 0 };
 }
 
 /* Decompressing -------------------------------------------------------------------------------- */

@@ -14,18 +14,18 @@ enum {
 typedef struct packer {
     ke_job *job;
     const kei_texture_options *options;
-    kei_recipe recipe;
+    kei_texture_recipe recipe;
     kei_image images[4]; /* channels from one file share its pixels */
     bool is_colour;
     kei_transfer plain;
 } packer;
 
-static const char *title_of(const kei_recipe_image *image)
+static const char *title_of(const kei_texture_recipe_image *image)
 {
     return image->name ? image->name : "the embedded image";
 }
 
-static ke_status report_missing(packer *p, const kei_recipe_image *image)
+static ke_status report_missing(packer *p, const kei_texture_recipe_image *image)
 {
     const char *beside = ke_job_beside(p->job, NULL, image->name);
     const char *meant = beside && ke_job_exists(p->job, beside)
@@ -35,7 +35,8 @@ static ke_status report_missing(packer *p, const kei_recipe_image *image)
                                kei_suggestion(p->job, meant));
 }
 
-static ke_status decode(packer *p, const kei_recipe_image *image, bool is_colour, kei_image *out)
+static ke_status decode(packer *p, const kei_texture_recipe_image *image, bool is_colour,
+                        kei_image *out)
 {
     kei_arena *arena = kei_job_arena(p->job);
     const unsigned flags = KEI_IMAGE_DEEP | (p->options->orient ? 0 : KEI_IMAGE_AS_STORED);
@@ -56,7 +57,7 @@ static ke_status decode(packer *p, const kei_recipe_image *image, bool is_colour
     return KE_OK;
 }
 
-static bool is_same_image(const kei_recipe_image *a, const kei_recipe_image *b)
+static bool is_same_image(const kei_texture_recipe_image *a, const kei_texture_recipe_image *b)
 {
     if (a->name || b->name)
         return a->name && b->name && strcmp(a->name, b->name) == 0;
@@ -67,7 +68,7 @@ static bool is_same_image(const kei_recipe_image *a, const kei_recipe_image *b)
 /* Where the recipe names no channel, the image must leave no doubt. */
 static ke_status settle_channel(packer *p, int target)
 {
-    kei_recipe_channel *channel = &p->recipe.channels[target];
+    kei_texture_recipe_channel *channel = &p->recipe.channels[target];
     if (channel->from != KEI_CHANNEL_UNSAID)
         return KE_OK;
     const kei_image_stats stats = kei_image_stats_take(p->job, &p->images[target]);
@@ -82,8 +83,8 @@ static ke_status settle_channel(packer *p, int target)
 
 static ke_status load_channel(packer *p, int target)
 {
-    const kei_recipe_channel *channels = p->recipe.channels;
-    if (!kei_recipe_has(&channels[target].image))
+    const kei_texture_recipe_channel *channels = p->recipe.channels;
+    if (!kei_texture_recipe_has(&channels[target].image))
         return KE_OK;
     /* Alpha is the one channel that converting a picture's colours leaves alone. */
     const bool is_colour = p->is_colour && target < ALPHA;
@@ -165,7 +166,7 @@ static void read_packed(const kei_texture_source *source, uint32_t x, uint32_t y
     const size_t first = (size_t)y * source->header.width + x;
     for (int c = 0; c < 4; c++) {
         const int taken = p->recipe.only_red && c < ALPHA ? 0 : c;
-        const kei_recipe_channel *channel = &p->recipe.channels[taken];
+        const kei_texture_recipe_channel *channel = &p->recipe.channels[taken];
         const kei_image *image = &p->images[taken];
         for (uint32_t i = 0; i < count; i++) {
             const float stored = image->pixels ? pixel_at(p, image, first + i)[channel->from] : 1;
@@ -176,11 +177,11 @@ static void read_packed(const kei_texture_source *source, uint32_t x, uint32_t y
 
 static ke_status load_normals(packer *p, kei_roughness *out)
 {
-    const kei_recipe *recipe = &p->recipe;
+    const kei_texture_recipe *recipe = &p->recipe;
     *out = (kei_roughness){ .normal_scale = recipe->normal_scale,
                             .channel = recipe->rough_channel,
                             .is_smoothness = recipe->is_smoothness };
-    if (!kei_recipe_has(&recipe->normals))
+    if (!kei_texture_recipe_has(&recipe->normals))
         return KE_OK;
     if (p->options->shape != KE_TEXTURE_2D)
         return kei_json_file_error(&p->recipe.file, recipe->normals.offset,

@@ -12,7 +12,7 @@ static const char fields[] =
     "file value channel scale invert roughness_of smoothness_of normal_scale";
 
 /* Also of a key that comes twice, since one of the two would be lost. */
-static void check_keys(kei_recipe *recipe, const kei_json *object, const char *known)
+static void check_keys(kei_texture_recipe *recipe, const kei_json *object, const char *known)
 {
     ke_job *job = recipe->file.job;
     KEI_JSON_EACH(member, object) {
@@ -29,12 +29,12 @@ static void check_keys(kei_recipe *recipe, const kei_json *object, const char *k
     }
 }
 
-static kei_recipe_image read_image(kei_recipe *recipe, const kei_json *value)
+static kei_texture_recipe_image read_image(kei_texture_recipe *recipe, const kei_json *value)
 {
     ke_job *job = recipe->file.job;
     const char *text = kei_json_string(value);
     const char *base64 = text && kei_starts_with(text, "data:") ? strstr(text, ";base64,") : NULL;
-    kei_recipe_image image = { .offset = value->offset };
+    kei_texture_recipe_image image = { .offset = value->offset };
     if (!text || !*text) {
         kei_json_file_error(&recipe->file, value->offset, "expected the path of an image");
     } else if (base64) {
@@ -53,7 +53,8 @@ static kei_recipe_image read_image(kei_recipe *recipe, const kei_json *value)
     return image;
 }
 
-static float read_number(kei_recipe *recipe, const kei_json *value, double least, double most)
+static float read_number(kei_texture_recipe *recipe, const kei_json *value, double least,
+                         double most)
 {
     double number = 1;
     if (!value)
@@ -66,7 +67,7 @@ static float read_number(kei_recipe *recipe, const kei_json *value, double least
     return 1;
 }
 
-static int read_channel_name(kei_recipe *recipe, const kei_json *value)
+static int read_channel_name(kei_texture_recipe *recipe, const kei_json *value)
 {
     const char *text = kei_json_string(value);
     const int index = text ? kei_word_index("r g b a", text) : KEI_CHANNEL_UNSAID;
@@ -75,14 +76,14 @@ static int read_channel_name(kei_recipe *recipe, const kei_json *value)
     return index;
 }
 
-static void read_normals(kei_recipe *recipe, const kei_json *object, int target)
+static void read_normals(kei_texture_recipe *recipe, const kei_json *object, int target)
 {
     const double steepest = 100;
     const kei_json *rough = kei_json_member(object, "roughness_of");
     const kei_json *smooth = kei_json_member(object, "smoothness_of");
     if (!rough && !smooth)
         return;
-    if ((rough && smooth) || target == RGB || kei_recipe_has(&recipe->normals))
+    if ((rough && smooth) || target == RGB || kei_texture_recipe_has(&recipe->normals))
         kei_json_file_error(&recipe->file, object->offset,
                             "only one channel can be the roughness or smoothness of a normal map");
     recipe->normals = read_image(recipe, rough ? rough : smooth);
@@ -92,7 +93,8 @@ static void read_normals(kei_recipe *recipe, const kei_json *object, int target)
     recipe->is_smoothness = smooth != NULL;
 }
 
-static kei_recipe_channel read_object(kei_recipe *recipe, const kei_json *object, int target)
+static kei_texture_recipe_channel read_object(kei_texture_recipe *recipe, const kei_json *object,
+                                              int target)
 {
     const kei_json *file = kei_json_member(object, "file");
     const kei_json *value = kei_json_member(object, "value");
@@ -104,7 +106,7 @@ static kei_recipe_channel read_object(kei_recipe *recipe, const kei_json *object
     if (invert && invert->kind != KEI_JSON_TRUE && invert->kind != KEI_JSON_FALSE)
         kei_json_file_error(&recipe->file, invert->offset, "expected true or false");
 
-    kei_recipe_channel channel = { .invert = invert && invert->kind == KEI_JSON_TRUE };
+    kei_texture_recipe_channel channel = { .invert = invert && invert->kind == KEI_JSON_TRUE };
     if (file)
         channel.image = read_image(recipe, file);
     channel.from = read_channel_name(recipe, from);
@@ -114,9 +116,10 @@ static kei_recipe_channel read_object(kei_recipe *recipe, const kei_json *object
     return channel;
 }
 
-static kei_recipe_channel read_channel(kei_recipe *recipe, const kei_json *value, int target)
+static kei_texture_recipe_channel read_channel(kei_texture_recipe *recipe, const kei_json *value,
+                                               int target)
 {
-    kei_recipe_channel channel = { .from = KEI_CHANNEL_UNSAID, .scale = 1 };
+    kei_texture_recipe_channel channel = { .from = KEI_CHANNEL_UNSAID, .scale = 1 };
     if (value->kind == KEI_JSON_OBJECT)
         channel = read_object(recipe, value, target);
     else if (value->kind == KEI_JSON_NUMBER)
@@ -130,7 +133,7 @@ static kei_recipe_channel read_channel(kei_recipe *recipe, const kei_json *value
     return channel;
 }
 
-static void read_channels(kei_recipe *recipe, const kei_json *root)
+static void read_channels(kei_texture_recipe *recipe, const kei_json *root)
 {
     unsigned given = 0;
     recipe->channels[ALPHA].scale = 1;
@@ -138,7 +141,7 @@ static void read_channels(kei_recipe *recipe, const kei_json *root)
         const int target = kei_word_index(targets, member->key);
         if (target > RGB)
             continue;
-        const kei_recipe_channel channel = read_channel(recipe, member, target);
+        const kei_texture_recipe_channel channel = read_channel(recipe, member, target);
         const unsigned filled = target == RGB ? 7 : 1u << target;
         if (given & filled)
             kei_json_file_error(&recipe->file, member->key_offset,
@@ -158,11 +161,11 @@ static void read_channels(kei_recipe *recipe, const kei_json *root)
     recipe->only_red = given == 1;
 }
 
-ke_status kei_read_recipe(ke_job *job, bool muted, kei_recipe *out)
+ke_status kei_read_recipe(ke_job *job, bool muted, kei_texture_recipe *out)
 {
     kei_json *root;
     ke_error err;
-    *out = (kei_recipe){ .file = { .job = job, .muted = muted } };
+    *out = (kei_texture_recipe){ .file = { .job = job, .muted = muted } };
     if (kei_json_file_open(&out->file) != KE_OK)
         return KE_ERR_ASSET;
     if (kei_json_parse(kei_job_arena(job), out->file.text, &root, &err) != KE_OK)
@@ -179,7 +182,7 @@ ke_status kei_read_recipe(ke_job *job, bool muted, kei_recipe *out)
 /* A normal map is drawn with as well, so it still ships. */
 ke_status kei_analyse_recipe(ke_job *job)
 {
-    kei_recipe recipe;
+    kei_texture_recipe recipe;
     kei_read_recipe(job, true, &recipe);
     for (int c = 0; c < 4; c++) {
         if (recipe.channels[c].image.name)

@@ -26,7 +26,7 @@ void kei_tilemap_free(kei_tilemap_builder *out)
     kei_buffer_free(&out->json_links);
 }
 
-uint64_t kei_tilemap_key(kei_key_kind kind, uint64_t scope, const void *data, size_t size)
+uint64_t kei_tilemap_key(kei_map_key_kind kind, uint64_t scope, const void *data, size_t size)
 {
     const uint64_t parts[] = { kind, scope, XXH3_64bits(data, size) };
     return XXH3_64bits(parts, sizeof parts);

@@ -59,7 +59,7 @@ ke_status kei_tilemap_emit(kei_tilemap_builder *out);
 void kei_tilemap_free(kei_tilemap_builder *out);
 
 /* Each kind of thing has keys of its own. */
-typedef enum kei_key_kind {
+typedef enum kei_map_key_kind {
     KEI_KEY_TEXT,
     KEI_KEY_FILE,
     KEI_KEY_ASSET,
@@ -68,9 +68,9 @@ typedef enum kei_key_kind {
     KEI_KEY_OBJECT,
     KEI_KEY_VALUES,
     KEI_KEY_DEFINITION,
-} kei_key_kind;
+} kei_map_key_kind;
 
-uint64_t kei_tilemap_key(kei_key_kind kind, uint64_t scope, const void *data, size_t size);
+uint64_t kei_tilemap_key(kei_map_key_kind kind, uint64_t scope, const void *data, size_t size);
 
 uint32_t kei_tilemap_count(const kei_tilemap_builder *out, kei_tilemap_table table);
 

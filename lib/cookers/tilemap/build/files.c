@@ -42,7 +42,7 @@ void kei_level_warning(kei_level_file *file, const kei_json *at, const char *for
 
 /* Files and assets ---------------------------------------------------------------------------- */
 
-static uint64_t key_of_name(kei_key_kind kind, uint64_t scope, const char *name)
+static uint64_t key_of_name(kei_map_key_kind kind, uint64_t scope, const char *name)
 {
     return kei_tilemap_key(kind, scope, name, name ? strlen(name) : 0);
 }

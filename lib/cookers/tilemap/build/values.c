@@ -252,8 +252,8 @@ ke_status kei_values_finish(kei_tilemap_builder *out)
             snprintf(text, sizeof text, "%-*" PRIu32, LINK_WIDTH, object);
         memcpy(out->json.data + link->offset, text, LINK_WIDTH);
     }
-    const kei_content content = { .text = kei_buffer_bytes(&out->json),
-                                  .references = out->json_files };
+    const kei_data_content content = { .text = kei_buffer_bytes(&out->json),
+                                       .references = out->json_files };
     ke_error err;
     if (kei_write_tree(&content, &out->tables[KEI_TILEMAP_VALUES], &err) != KE_OK)
         return ke_job_fail(out->job, NULL, &err);
