@@ -50,6 +50,8 @@ static ke_status read_variable(kei_key_kind kind, uint8_t *key, ke_error *err)
     const char *value = variables[kind] + strlen(variable_names[kind]) + 1;
     const ke_status status =
         kei_key_parse((ke_bytes){ (const uint8_t *)value, strlen(value) }, kind, key, err);
+    if (status != KE_OK && kei_ends_with(value, kei_key_forms[kind].suffix))
+        kei_error_set(err, status, "it takes the text of the file, not its path");
     if (status != KE_OK)
         kei_error_prefix(err, "%s", variable_names[kind]);
     return status;
@@ -57,8 +59,12 @@ static ke_status read_variable(kei_key_kind kind, uint8_t *key, ke_error *err)
 
 /* Options ------------------------------------------------------------------------------------- */
 
+/* With its label, or as its digits alone. */
 static bool holds_key(const char *word)
 {
+    if (strspn(word, "0123456789abcdefABCDEF") == (size_t)2 * KEB_KEY_SIZE &&
+        kei_file_stat(word, NULL) == KEI_FILE_MISSING)
+        return true;
     for (size_t kind = 0; kind < KEI_KEY_KIND_COUNT; kind++) {
         if (strstr(word, kei_key_forms[kind].label))
             return true;
@@ -111,6 +117,23 @@ int cli_read_keys(const cli_arguments *arguments, cli_keys *out)
     kei_sealer_init(&out->sealer, out->signing_key, out->encrypting_secret);
     kei_keyring_init(&out->ring, out->public_key, out->decrypting_secret);
     return CLI_SUCCESS;
+}
+
+/* Reports ------------------------------------------------------------------------------------- */
+
+const char *cli_seals_to_text(uint32_t flags)
+{
+    if (flags & KEB_SIGNED)
+        return flags & KEB_ENCRYPTED ? ", signed, encrypted" : ", signed";
+    return flags & KEB_ENCRYPTED ? ", encrypted" : "";
+}
+
+void cli_seals_to_json(json_t **file, uint32_t flags)
+{
+    if (flags & KEB_SIGNED)
+        kei_json_set(file, "signed", json_true());
+    if (flags & KEB_ENCRYPTED)
+        kei_json_set(file, "encrypted", json_true());
 }
 
 /* keygen -------------------------------------------------------------------------------------- */

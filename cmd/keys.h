@@ -29,4 +29,8 @@ typedef struct cli_keys {
 /* Reads the keys that the command has options for. Gives an exit status. */
 int cli_read_keys(const cli_arguments *arguments, cli_keys *out);
 
+/* What a report says of a file with these KEB_SIGNED and KEB_ENCRYPTED flags: ", signed". */
+const char *cli_seals_to_text(uint32_t flags);
+void cli_seals_to_json(json_t **file, uint32_t flags);
+
 #endif

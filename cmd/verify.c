@@ -27,10 +27,7 @@ static json_t *checked_json(const kei_checked *checked)
         kei_json_set(&json, "base", kei_json_text(checked->base));
     kei_json_set(&json, "assets", kei_json_unsigned(checked->assets));
     kei_json_set(&json, "size", kei_json_unsigned(checked->size));
-    if (checked->is_signed)
-        kei_json_set(&json, "signed", json_true());
-    if (checked->is_encrypted)
-        kei_json_set(&json, "encrypted", json_true());
+    cli_seals_to_json(&json, checked->seal_flags);
     kei_json_set(&json, "ok", json_boolean(checked->ok));
     return json;
 }
@@ -50,10 +47,9 @@ static void report_checked(void *context, const kei_checked *checked)
         kei_buffer_text(&line, " over ");
         kei_buffer_printable(&line, checked->base);
     }
-    kei_buffer_format(&line, ": %s (%" PRIu64 " asset%s, %s%s%s)\n", checked->ok ? "ok" : "FAILED",
+    kei_buffer_format(&line, ": %s (%" PRIu64 " asset%s, %s%s)\n", checked->ok ? "ok" : "FAILED",
                       checked->assets, kei_plural(checked->assets),
-                      kei_size_to_text(checked->size).text, checked->is_signed ? ", signed" : "",
-                      checked->is_encrypted ? ", encrypted" : "");
+                      kei_size_to_text(checked->size).text, cli_seals_to_text(checked->seal_flags));
     cli_flush(&line);
 }
 

@@ -56,16 +56,26 @@ ke_status kei_bundle_set_add(kei_bundle_set *bundle_set, const char *path, ke_er
     return status;
 }
 
+static bool is_given(const kei_open_bundle *opened)
+{
+    return !opened->is_implicit || opened->is_earlier;
+}
+
 /* A chain may reach one build twice, and then continues from the layer that has no patch yet. */
+static int rank_as_base(const kei_open_bundle *opened)
+{
+    return 2 * !opened->is_patched + !opened->is_implicit;
+}
+
 static kei_open_bundle *base_for(const kei_bundle_set *bundle_set, const kei_open_bundle *patch)
 {
     kei_open_bundle *base = NULL;
     for (size_t i = 0; i < bundle_set->count; i++) {
         kei_open_bundle *other = bundle_set->bundles[i];
-        if (kei_is_unmounted_patch(other) || other->is_implicit ||
+        if (kei_is_unmounted_patch(other) || !is_given(other) ||
             !kei_hash_equal(other->info.build, patch->info.base_build))
             continue;
-        if (!base || (base->is_patched && !other->is_patched))
+        if (!base || rank_as_base(other) > rank_as_base(base))
             base = other;
     }
     return base;
@@ -104,22 +114,53 @@ static bool mount_in_order(kei_bundle_set *bundle_set, kei_open_bundle *patch)
     const ke_hash base = patch->info.base_build;
     for (size_t i = 0; i < bundle_set->count; i++) {
         kei_open_bundle *other = bundle_set->bundles[i];
-        if (other != patch && kei_is_unmounted_patch(other) &&
+        if (other != patch && kei_is_unmounted_patch(other) && !other->is_implicit &&
             kei_hash_equal(other->info.base_build, base) && kei_hash_equal(other->info.build, base))
             kei_bundle_set_mount(bundle_set, other, NULL);
     }
     return kei_bundle_set_mount(bundle_set, patch, NULL) == KE_OK;
 }
 
+static bool mount_some(kei_bundle_set *bundle_set, bool may_fork)
+{
+    bool mounted = false;
+    for (size_t i = 0; i < bundle_set->count && !(mounted && may_fork); i++) {
+        kei_open_bundle *patch = bundle_set->bundles[i];
+        if (!kei_is_unmounted_patch(patch) || patch->is_implicit)
+            continue;
+        const kei_open_bundle *base = base_for(bundle_set, patch);
+        if (base && (may_fork || !base->is_patched))
+            mounted |= mount_in_order(bundle_set, patch);
+    }
+    return mounted;
+}
+
+static void supersede_earlier(const kei_bundle_set *bundle_set, const kei_open_bundle *later)
+{
+    for (size_t i = 0; i < bundle_set->count && bundle_set->bundles[i]->is_earlier; i++) {
+        kei_open_bundle *earlier = bundle_set->bundles[i];
+        earlier->is_superseded |= strcmp(earlier->info.name, later->info.name) == 0;
+    }
+}
+
+/* A release may undo another, and a patch then fits two layers. So a chain forks only where it
+ * cannot go on. */
 void kei_bundle_set_mount_patches(kei_bundle_set *bundle_set)
 {
-    for (bool mounted = true; mounted;) {
-        mounted = false;
-        for (size_t i = 0; i < bundle_set->count; i++) {
-            kei_open_bundle *patch = bundle_set->bundles[i];
-            if (kei_is_unmounted_patch(patch) && base_for(bundle_set, patch))
-                mounted |= mount_in_order(bundle_set, patch);
-        }
+    for (bool mounted = true; mounted;)
+        mounted = mount_some(bundle_set, false) || mount_some(bundle_set, true);
+    for (size_t i = 0; i < bundle_set->count; i++) {
+        const kei_open_bundle *opened = bundle_set->bundles[i];
+        if (!opened->is_implicit && !kei_is_unmounted_patch(opened))
+            supersede_earlier(bundle_set, opened);
+    }
+}
+
+void kei_bundle_set_make_earlier(kei_bundle_set *bundle_set)
+{
+    for (size_t i = 0; i < bundle_set->count; i++) {
+        bundle_set->bundles[i]->is_implicit = true;
+        bundle_set->bundles[i]->is_earlier = true;
     }
 }
 
@@ -176,43 +217,49 @@ ke_status kei_bundle_set_add_folder(kei_bundle_set *bundle_set, const kei_folder
     return status;
 }
 
-void kei_bundle_set_mount_from(kei_bundle_set *bundle_set, kei_open_bundle *patch,
-                               const char *folder)
+bool kei_is_dlc(const kei_open_bundle *opened)
 {
-    const char *file = kei_arena_format(&bundle_set->arena, "%s" KEB_SUFFIX, patch->info.name);
-    kei_path path;
-    if (!file || strchr(file, '/') ||
-        kei_bundle_set_add(bundle_set, kei_path_join(&path, folder, file), NULL) != KE_OK)
-        return;
-    kei_open_bundle *base = bundle_set->bundles[bundle_set->count - 1];
-    base->is_implicit = true;
-    base->is_patched = open_over(bundle_set, patch, base, NULL) == KE_OK;
-    if (!base->is_patched) {
-        ke_bundle_close(base->bundle);
-        bundle_set->count--;
+    ke_bundle_need need;
+    for (size_t i = 0; ke_bundle_need_at(opened->bundle, i, &need, NULL) == KE_OK; i++) {
+        if (kei_takes_any_build(&need))
+            return true;
     }
+    return false;
 }
 
-/* The needed build if it is there, or else another that was asked for under that name. */
-static const kei_open_bundle *find_needed(const kei_bundle_set *bundle_set,
-                                          const ke_bundle_need *need)
+bool kei_is_base_for_dlc(const kei_open_bundle *opened)
 {
-    const kei_open_bundle *found = NULL;
+    return is_given(opened) && kei_is_current(opened) && !kei_is_dlc(opened);
+}
+
+bool kei_bundle_set_has_base_for_dlc(const kei_bundle_set *bundle_set)
+{
     for (size_t i = 0; i < bundle_set->count; i++) {
-        const kei_open_bundle *other = bundle_set->bundles[i];
-        if (other->is_patched || kei_is_unmounted_patch(other) ||
-            strcmp(other->info.name, need->name) != 0)
+        if (kei_is_base_for_dlc(bundle_set->bundles[i]))
+            return true;
+    }
+    return false;
+}
+
+/* The needed build if it is there, or else another under that name. Another of an earlier release
+ * serves only a DLC. */
+static kei_open_bundle *find_needed(const kei_bundle_set *bundle_set, const ke_bundle_need *need)
+{
+    kei_open_bundle *found = NULL;
+    for (size_t i = 0; i < bundle_set->count; i++) {
+        kei_open_bundle *other = bundle_set->bundles[i];
+        if (!kei_is_current(other) || strcmp(other->info.name, need->name) != 0)
             continue;
         if (kei_hash_equal(other->info.build, need->build))
             return other;
-        if (!other->is_implicit)
+        if (!other->is_implicit || (other->is_earlier && kei_takes_any_build(need)))
             found = other;
     }
     return found;
 }
 
 static ke_status open_implicitly(kei_bundle_set *bundle_set, const char *path,
-                                 const kei_open_bundle **out, ke_error *err)
+                                 kei_open_bundle **out, ke_error *err)
 {
     for (size_t i = 0; i < bundle_set->count; i++) {
         *out = bundle_set->bundles[i];
@@ -222,26 +269,46 @@ static ke_status open_implicitly(kei_bundle_set *bundle_set, const char *path,
     const ke_status status = kei_bundle_set_add(bundle_set, path, err);
     if (status != KE_OK)
         return status;
-    bundle_set->bundles[bundle_set->count - 1]->is_implicit = true;
     *out = bundle_set->bundles[bundle_set->count - 1];
+    (*out)->is_implicit = true;
     return KE_OK;
 }
 
 /* Looks beside a patch first, and then beside what it is mounted over. */
-static ke_status open_needed(kei_bundle_set *bundle_set, const kei_open_bundle *user,
-                             const char *name, const kei_open_bundle **out, ke_error *err)
+static bool lies_beside(const kei_open_bundle *opened, const char *file, kei_path *path)
 {
-    const char *file = kei_arena_format(&bundle_set->arena, "%s" KEB_SUFFIX, name);
+    for (const kei_open_bundle *layer = opened; layer; layer = layer->base) {
+        kei_path folder;
+        kei_path_join(path, kei_path_parent(&folder, layer->path), file);
+        if (kei_file_stat(path->text, NULL) == KEI_FILE_REGULAR)
+            return true;
+    }
+    return false;
+}
+
+/* A DLC is checked against the base that is given, and not the one that it was shipped with. */
+static bool locate_needed(const kei_bundle_set *bundle_set, const kei_open_bundle *user,
+                          const ke_bundle_need *need, const char *file, kei_path *path)
+{
+    if (!kei_takes_any_build(need) || !kei_bundle_set_has_base_for_dlc(bundle_set))
+        return lies_beside(user, file, path);
+    for (size_t i = bundle_set->count; i-- > 0;) {
+        const kei_open_bundle *other = bundle_set->bundles[i];
+        if (kei_is_base_for_dlc(other) && lies_beside(other, file, path))
+            return true;
+    }
+    return false;
+}
+
+static ke_status open_needed(kei_bundle_set *bundle_set, const kei_open_bundle *user,
+                             const ke_bundle_need *need, kei_open_bundle **out, ke_error *err)
+{
+    const char *file = kei_arena_format(&bundle_set->arena, "%s" KEB_SUFFIX, need->name);
     if (!file)
         return kei_fail_memory(err);
-    for (const kei_open_bundle *layer = user; layer && !strchr(name, '/'); layer = layer->base) {
-        kei_path folder;
-        kei_path path;
-        kei_path_join(&path, kei_path_parent(&folder, layer->path), file);
-        if (kei_file_stat(path.text, NULL) != KEI_FILE_REGULAR)
-            continue;
+    kei_path path;
+    if (!strchr(file, '/') && locate_needed(bundle_set, user, need, file, &path))
         return open_implicitly(bundle_set, path.text, out, err);
-    }
     return kei_fail(err, KE_ERR_NOT_FOUND, "%s: needs %s, which is neither given nor beside it",
                     user->path, file);
 }
@@ -250,11 +317,16 @@ ke_status kei_bundle_set_need(kei_bundle_set *bundle_set, const kei_open_bundle 
                               const kei_open_bundle **out, ke_error *err)
 {
     ke_bundle_need need;
-    const ke_status status = ke_bundle_need_at(user->bundle, index, &need, err);
+    ke_status status = ke_bundle_need_at(user->bundle, index, &need, err);
     if (status != KE_OK)
         return status;
-    *out = find_needed(bundle_set, &need);
-    return *out ? KE_OK : open_needed(bundle_set, user, need.name, out, err);
+    kei_open_bundle *needed = find_needed(bundle_set, &need);
+    if (!needed)
+        status = open_needed(bundle_set, user, &need, &needed, err);
+    if (status == KE_OK)
+        needed->is_needed = true;
+    *out = needed;
+    return status;
 }
 
 void kei_open_bundle_release_chunks(const kei_open_bundle *opened)

@@ -15,6 +15,9 @@ typedef struct kei_open_bundle {
     bool is_patched;                    /* a patch is mounted over it */
     bool mapped;                        /* else it keeps its file open */
     bool is_implicit;                   /* not asked for: opened only because another needs it */
+    bool is_earlier;                    /* implicit, and there for others to patch or to need */
+    bool is_superseded;                 /* earlier, and a later one has its name */
+    bool is_needed;                     /* by kei_bundle_set_need */
     bool is_stray;                      /* a folder's patch that is for no bundle beside it */
 } kei_open_bundle;
 
@@ -41,15 +44,22 @@ ke_status kei_bundle_set_mount(kei_bundle_set *bundle_set, kei_open_bundle *patc
 /* Mounts each patch whose base is there. They may be in any order, and one over another. */
 void kei_bundle_set_mount_patches(kei_bundle_set *bundle_set);
 
-/* Mounts a patch over the bundle of its name in `folder`, if it was made from that. The base is
- * added to the set as implicit. */
-void kei_bundle_set_mount_from(kei_bundle_set *bundle_set, kei_open_bundle *patch,
-                               const char *folder);
+/* Makes all that the set holds an earlier release, which the bundles added next may patch or need.
+ */
+void kei_bundle_set_make_earlier(kei_bundle_set *bundle_set);
 
-/* The bundle that is `user`'s `index`th need: one in the set, or else the one in its folder,
+/* The bundle that is `user`'s `index`th need: one in the set, or else one in a folder nearby,
  * which is added to the set as implicit. It may be of another build. */
 ke_status kei_bundle_set_need(kei_bundle_set *bundle_set, const kei_open_bundle *user, size_t index,
                               const kei_open_bundle **out, ke_error *err);
+
+/* Whether it was made for any build of its base. A DLC that needs nothing does not show. */
+bool kei_is_dlc(const kei_open_bundle *opened);
+
+/* Whether a DLC may take its assets from this one: it is given, current, and no DLC itself. */
+bool kei_is_base_for_dlc(const kei_open_bundle *opened);
+
+bool kei_bundle_set_has_base_for_dlc(const kei_bundle_set *bundle_set);
 
 /* Frees what reading it has left in memory. No other thread may be using it. */
 void kei_open_bundle_release_chunks(const kei_open_bundle *opened);
@@ -59,6 +69,12 @@ void kei_bundle_set_free(kei_bundle_set *bundle_set);
 static inline bool kei_is_unmounted_patch(const kei_open_bundle *opened)
 {
     return opened->info.kind == KE_BUNDLE_KIND_PATCH && !opened->base;
+}
+
+/* Whether nothing in the set takes its place. */
+static inline bool kei_is_current(const kei_open_bundle *opened)
+{
+    return !opened->is_patched && !opened->is_superseded && !kei_is_unmounted_patch(opened);
 }
 
 /* Whether it is one of those that a game would read its assets from. */

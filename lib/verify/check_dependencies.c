@@ -5,6 +5,7 @@
 #include "inspect/entry.h"
 #include "os/file.h"
 #include "pack/contents.h"
+#include "runtime/bundle/bundle.h"
 
 typedef struct resolver {
     kei_findings *findings;
@@ -29,11 +30,18 @@ static void warn_of_other_build(const resolver *r, size_t index, const kei_open_
 {
     ke_bundle_need need;
     if (ke_bundle_need_at(r->user->bundle, index, &need, NULL) == KE_OK &&
-        !kei_hash_equal(need.build, (ke_hash){ { 0 } }) &&
-        !kei_hash_equal(need.build, needed->info.build))
+        !kei_takes_any_build(&need) && !kei_hash_equal(need.build, needed->info.build))
         kei_findings_warning(r->findings, r->user->path, NULL,
                              "it needs %s" KEB_SUFFIX ", and %s is from another build", need.name,
                              needed->path);
+}
+
+/* A DLC outlasts a bundle of its base, if what it needs has moved to another. */
+static bool may_be_gone(const kei_bundle_set *bundle_set, const kei_open_bundle *user, size_t index,
+                        ke_bundle_need *need)
+{
+    return ke_bundle_need_at(user->bundle, index, need, NULL) == KE_OK &&
+           kei_takes_any_build(need) && kei_bundle_set_has_base_for_dlc(bundle_set);
 }
 
 /* Only the user's own needs are reported: each bundle that was asked for is checked itself. */
@@ -50,6 +58,13 @@ static bool load_needs(resolver *r, kei_bundle_set *bundle_set)
                 load_once(r, needed);
                 if (from == r->user)
                     warn_of_other_build(r, n, needed);
+                continue;
+            }
+            ke_bundle_need need;
+            if (err.status == KE_ERR_NOT_FOUND && may_be_gone(bundle_set, from, n, &need)) {
+                kei_findings_warning(r->findings, from->path, NULL,
+                                     "it was made with %s" KEB_SUFFIX ", which this base lacks",
+                                     need.name);
                 continue;
             }
             complete = false;
@@ -94,22 +109,58 @@ void kei_variants_free(kei_variants *variants)
     kei_table_free(&variants->folders);
 }
 
-static bool is_resolved(resolver *r, const kei_bundle_set *bundle_set, ke_id id)
+static bool holds(const kei_open_bundle *opened, ke_id id)
+{
+    ke_entry entry;
+    return ke_bundle_find(opened->bundle, id, &entry, NULL) == KE_OK;
+}
+
+static bool is_loaded(const resolver *r, ke_id id)
 {
     for (size_t i = 0; i < KEI_LENGTH(&r->loaded, const kei_open_bundle *); i++) {
-        ke_entry entry;
-        const ke_bundle *bundle = KEI_ITEMS(&r->loaded, const kei_open_bundle *)[i]->bundle;
-        if (ke_bundle_find(bundle, id, &entry, NULL) == KE_OK)
+        if (holds(KEI_ITEMS(&r->loaded, const kei_open_bundle *)[i], id))
             return true;
     }
+    return false;
+}
+
+static bool has_variant(resolver *r, const kei_bundle_set *bundle_set, ke_id id)
+{
     kei_variants *variants = r->variants;
-    for (size_t i = 0; !variants->has_bundle_set && i < bundle_set->count; i++)
-        collect_variants(variants, bundle_set->bundles[i]->bundle);
+    for (size_t i = 0; !variants->has_bundle_set && i < bundle_set->count; i++) {
+        if (kei_is_current(bundle_set->bundles[i]))
+            collect_variants(variants, bundle_set->bundles[i]->bundle);
+    }
     variants->has_bundle_set = true;
-    if (kei_table_get(&variants->base_ids, id) == KEI_ABSENT &&
-        r->user->info.kind != KE_BUNDLE_KIND_FOLDER)
-        collect_variants_beside(variants, r->user->path, bundle_set->keys);
-    return kei_table_get(&variants->base_ids, id) != KEI_ABSENT;
+    for (size_t i = 0; kei_table_get(&variants->base_ids, id) == KEI_ABSENT; i++) {
+        if (i == KEI_LENGTH(&r->loaded, const kei_open_bundle *))
+            return false;
+        const kei_open_bundle *loaded = KEI_ITEMS(&r->loaded, const kei_open_bundle *)[i];
+        if (loaded->info.kind != KE_BUNDLE_KIND_FOLDER)
+            collect_variants_beside(variants, loaded->path, bundle_set->keys);
+    }
+    return true;
+}
+
+/* What a DLC needs may have moved to a bundle of the base that it does not name. */
+static bool load_new_holder(resolver *r, const kei_bundle_set *bundle_set, ke_id id)
+{
+    for (size_t i = 0; i < bundle_set->count && kei_is_dlc(r->user); i++) {
+        const kei_open_bundle *other = bundle_set->bundles[i];
+        if (!kei_is_base_for_dlc(other) || !holds(other, id))
+            continue;
+        kei_findings_warning(r->findings, r->user->path, NULL,
+                             "it now needs %s too, so the game must mount that with it",
+                             other->path);
+        load_once(r, other);
+        return true;
+    }
+    return false;
+}
+
+static bool is_resolved(resolver *r, const kei_bundle_set *bundle_set, ke_id id)
+{
+    return is_loaded(r, id) || load_new_holder(r, bundle_set, id) || has_variant(r, bundle_set, id);
 }
 
 /* An index has only the ids of dependencies. NULL where no manifest gives the name. */

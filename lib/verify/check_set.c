@@ -11,8 +11,8 @@
 
 static bool is_member(const kei_open_bundle *opened)
 {
-    return opened->info.kind != KE_BUNDLE_KIND_FOLDER && !opened->is_patched &&
-           !kei_is_unmounted_patch(opened);
+    return opened->info.kind != KE_BUNDLE_KIND_FOLDER && kei_is_current(opened) &&
+           (!opened->is_earlier || opened->is_needed);
 }
 
 /* Two of one name are versions of one bundle, which no game loads together. */

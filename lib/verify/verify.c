@@ -39,8 +39,7 @@ static void report_checked(kei_verifier *verifier, const kei_open_bundle *opened
         .base = opened->base ? opened->base->path : NULL,
         .assets = ke_bundle_count(opened->bundle),
         .size = is_folder ? size_of_assets(opened->bundle) : opened->info.file_size,
-        .is_signed = opened->bundle->seal_flags & KEB_SIGNED,
-        .is_encrypted = opened->bundle->seal_flags & KEB_ENCRYPTED,
+        .seal_flags = opened->bundle->seal_flags,
         .ok = verifier->findings.errors == errors_before,
     };
     verifier->checked(verifier->findings.context, &checked);
@@ -83,12 +82,30 @@ static void warn_of_unmounted_patch(kei_findings *findings, kei_bundle_set *bund
                              "for too, to check them as mounted");
 }
 
+/* A patch may take away what a DLC of an earlier release needs. */
+static void check_earlier_dlcs(kei_findings *findings, kei_bundle_set *bundle_set,
+                               kei_variants *variants)
+{
+    bool is_patched = false;
+    for (size_t i = 0; i < bundle_set->count; i++) {
+        const kei_open_bundle *opened = bundle_set->bundles[i];
+        is_patched |= !opened->is_implicit && kei_bottom_layer(opened)->is_earlier;
+    }
+    for (size_t i = 0; is_patched && bundle_set->bundles[i]->is_earlier; i++) {
+        const kei_open_bundle *earlier = bundle_set->bundles[i];
+        if (kei_is_current(earlier) && kei_is_dlc(earlier))
+            kei_check_dependencies(findings, bundle_set, variants, earlier);
+    }
+}
+
 /* A patch that lies in a folder is for an earlier build, so it is no surprise to find it alone. */
 static void verify_set(kei_verifier *verifier, kei_bundle_set *bundle_set, bool expects_bases)
 {
     kei_variants variants = { 0 };
-    for (size_t i = 0; i < bundle_set->count && !bundle_set->bundles[i]->is_implicit; i++) {
+    for (size_t i = 0; i < bundle_set->count; i++) {
         kei_open_bundle *opened = bundle_set->bundles[i];
+        if (opened->is_implicit)
+            continue;
         const size_t errors_before = verifier->findings.errors;
         if (expects_bases && kei_is_unmounted_patch(opened))
             warn_of_unmounted_patch(&verifier->findings, bundle_set, opened);
@@ -98,42 +115,34 @@ static void verify_set(kei_verifier *verifier, kei_bundle_set *bundle_set, bool 
         check_bundle(verifier, bundle_set, &variants, opened);
         report_checked(verifier, opened, errors_before);
     }
+    check_earlier_dlcs(&verifier->findings, bundle_set, &variants);
     kei_variants_free(&variants);
     kei_check_set(&verifier->findings, bundle_set);
 }
 
-/* Any of `paths` that is no folder is skipped. */
-static void mount_from_folders(kei_bundle_set *bundle_set, kei_open_bundle *patch,
-                               const char *const *paths, size_t count)
+/* Adds the folders among `paths`, each laid over those before it. What is wrong with one is
+ * reported when it is checked itself. */
+static void add_earlier(kei_bundle_set *bundle_set, const char *const *paths, size_t count)
 {
-    for (size_t i = 0; i < count && kei_is_unmounted_patch(patch); i++) {
-        kei_path folder;
-        kei_bundle_set_mount_from(bundle_set, patch, kei_build_path(&folder, paths[i]));
-    }
-}
-
-/* A patch goes over a file that was given, or else over a bundle in a folder that was. */
-static void mount_given(kei_bundle_set *files, const char *const *paths, size_t count)
-{
-    kei_bundle_set_mount_patches(files);
-    for (size_t i = 0; i < files->count; i++) {
-        if (!kei_is_unmounted_patch(files->bundles[i]))
+    for (size_t i = 0; i < count; i++) {
+        kei_path room;
+        kei_folder_contents contents;
+        const char *folder = kei_build_path(&room, paths[i]);
+        if (kei_folder_review(&bundle_set->arena, folder, &contents, NULL) != KE_OK)
             continue;
-        mount_from_folders(files, files->bundles[i], paths, count);
-        if (files->bundles[i]->base)
-            kei_bundle_set_mount_patches(files);
+        for (size_t b = 0; b < contents.bundle_count + contents.patch_count; b++)
+            kei_bundle_set_add(bundle_set, contents.bundles[b], NULL);
+        kei_bundle_set_mount_patches(bundle_set);
+        kei_bundle_set_make_earlier(bundle_set);
     }
 }
 
 /* The patches in one release's folder are for a release that was given before it. */
-static void mount_over_previous(kei_findings *findings, kei_bundle_set *bundle_set,
-                                const char *const *earlier, size_t earlier_count)
+static void warn_of_missing_bases(kei_findings *findings, const kei_bundle_set *bundle_set)
 {
-    const size_t own_count = bundle_set->count;
-    for (size_t i = 0; i < own_count && earlier_count > 0; i++) {
-        kei_open_bundle *patch = bundle_set->bundles[i];
-        mount_from_folders(bundle_set, patch, earlier, earlier_count);
-        if (kei_is_unmounted_patch(patch))
+    for (size_t i = 0; i < bundle_set->count; i++) {
+        const kei_open_bundle *patch = bundle_set->bundles[i];
+        if (!patch->is_implicit && kei_is_unmounted_patch(patch))
             kei_findings_warning(
                 findings, patch->path, NULL,
                 "only the patch's own bytes are checked; no folder before this one "
@@ -148,16 +157,23 @@ static void verify_folder(kei_verifier *verifier, const char *folder, const char
     kei_folder_contents contents;
     ke_error err;
     if (kei_folder_review(&bundle_set.arena, folder, &contents, &err) == KE_OK) {
+        add_earlier(&bundle_set, earlier, earlier_count);
+        const size_t first = bundle_set.count;
         for (size_t i = 0; i < contents.bundle_count + contents.patch_count; i++)
             add_to_set(verifier, &bundle_set, contents.bundles[i]);
+        const kei_bundle_set own = { .bundles = bundle_set.count > first
+                                                    ? bundle_set.bundles + first
+                                                    : NULL,
+                                     .count = bundle_set.count - first };
         if (kei_wants_signature(verifier->keys) &&
             contents.bundle_count + contents.patch_count == 0)
             kei_findings_error(&verifier->findings, folder, NULL,
                                "it has no bundle, so nothing is signed");
         if (contents.cooked)
-            verify_cooked(verifier, folder, &bundle_set);
+            verify_cooked(verifier, folder, &own);
         kei_bundle_set_mount_patches(&bundle_set);
-        mount_over_previous(&verifier->findings, &bundle_set, earlier, earlier_count);
+        if (earlier_count > 0)
+            warn_of_missing_bases(&verifier->findings, &bundle_set);
         verify_set(verifier, &bundle_set, false);
     } else {
         kei_findings_failure(&verifier->findings, folder, NULL, &err);
@@ -168,6 +184,7 @@ static void verify_folder(kei_verifier *verifier, const char *folder, const char
 void kei_verify(kei_verifier *verifier, const char *const *paths, size_t count)
 {
     kei_bundle_set files = { .keys = verifier->keys };
+    add_earlier(&files, paths, count);
     for (size_t i = 0; i < count; i++) {
         kei_path folder;
         const char *path = kei_build_path(&folder, paths[i]);
@@ -176,7 +193,7 @@ void kei_verify(kei_verifier *verifier, const char *const *paths, size_t count)
         else
             add_to_set(verifier, &files, path);
     }
-    mount_given(&files, paths, count);
+    kei_bundle_set_mount_patches(&files);
     verify_set(verifier, &files, true);
     kei_bundle_set_free(&files);
 }

@@ -11,9 +11,8 @@ typedef struct kei_checked {
     const char *kind; /* "bundle", "patch", "folder" or "reproduction" */
     const char *base; /* the path of what a patch was mounted over; else NULL */
     uint64_t assets;
-    uint64_t size; /* of the file; for a folder, of its assets */
-    bool is_signed;
-    bool is_encrypted;
+    uint64_t size;       /* of the file; for a folder, of its assets */
+    uint32_t seal_flags; /* KEB_SIGNED, KEB_ENCRYPTED */
     bool ok;
 } kei_checked;
 

@@ -81,16 +81,16 @@ with zipfile.ZipFile(sys.argv[1], "w") as archive:
 }
 
 @test "a bundle that is new in a release is told to wait for the patches" {
-    put src/ke-assets.json '{"bundles": {"ice": {"roots": "ice.json", "dlc": true}}}'
+    put src/ke-assets.json '{"bundles": {"shared": {"roots": "*.txt"}}}'
     put src/t.txt plain
     ke-assets bundle src -o old
+    put src/ke-assets.json '{"bundles": {"shared": {"roots": "*.txt"}, "ice": {"roots": "ice.json"}}}'
     put src/ice.json '[{"$asset": "n.txt"}]'
     put src/n.txt new
-    rm old/ice.keb
     ke-assets bundle src -o out --patch-from old
-    run -1 load_assets old/assets.keb out/ice.keb out/assets.patch.keb
-    contains "$output" "than old/assets.keb; if it is new in a release, mount the patches first"
-    load_assets old/assets.keb out/assets.patch.keb out/ice.keb -- ice.json
+    run -1 load_assets old/shared.keb out/ice.keb out/shared.patch.keb
+    contains "$output" "than old/shared.keb; if it is new in a release, mount the patches first"
+    load_assets old/shared.keb out/shared.patch.keb out/ice.keb -- ice.json
 }
 
 @test "a ZIP of a build loads as its bundle does" {

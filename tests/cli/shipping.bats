@@ -111,8 +111,76 @@ add_ice() {
     release 3
     run -1 ke-assets verify 3/assets.keb dlc/ice.keb
     contains "$output" 'dlc/ice.keb: error: ice/level.json: depends on the asset'
-    run -1 load_assets 3/assets.keb dlc/ice.keb
-    contains "$output" 'dlc/ice.keb: it needs the asset'
+    load_assets 3/assets.keb dlc/ice.keb -- ice/snow.txt
+    run -1 load_assets 3/assets.keb dlc/ice.keb -- ice/level.json
+    contains "$output" 'no mount has it'
+    # The old base lies beside the DLC, and has the asset.
+    run -1 ke-assets verify 3 dlc/ice.keb
+    contains "$output" 'dlc/ice.keb: error: ice/level.json: depends on the asset'
+}
+
+@test "a DLC outlasts the move of its assets to other bundles" {
+    base_game "$ICE"', "a": {"roots": "/*.txt"}'
+    add_ice
+    release 1
+    base_game "$ICE"', "a": {"roots": "/*.txt"}, "b": {"roots": "menu.json"}'
+    release shared
+    load_assets shared/a.keb 1/ice.keb shared/shared.keb -- ice/level.json
+    run -0 --separate-stderr ke-assets verify shared 1/ice.keb
+    same "$stderr" ''
+
+    base_game "$ICE"', "b": {}'
+    release renamed
+    load_assets renamed/b.keb 1/ice.keb -- ice/level.json
+    run -0 ke-assets verify renamed 1/ice.keb
+    contains "$output" '1/ice.keb: warning: it now needs renamed/b.keb too'
+
+    base_game "$ICE"', "b": {"roots": "menu.json"}'
+    release only-in-the-new-dlc
+    run -1 ke-assets verify only-in-the-new-dlc 1/ice.keb
+    contains "$output" '1/ice.keb: error: ice/level.json: depends on the asset'
+}
+
+# update NUMBER [ARGUMENT]...: a folder of only the patches.
+update() {
+    bundle "${@:2}"
+    mkdir "$1"
+    cp out/*.patch.keb "$1"
+}
+
+@test "verify lays each release's folder over those before it, and checks their DLC again" {
+    base_game ''
+    release 1
+    base_game "$ICE"
+    add_ice
+    bundle
+    mkdir dlc
+    cp out/ice.keb dlc
+    put src/shader.txt fixed
+    update 2 --patch-from 1
+    put src/shader.txt 'fixed again'
+    update 3 --patch-from 1 --patch-from 2
+    run -0 --separate-stderr ke-assets verify 1 dlc 2 3 --release out
+    contains "$output" '3/assets.patch.keb over 2/assets.patch.keb: ok'
+    same "$stderr" ''
+
+    rm -r src/by-code.txt src/ice/level.json
+    update 4 --patch-from 1 --patch-from 2 --patch-from 3
+    run -1 ke-assets verify 1 dlc 2 3 4
+    contains "$output" 'dlc/ice.keb: error: ice/level.json: depends on the asset'
+}
+
+@test "patches that undo each other fold in any order" {
+    put src/x.txt first
+    release 1
+    put src/x.txt second
+    update b --patch-from 1
+    put src/x.txt first
+    update a --patch-from 1 --patch-from b
+    put src/x.txt second
+    update c --patch-from 1 --patch-from b --patch-from a
+    ke-assets fold 1 b c a -o folded
+    ke-assets verify folded --release out
 }
 
 @test "DLCs need each base bundle that they use, and never each other" {

@@ -219,7 +219,7 @@ KE_API ke_status ke_bundle_need_at(const ke_bundle *bundle, size_t index, ke_bun
                                    ke_error *err);
 
 /* KE_ERR_MISMATCH where either bundle needs an asset from the other, and that build of it has none.
- * Where the asset could be in a third bundle, that is not known, and gives KE_OK. */
+ * Where the asset could be in a third bundle, as any of a DLC's could, it gives KE_OK. */
 KE_API ke_status ke_bundle_check_pair(const ke_bundle *a, const ke_bundle *b, ke_error *err);
 
 #ifdef __cplusplus

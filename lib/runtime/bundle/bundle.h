@@ -38,7 +38,14 @@ static inline bool kei_wants_signature(const ke_keys *keys)
 }
 
 #define kei_fail_unsigned(err) \
-    kei_fail((err), KE_ERR_MISMATCH, "it is not signed, and a public key is given")
+    kei_fail((err), KE_ERR_MISMATCH, "it is not signed, and a signature is required")
+
+/* As a DLC's needs of its base do. */
+static inline bool kei_takes_any_build(const ke_bundle_need *need)
+{
+    static const ke_hash none = { { 0 } };
+    return memcmp(&need->build, &none, sizeof none) == 0;
+}
 
 struct ke_bundle {
     ke_allocator allocator;

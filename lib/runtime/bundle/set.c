@@ -63,6 +63,7 @@ static ke_status check_dependencies(const ke_bundle *bundle, const ke_bundle *ot
     return status;
 }
 
+/* A DLC names no build. What it needs may since have moved to any bundle, so it fits them all. */
 static ke_status check_needs(const ke_bundle *bundle, const ke_bundle *other, ke_error *err)
 {
     ke_bundle_info offered;
@@ -70,7 +71,8 @@ static ke_status check_needs(const ke_bundle *bundle, const ke_bundle *other, ke
     for (size_t i = 0; status == KE_OK && i < kei_record_count(bundle, KEB_NEEDS); i++) {
         ke_bundle_need need;
         status = ke_bundle_need_at(bundle, i, &need, err);
-        if (status == KE_OK && strcmp(need.name, offered.name) == 0 &&
+        if (status == KE_OK && !kei_takes_any_build(&need) &&
+            strcmp(need.name, offered.name) == 0 &&
             memcmp(&need.build, &offered.build, sizeof need.build) != 0)
             return check_dependencies(bundle, other, err);
     }
