@@ -52,6 +52,12 @@ static ke_status open_shipped(bundling *self, ke_error *err)
     /* A path that leads nowhere is a slip on the command line. */
     if (status == KE_ERR_NOT_FOUND)
         err->status = KE_ERR_ARGUMENT;
+    /* With no bundles listed, one of the files was refused for its seal. */
+    if (status == KE_ERR_MISMATCH && !self->shipped.bundles)
+        kei_error_set(err, status,
+                      "%s; a patch takes the --sign and --encrypt of its base, which `ke-assets "
+                      "fold` can change",
+                      err->message);
     return status;
 }
 
@@ -219,8 +225,9 @@ static int pack(bundling *self)
     return CLI_SUCCESS;
 }
 
-static json_t *file_json(const kei_plan *plan, const kei_packed_file *file)
+static json_t *file_json(const bundling *self, const kei_packed_file *file)
 {
+    const kei_plan *plan = &self->plan;
     const kei_planned_bundle *bundle = file->bundle;
     json_t *needs = json_array();
     for (size_t i = 0; i < bundle->need_count; i++)
@@ -234,6 +241,7 @@ static json_t *file_json(const kei_plan *plan, const kei_packed_file *file)
     kei_json_set(&json, "patch", json_boolean(file->is_patch));
     kei_json_set(&json, "written", json_boolean(file->written));
     kei_json_set(&json, "needs", needs);
+    cli_seals_to_json(&json, self->keys.sealer.flags);
     return json;
 }
 
@@ -241,7 +249,7 @@ static void put_json(kei_buffer *out, const bundling *self)
 {
     json_t *files = json_array();
     for (size_t i = 0; i < self->result.file_count; i++)
-        kei_json_push(&files, file_json(&self->plan, &self->result.files[i]));
+        kei_json_push(&files, file_json(self, &self->result.files[i]));
     kei_json_stream(out, "bundles", files);
     if (self->result.file_count > 0 && !self->options.zip)
         kei_json_stream(out, "release", kei_json_text(kei_hash_to_text(self->result.release).text));
@@ -276,10 +284,7 @@ static void put_text(kei_buffer *out, const bundling *self)
         kei_buffer_format(out, ": %s", kei_size_to_text(file->size).text);
         if (!file->is_patch)
             put_contents_text(out, &self->plan, file->bundle);
-        if (self->keys.sealer.flags & KEB_SIGNED)
-            kei_buffer_text(out, ", signed");
-        if (self->keys.sealer.flags & KEB_ENCRYPTED)
-            kei_buffer_text(out, ", encrypted");
+        kei_buffer_text(out, cli_seals_to_text(self->keys.sealer.flags));
         if (file->is_empty_patch)
             kei_buffer_text(out, ", changes nothing");
         kei_buffer_text(out, file->written ? "\n" : " (unchanged)\n");

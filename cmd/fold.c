@@ -15,7 +15,8 @@
 static const cli_option options[] = {
     { "output", "OUT", "the folder to write into, or a .keb file for one bundle", 'o' },
     { "sign", "FILE", "sign the result with this key (default $KE_ASSETS_SIGNING_KEY)", 0 },
-    { "encrypt", "FILE", "encrypt it with this secret (default: as the input is)", 0 },
+    { "encrypt", "FILE", "encrypt with this secret (default: the input's, or $KE_ASSETS_SECRET)",
+      0 },
     { "unseal", NULL, "write plain bundles from signed or encrypted ones", 0 },
     { 0 },
 };
@@ -24,6 +25,7 @@ typedef struct folded {
     kei_path path;
     kei_temp_file temp_file;
     size_t assets;
+    uint32_t seal_flags;
     kei_stamp stamp;
 } folded;
 
@@ -47,7 +49,8 @@ static ke_status choose_path(const kei_release *release, size_t number, const ch
     return KE_OK;
 }
 
-/* The result keeps each seal that any of its layers has, unless the user says otherwise. */
+/* The result keeps each seal that any of its layers has, unless the user says otherwise. A DLC may
+ * have a secret of its own, so the input's comes before the environment's. */
 static ke_status choose_sealer(const cli_arguments *arguments, const cli_keys *keys,
                                const ke_bundle *bundle, kei_sealer *sealer, ke_error *err)
 {
@@ -63,7 +66,7 @@ static ke_status choose_sealer(const cli_arguments *arguments, const cli_keys *k
         if (layer->seal_flags & KEB_ENCRYPTED && !secret)
             secret = keys->decrypting_secret;
     }
-    kei_sealer_init(sealer, keys->signing_key, secret);
+    kei_sealer_init(sealer, keys->signing_key, secret ? secret : keys->encrypting_secret);
     return KE_OK;
 }
 
@@ -73,6 +76,7 @@ static ke_status write_temp_file(const ke_bundle *bundle, const kei_sealer *seal
     kei_path folder;
     kei_path_parent(&folder, out->path.text);
     out->assets = ke_bundle_count(bundle);
+    out->seal_flags = sealer->flags;
     ke_status status = kei_output_check(out->path.text, KEI_OUTPUT_BUNDLE, err);
     if (status == KE_OK)
         status = kei_folder_make(folder.text, err);
@@ -103,6 +107,7 @@ static void put_json(kei_buffer *out, const folded *files, size_t count)
         kei_json_set(&json, "path", kei_json_text(file->path.text));
         kei_json_set(&json, "size", kei_json_unsigned(file->stamp.size));
         kei_json_set(&json, "assets", kei_json_unsigned(file->assets));
+        cli_seals_to_json(&json, file->seal_flags);
         kei_json_push(&list, json);
     }
     kei_json_stream(out, "bundles", list);
@@ -117,8 +122,9 @@ static int report(const cli_arguments *arguments, const folded *files, size_t co
     }
     for (const folded *file = files; !arguments->json && file < files + count; file++) {
         kei_buffer_printable(&out, file->path.text);
-        kei_buffer_format(&out, ": %s, %zu asset%s\n", kei_size_to_text(file->stamp.size).text,
-                          file->assets, kei_plural(file->assets));
+        kei_buffer_format(&out, ": %s, %zu asset%s%s\n", kei_size_to_text(file->stamp.size).text,
+                          file->assets, kei_plural(file->assets),
+                          cli_seals_to_text(file->seal_flags));
     }
     return cli_finish(arguments, CLI_SUCCESS, &out);
 }
@@ -172,12 +178,16 @@ static ke_status open_release(kei_release *release, const kei_buffer *paths, cli
         return kei_fail_memory(err);
     const char *const *items = KEI_ITEMS(paths, const char *);
     const size_t count = KEI_LENGTH(paths, const char *);
-    const ke_status status = kei_release_open(release, items, count, &keys->ring.keys, err);
+    ke_status status = kei_release_open(release, items, count, &keys->ring.keys, err);
     if (status != KE_OK || keys->public_key || !keys->signing_key || !has_signed_file(release))
         return status;
     kei_release_free(release);
     kei_keyring_init(&keys->ring, keys->sealer.ring.public_key, keys->decrypting_secret);
-    return kei_release_open(release, items, count, &keys->ring.keys, err);
+    status = kei_release_open(release, items, count, &keys->ring.keys, err);
+    if (status == KE_ERR_MISMATCH)
+        kei_error_set(err, status, "%s; to change keys, give the old one to --public-key",
+                      err->message);
+    return status;
 }
 
 static int run(const cli_arguments *arguments)

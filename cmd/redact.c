@@ -1,6 +1,7 @@
 #include "redact.h"
 
 #include "base/text.h"
+#include "formats/seal.h"
 
 #include <string.h>
 #include <strings.h>
@@ -33,11 +34,18 @@ static bool is_secret_key(const char *text, const char *equals)
     return false;
 }
 
+static bool follows(const char *text, const char *at, const char *mark)
+{
+    return (size_t)(at - text) >= strlen(mark) && kei_starts_with(at - strlen(mark), mark);
+}
+
 /* How much of the text from `at` is to be hidden, by what comes before it. */
 static size_t secret_length(const char *text, const char *at)
 {
-    if (at - text >= 3 && kei_starts_with(at - 3, "://"))
+    if (follows(text, at, "://"))
         return user_length(at, WORD_ENDS);
+    if (follows(text, at, KEB_SIGNING_KEY_LABEL) || follows(text, at, KEB_SECRET_LABEL))
+        return strspn(at, "0123456789abcdefABCDEF");
     return at > text && at[-1] == '=' && is_secret_key(text, at - 1) ? strcspn(at, WORD_ENDS) : 0;
 }
 

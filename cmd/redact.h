@@ -4,8 +4,8 @@
 
 #include "base/buffer.h"
 
-/* Gives `text`, in `out`, with stars for the user and password of each URL, and for the value of
- * each word such as password=... or token=.... NULL gives NULL. */
+/* Gives `text`, in `out`, with stars for the user and password of each URL, for the value of each
+ * word such as password=... or token=..., and for a signing key or a secret. NULL gives NULL. */
 const char *cli_redact(kei_buffer *out, const char *text);
 
 /* Whether a word of the command line is an address with a password in it. */

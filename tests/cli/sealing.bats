@@ -105,14 +105,23 @@ lacks() {
     head -c 80 game.key >cut.key
     run -2 ke-assets bundle src -o out --sign cut.key
     contains "$output" 'is damaged'
-    run -2 ke-assets bundle src -o out --sign "$(<game.key)"
-    [[ $output != *"$(cut -d : -f 2 game.key)"* ]]
+    local digits
+    digits=$(cut -d : -f 2 game.key)
+    for mistake in "--sign=$(<game.key)" "--sign=$digits" "--patch-from=$(<game.key)" "$(<game.key)"; do
+        run -2 ke-assets bundle src -o out "$mistake" --json
+        [[ $output != *"$digits"* ]]
+    done
+    KE_ASSETS_SECRET=game.secret run -2 ke-assets bundle src -o out
+    contains "$output" 'the text of the file, not its path'
     run -2 ke-assets bundle src -o out --sign game.key --format zip
     [[ ! -e out ]]
 
     sed 's/$/\r/' game.key | iconv -t UTF-16 >windows.key
     bundle --sign windows.key
     ke-assets verify out --public-key game.pub
+    # Docker's --env-file keeps quotes, and a web page gives no-break spaces.
+    KE_ASSETS_SIGNING_KEY=\"$(<game.key)$'\xc2\xa0"' bundle
+    same "$(written) $(result '.bundles[0].signed')" ' true'
 }
 
 @test "keys among the sources are held back, and a rule's command does not get them" {
@@ -120,6 +129,7 @@ lacks() {
     cp game.key game.pub src
     cp game.secret src/notes.txt
     base64 game.key >src/encoded.txt
+    { seq 10000 && echo "key = '$(<game.key)'"; } >src/long.lua
     put src/x.in ''
     # shellcheck disable=SC2016
     put src/ke-assets.json '{"rules": [{"match": "*.in", "set": {"type": "command",
@@ -158,6 +168,7 @@ assert all(old[at:at + 16] in new for at in range(10000, 290000, 40000))' 1/asse
     contains "$output" 'its patch needs --sign'
     run ! ke-assets bundle src -o out --patch-from 1 --sign game.key
     contains "$output" 'it is encrypted'
+    contains "$output" 'a patch takes the --sign and --encrypt of its base'
     bundle "${SEAL[@]}"
     same "$(shipped)" 'assets.keb assets.patch.keb'
     bundle --sign game.key
@@ -182,4 +193,18 @@ assert all(old[at:at + 16] in new for at in range(10000, 290000, 40000))' 1/asse
     ke-assets keygen next
     ke-assets fold 1 -o rekeyed "${OPEN[@]}" --sign next.key --encrypt next.secret
     unseal rekeyed/assets.keb inner.keb next.pub next.secret
+    run -1 ke-assets fold 1 -o none --decrypt game.secret --sign next.key
+    contains "$output" 'give the old one to --public-key'
+}
+
+@test "fold seals plain bundles with the keys of the environment" {
+    project
+    bundle
+    KE_ASSETS_SIGNING_KEY=$(<game.key) KE_ASSETS_SECRET=$(<game.secret) \
+        run -0 ke-assets fold out -o sealed
+    contains "$output" 'signed, encrypted'
+    lacks butler sealed
+    ke-assets keygen other
+    KE_ASSETS_SECRET=$(<other.secret) ke-assets fold sealed -o again --decrypt game.secret --sign game.key
+    unseal again/assets.keb inner.keb game.pub game.secret
 }

@@ -14,7 +14,7 @@
 #define KEI_SIDECAR_SUFFIX ".kemeta"
 
 /* Raise it whenever kei_role_of_content could answer otherwise: the state keeps its answers. */
-#define KEI_ROLE_RULES_VERSION 3
+#define KEI_ROLE_RULES_VERSION 4
 
 typedef enum kei_file_role {
     KEI_ROLE_SOURCE,

@@ -145,6 +145,17 @@ static bool has_armoured_key(ke_bytes text)
     return false;
 }
 
+/* A game's source has its secret wherever it mounts its bundles, so all of the text counts. */
+static bool has_bundle_key(ke_bytes text)
+{
+    for (const char *at = (const char *)text.data; (at = find(text, at, "KE-ASSETS-S")); at++) {
+        if ((kei_starts_with(at, KEB_SIGNING_KEY_LABEL) || kei_starts_with(at, KEB_SECRET_LABEL)) &&
+            strspn(strchr(at, ':') + 1, DIGITS "abcdefABCDEF") >= KEB_KEY_SIZE)
+            return true;
+    }
+    return false;
+}
+
 static bool is_base64(char c)
 {
     return (c >= 'A' && c <= 'Z') || (c >= 'a' && c <= 'z') || (c >= '/' && c <= '9') || c == '+';
@@ -207,10 +218,8 @@ static bool has_encoded_key(ke_bytes text)
     for (const char *at = (const char *)text.data; (at = find_base64(at, end));) {
         uint8_t decoded[CREDENTIALS_SIZE + 1];
         const ke_bytes bytes = decode_base64(&at, decoded);
-        if (is_binary_key(bytes) || has_armoured_key(bytes) ||
-            strstr((const char *)decoded, "\"service_account\"") ||
-            strstr((const char *)decoded, KEB_SIGNING_KEY_LABEL) ||
-            strstr((const char *)decoded, KEB_SECRET_LABEL))
+        if (is_binary_key(bytes) || has_armoured_key(bytes) || has_bundle_key(bytes) ||
+            strstr((const char *)decoded, "\"service_account\""))
             return true;
         at += strspn(at, BASE64 "\r\n");
     }
@@ -246,8 +255,6 @@ static const credential credentials[] = {
     { "Key: (protected-private-key", NULL, 4 },
     { "untrusted comment: ", "secret key\n", 40 },
     { "OpenVPN Static key V1-----\n", NULL, 32 },
-    { KEB_SIGNING_KEY_LABEL, NULL, 64 },
-    { KEB_SECRET_LABEL, NULL, 64 },
     { "AGE-SECRET-KEY-1", NULL, 58 },
     { "github_pat_", NULL, 60 },
     { "ghp_", NULL, 36 },
@@ -361,7 +368,7 @@ static bool is_dotenv(const char *name, const char *text)
 
 static bool is_secret_text(const char *name, ke_bytes text)
 {
-    if (has_armoured_key(text))
+    if (has_armoured_key(text) || has_bundle_key(text))
         return true;
     const size_t size = KEI_MIN(text.size, CREDENTIALS_SIZE);
     if (memchr(text.data, '\0', size))

@@ -25,13 +25,18 @@ static bool skip_key_prefix(ke_bytes *text, const char *prefix)
     return true;
 }
 
-/* Without a byte-order mark, white space, or the zero of a C string. */
+/* White space, the zero of a C string, quotes, and the bytes of a byte-order mark or of a no-break
+ * space. A key has none of them. */
+static bool is_padding(uint8_t byte)
+{
+    return byte <= ' ' || byte == '"' || byte == '\'' || byte >= 0x80;
+}
+
 static ke_bytes trim_key(ke_bytes text)
 {
-    skip_key_prefix(&text, "\xef\xbb\xbf");
-    while (text.size > 0 && text.data[0] <= ' ')
+    while (text.size > 0 && is_padding(text.data[0]))
         text = kei_bytes_after(text, 1);
-    while (text.size > 0 && text.data[text.size - 1] <= ' ')
+    while (text.size > 0 && is_padding(text.data[text.size - 1]))
         text.size--;
     return text;
 }
@@ -49,12 +54,16 @@ ke_status kei_key_parse(ke_bytes text, kei_key_kind kind, uint8_t key[KEB_KEY_SI
                             wanted->noun, wanted->suffix);
         if (text.size != (size_t)2 * KEB_KEY_SIZE ||
             sodium_hex2bin(key, KEB_KEY_SIZE, (const char *)text.data, text.size, NULL, NULL, NULL))
-            return kei_fail(err, KE_ERR_ARGUMENT, "this %s is damaged: it needs 64 hex digits",
-                            wanted->noun);
+            return kei_fail(
+                err, KE_ERR_ARGUMENT,
+                "this %s is damaged: it needs 64 hex digits on one line, and nothing after them",
+                wanted->noun);
         return KE_OK;
     }
-    return kei_fail(err, KE_ERR_ARGUMENT, "this is %s, not a %s as `ke-assets keygen` writes it",
-                    text.size > 0 ? "something else" : "empty", wanted->noun);
+    return kei_fail(
+        err, KE_ERR_ARGUMENT,
+        "this is %s, not a %s as `ke-assets keygen` writes it, with \"%s\" and 64 hex digits",
+        text.size > 0 ? "something else" : "empty", wanted->noun, wanted->label);
 }
 
 void kei_keyring_init(kei_keyring *ring, const uint8_t *public_key, const uint8_t *secret)
