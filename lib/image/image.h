@@ -32,7 +32,11 @@ ke_status kei_image_decode(kei_arena *arena, ke_bytes file, unsigned flags, kei_
 ke_status kei_image_encode_png(kei_arena *arena, const kei_image *image, ke_bytes *out,
                                ke_error *err);
 
-/* The same, slowly and much smaller. `level` is zlib's, from 1 to 9. */
+/* The same in half the time, for a file that is only decoded again: its bytes vary by run. */
+ke_status kei_image_encode_scratch_png(kei_arena *arena, const kei_image *image, ke_bytes *out,
+                                       ke_error *err);
+
+/* As kei_image_encode_png, slowly and much smaller. `level` is zlib's, from 1 to 9. */
 ke_status kei_image_encode_small_png(kei_arena *arena, const kei_image *image, int level,
                                      ke_bytes *out, ke_error *err);
 

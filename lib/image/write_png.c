@@ -5,6 +5,12 @@
 #include "runtime/bytes.h"
 #include "runtime/error.h"
 
+/* At levels 1 and 2, the bytes that ISA-L 2.30 writes depend on where its state lies in memory. */
+enum {
+    QUICK_LEVEL = 2,
+    STEADY_LEVEL = 3
+};
+
 #ifdef KE_HAVE_ISAL
 
 #include <isa-l/crc.h>
@@ -56,20 +62,22 @@ static void filter_row(const kei_image *image, uint32_t y, uint8_t *out)
 }
 
 /* Gives the size of the stream, or 0 where it does not fit or memory runs out. */
-static size_t compress(const kei_image *image, uint8_t *out, size_t room)
+static size_t compress(const kei_image *image, uint32_t level, uint8_t *out, size_t room)
 {
     const size_t row_size = 1 + kei_image_stride(image);
+    const uint32_t tables_size =
+        level == STEADY_LEVEL ? ISAL_DEF_LVL3_DEFAULT : ISAL_DEF_LVL2_DEFAULT;
     kei_arena scratch = { 0 };
     struct isal_zstream *z = KEI_NEW(&scratch, struct isal_zstream, 1);
-    uint8_t *tables = kei_arena_alloc(&scratch, ISAL_DEF_LVL2_DEFAULT, 1);
+    uint8_t *tables = kei_arena_alloc(&scratch, tables_size, 1);
     uint8_t *row = kei_arena_alloc(&scratch, row_size, 1);
     size_t size = 0;
     if (z && tables && row) {
         isal_deflate_init(z);
         z->gzip_flag = IGZIP_ZLIB;
-        z->level = 2;
+        z->level = level;
         z->level_buf = tables;
-        z->level_buf_size = ISAL_DEF_LVL2_DEFAULT;
+        z->level_buf_size = tables_size;
         z->next_out = out;
         z->avail_out = (uint32_t)KEI_MIN(room, (size_t)INT32_MAX);
         for (uint32_t y = 0; y < image->height; y++) {
@@ -86,8 +94,8 @@ static size_t compress(const kei_image *image, uint8_t *out, size_t room)
     return size;
 }
 
-ke_status kei_image_encode_png(kei_arena *arena, const kei_image *image, ke_bytes *out,
-                               ke_error *err)
+static ke_status encode(kei_arena *arena, const kei_image *image, uint32_t level, ke_bytes *out,
+                        ke_error *err)
 {
     const size_t plain = (1 + kei_image_stride(image)) * image->height;
     const size_t room = plain + plain / 4 + 1024;
@@ -96,7 +104,7 @@ ke_status kei_image_encode_png(kei_arena *arena, const kei_image *image, ke_byte
         return kei_fail_memory(err);
 
     uint8_t *at = write_header(image, file);
-    const size_t size = compress(image, at + CHUNK_PREFIX, room);
+    const size_t size = compress(image, level, at + CHUNK_PREFIX, room);
     if (size == 0)
         return kei_fail_memory(err);
     at = seal_chunk(at, "IDAT", size);
@@ -107,14 +115,27 @@ ke_status kei_image_encode_png(kei_arena *arena, const kei_image *image, ke_byte
 
 #else
 
-ke_status kei_image_encode_png(kei_arena *arena, const kei_image *image, ke_bytes *out,
-                               ke_error *err)
+static ke_status encode(kei_arena *arena, const kei_image *image, uint32_t level, ke_bytes *out,
+                        ke_error *err)
 {
     (void)arena;
     (void)image;
+    (void)level;
     (void)out;
     return kei_fail(err, KE_ERR_UNSUPPORTED,
                     "this build cannot write PNG; install libisal-dev and build again");
 }
 
 #endif
+
+ke_status kei_image_encode_png(kei_arena *arena, const kei_image *image, ke_bytes *out,
+                               ke_error *err)
+{
+    return encode(arena, image, STEADY_LEVEL, out, err);
+}
+
+ke_status kei_image_encode_scratch_png(kei_arena *arena, const kei_image *image, ke_bytes *out,
+                                       ke_error *err)
+{
+    return encode(arena, image, QUICK_LEVEL, out, err);
+}

@@ -172,3 +172,9 @@ assert decoded.size == source.size and decoded.tobytes() == source.tobytes()'
     run ! ke-assets extract game -o forked
     contains "$output" "this and game/b.patch.keb patch the same build"
 }
+
+@test "decoded images have the same bytes in every run" {
+    for _ in {1..60}; do
+        ke-assets extract "$REPO/tests/fixtures/release-2/folded" sprites/hero.aseprite -o files --decode
+    done
+}

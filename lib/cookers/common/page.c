@@ -27,7 +27,7 @@ ke_status kei_spawn_page(ke_job *job, const kei_page_desc *page)
     };
     kei_arena scratch = { 0 };
     ke_error err;
-    ke_status status = kei_image_encode_png(&scratch, page->image, &child.bytes, &err);
+    ke_status status = kei_image_encode_scratch_png(&scratch, page->image, &child.bytes, &err);
     status = status == KE_OK ? ke_job_spawn(job, &child) : ke_job_fail(job, NULL, &err);
     kei_arena_free(&scratch);
     return status;
