@@ -44,12 +44,14 @@ static void read_arguments(int *count, char ***words)
 
 static BOOL WINAPI on_control(DWORD kind)
 {
-    (void)kind;
     void (*const handler)(void) = atomic_exchange(&interrupt_handler, NULL);
     if (handler)
         handler();
     else
         restore_code_page();
+    /* When the window closes, we are ended as soon as this returns, or else after five seconds. */
+    if (handler && kind == CTRL_CLOSE_EVENT)
+        Sleep(INFINITE);
     return handler != NULL;
 }
 

@@ -48,71 +48,80 @@ ke_status kei_folder_open(kei_file *folder, const char *path, ke_error *err)
     return kei_file_adopt(folder, handle, path, "open the folder", err);
 }
 
-typedef void entry_visitor(const void *context, const char *name,
-                           const FILE_ID_BOTH_DIR_INFO *entry);
+typedef struct listing {
+    const kei_file *folder;
+    kei_folder_visitor *visit_kind;
+    kei_stamp_visitor *visit_stamp;
+    void *context;
+} listing;
 
-static void visit_entries(const char *entries, entry_visitor *visit, const void *context)
+/* For a reparse point, EaSize holds the tag. It does not tell a junction from a mounted drive. */
+static kei_file_kind listed_kind(const listing *self, const char *name,
+                                 const FILE_FULL_DIR_INFO *entry)
 {
+    const kei_file_kind kind = kei_kind_of(entry->FileAttributes, entry->EaSize);
+    const bool may_be_drive = kind == KEI_FILE_LINK && entry->EaSize == IO_REPARSE_TAG_MOUNT_POINT;
+    return may_be_drive ? kei_file_stat_in(self->folder, name, NULL) : kind;
+}
+
+static void tell(const listing *self, const char *name, const void *record)
+{
+    if (self->visit_kind)
+        self->visit_kind(self->context, name, listed_kind(self, name, record));
+    if (!self->visit_stamp)
+        return;
+    const FILE_ID_BOTH_DIR_INFO *entry = record;
+    const kei_stamp stamp = kei_stamp_of((uint64_t)entry->EndOfFile.QuadPart, entry->LastWriteTime,
+                                         entry->ChangeTime, (uint64_t)entry->FileId.QuadPart);
+    self->visit_stamp(self->context, name, &stamp);
+}
+
+/* The two kinds of record start alike. */
+static void visit_entries(const char *entries, const listing *self)
+{
+    const size_t name_offset = self->visit_kind ? offsetof(FILE_FULL_DIR_INFO, FileName)
+                                                : offsetof(FILE_ID_BOTH_DIR_INFO, FileName);
     for (;;) {
-        const FILE_ID_BOTH_DIR_INFO *entry = (const void *)entries;
+        const FILE_FULL_DIR_INFO *entry = (const void *)entries;
+        const wchar_t *wide = (const void *)(entries + name_offset);
         const int length = (int)(entry->FileNameLength / sizeof(wchar_t));
         char name[3 * MAX_PATH] = "";
-        const int size = WideCharToMultiByte(CP_UTF8, 0, entry->FileName, length, name,
-                                             sizeof name - 2, NULL, NULL);
+        const int size =
+            WideCharToMultiByte(CP_UTF8, 0, wide, length, name, sizeof name - 2, NULL, NULL);
         /* A name that is not UTF-16 must not pass for another one that is. */
-        if (!WideCharToMultiByte(CP_UTF8, WC_ERR_INVALID_CHARS, entry->FileName, length, NULL, 0,
-                                 NULL, NULL))
+        if (!WideCharToMultiByte(CP_UTF8, WC_ERR_INVALID_CHARS, wide, length, NULL, 0, NULL, NULL))
             name[size] = '\xff';
         if (strcmp(name, ".") != 0 && strcmp(name, "..") != 0)
-            visit(context, name, entry);
+            tell(self, name, entries);
         if (entry->NextEntryOffset == 0)
             return;
         entries += entry->NextEntryOffset;
     }
 }
 
-static bool list(const kei_file *folder, entry_visitor *visit, const void *context)
+/* Only stamps need the records with file IDs, which some shares and virtual drives refuse. */
+static bool list(const listing *self)
 {
+    const FILE_INFO_BY_HANDLE_CLASS records =
+        self->visit_kind ? FileFullDirectoryInfo : FileIdBothDirectoryInfo;
     alignas(FILE_ID_BOTH_DIR_INFO) char entries[32 << 10];
-    while (GetFileInformationByHandleEx(folder->handle, FileIdBothDirectoryInfo, entries,
-                                        sizeof entries))
-        visit_entries(entries, visit, context);
+    while (GetFileInformationByHandleEx(self->folder->handle, records, entries, sizeof entries))
+        visit_entries(entries, self);
     /* The second is what an empty drive gives, which has not even dots. */
     return GetLastError() == ERROR_NO_MORE_FILES || GetLastError() == ERROR_FILE_NOT_FOUND;
-}
-
-typedef struct listing {
-    kei_folder_visitor *visit_kind;
-    kei_stamp_visitor *visit_stamp;
-    void *context;
-} listing;
-
-/* For a reparse point, EaSize holds the tag. */
-static void tell_kind(const void *context, const char *name, const FILE_ID_BOTH_DIR_INFO *entry)
-{
-    const listing *self = context;
-    self->visit_kind(self->context, name, kei_kind_of(entry->FileAttributes, entry->EaSize));
 }
 
 ke_status kei_folder_list_open(const kei_file *folder, kei_folder_visitor *visit, void *context,
                                ke_error *err)
 {
-    if (list(folder, tell_kind, &(listing){ .visit_kind = visit, .context = context }))
+    if (list(&(listing){ folder, .visit_kind = visit, .context = context }))
         return KE_OK;
     return kei_fail_last_error(err, folder->path, "list the folder");
 }
 
-static void tell_stamp(const void *context, const char *name, const FILE_ID_BOTH_DIR_INFO *entry)
-{
-    const listing *self = context;
-    const kei_stamp stamp = kei_stamp_of((uint64_t)entry->EndOfFile.QuadPart, entry->LastWriteTime,
-                                         entry->ChangeTime, (uint64_t)entry->FileId.QuadPart);
-    self->visit_stamp(self->context, name, &stamp);
-}
-
 void kei_folder_list_stamps(const kei_file *folder, kei_stamp_visitor *visit, void *context)
 {
-    list(folder, tell_stamp, &(listing){ .visit_stamp = visit, .context = context });
+    list(&(listing){ folder, .visit_stamp = visit, .context = context });
 }
 
 void kei_folder_prune(const char *path)

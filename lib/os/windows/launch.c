@@ -35,6 +35,7 @@ static DWORD console_flags(bool is_worker)
     return is_worker ? DETACHED_PROCESS : CREATE_NO_WINDOW;
 }
 
+/* Deletes the list of attributes, which may not outlive their values. */
 static HANDLE create_process(const kei_launch *launch, STARTUPINFOEXW *startup)
 {
     const STARTUPINFOW *plain = &startup->StartupInfo;
@@ -49,10 +50,13 @@ static HANDLE create_process(const kei_launch *launch, STARTUPINFOEXW *startup)
     const DWORD flags = EXTENDED_STARTUPINFO_PRESENT | CREATE_UNICODE_ENVIRONMENT |
                         console_flags(launch->is_worker);
     PROCESS_INFORMATION made;
-    if (!set_attribute(startup, PROC_THREAD_ATTRIBUTE_HANDLE_LIST, inherited, count) ||
-        !set_attribute(startup, ATTRIBUTE_JOB_LIST, &job, job != NULL) ||
-        !CreateProcessW(launch->program, launch->line, NULL, NULL, count > 0, flags,
-                        launch->environment, launch->folder, &startup->StartupInfo, &made))
+    const bool is_made =
+        set_attribute(startup, PROC_THREAD_ATTRIBUTE_HANDLE_LIST, inherited, count) &&
+        set_attribute(startup, ATTRIBUTE_JOB_LIST, &job, job != NULL) &&
+        CreateProcessW(launch->program, launch->line, NULL, NULL, count > 0, flags,
+                       launch->environment, launch->folder, &startup->StartupInfo, &made);
+    DeleteProcThreadAttributeList(startup->lpAttributeList);
+    if (!is_made)
         return NULL;
     CloseHandle(made.hThread);
     return made.hProcess;
@@ -71,10 +75,8 @@ HANDLE kei_launch_program(const kei_launch *launch)
         .lpAttributeList = malloc(size),
     };
     HANDLE process = NULL;
-    if (InitializeProcThreadAttributeList(startup.lpAttributeList, 2, 0, &size)) {
+    if (InitializeProcThreadAttributeList(startup.lpAttributeList, 2, 0, &size))
         process = create_process(launch, &startup);
-        DeleteProcThreadAttributeList(startup.lpAttributeList);
-    }
     const DWORD code = GetLastError();
     free(startup.lpAttributeList);
     SetLastError(code);

@@ -7,6 +7,7 @@
 
 typedef struct listener {
     kei_path path;
+    DWORD drive;
     bool is_deep;
     bool is_reading;
     HANDLE folder;
@@ -54,10 +55,21 @@ static void free_listener(listener *self)
     free(self);
 }
 
+static DWORD drive_of(const char *folder)
+{
+    HANDLE handle = kei_open_native(folder, FILE_READ_ATTRIBUTES, 0);
+    BY_HANDLE_FILE_INFORMATION details;
+    const bool is_known = handle && GetFileInformationByHandle(handle, &details);
+    kei_close_native(handle);
+    return is_known ? details.dwVolumeSerialNumber : 0;
+}
+
+/* A listener hears nothing of a drive that is mounted below it. */
 static bool covers(const listener *self, const char *folder, bool is_deep)
 {
-    return self->is_deep ? kei_path_is_within(folder, self->path.text)
-                         : !is_deep && strcmp(folder, self->path.text) == 0;
+    return self->is_deep
+               ? kei_path_is_within(folder, self->path.text) && drive_of(folder) == self->drive
+               : !is_deep && strcmp(folder, self->path.text) == 0;
 }
 
 ke_status kei_listeners_cover(kei_listeners *listeners, const char *folder, bool is_deep,
@@ -71,6 +83,7 @@ ke_status kei_listeners_cover(kei_listeners *listeners, const char *folder, bool
     if (!self)
         return kei_fail(err, KE_ERR_LIMIT, "memory has run out");
     kei_path_join(&self->path, folder, "");
+    self->drive = drive_of(folder);
     self->is_deep = is_deep;
     self->folder = kei_open_native(folder, FILE_LIST_DIRECTORY, FILE_FLAG_OVERLAPPED);
     ke_status status = KE_OK;

@@ -158,7 +158,10 @@ ke_status kei_file_rename(const char *from, const char *to, ke_error *err)
         kei_close_native(handle);
         if (renamed)
             return KE_OK;
-        if (GetLastError() != ERROR_SHARING_VIOLATION || round == RENAME_ROUNDS)
+        /* A folder gives the second while any file below it is open. */
+        const bool is_held = GetLastError() == ERROR_SHARING_VIOLATION ||
+                             (is_folder && GetLastError() == ERROR_ACCESS_DENIED);
+        if (!is_held || round == RENAME_ROUNDS)
             return kei_fail_last_error(err, to, "replace it");
     }
 }

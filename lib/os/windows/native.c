@@ -8,6 +8,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#define DELETE_PENDING 0xc0000056
+
 enum {
     HOLDER_TRIES = 11, /* each waits twice as long as the last: two seconds in all */
 };
@@ -76,6 +78,16 @@ bool kei_wait_for_holder(unsigned *tries)
     return true;
 }
 
+/* A file that was removed keeps its name while another program has it open. Only the kernel's own
+ * status tells that from a lack of rights. To link ntdll would bring in its C functions too. */
+static void tell_removal_from_denial(void)
+{
+    const FARPROC found = GetProcAddress(GetModuleHandleW(L"ntdll.dll"), "RtlGetLastNtStatus");
+    DWORD(WINAPI * last_status)(void);
+    memcpy((void *)&last_status, (const void *)&found, sizeof found);
+    SetLastError(last_status() == DELETE_PENDING ? ERROR_DELETE_PENDING : ERROR_ACCESS_DENIED);
+}
+
 HANDLE kei_open_native(const char *path, DWORD access, DWORD flags)
 {
     kei_wide wide;
@@ -88,6 +100,8 @@ HANDLE kei_open_native(const char *path, DWORD access, DWORD flags)
                              flags | FILE_FLAG_BACKUP_SEMANTICS, NULL);
     } while (handle == INVALID_HANDLE_VALUE && GetLastError() == ERROR_SHARING_VIOLATION &&
              kei_wait_for_holder(&tries));
+    if (handle == INVALID_HANDLE_VALUE && GetLastError() == ERROR_ACCESS_DENIED)
+        tell_removal_from_denial();
     return handle == INVALID_HANDLE_VALUE ? NULL : handle;
 }
 

@@ -220,18 +220,21 @@ static void on_change(const drain *self, DWORD action, const char *path)
         return;
     }
     const bool was_folder = modes_of(self->state, own) & ~MODE(FILE);
+    const kei_file_kind kind = kei_file_stat_link(path, NULL);
+    /* A link starts as an empty folder or file, and is then written. */
+    const bool is_new_link = action == FILE_ACTION_MODIFIED && kind == KEI_FILE_LINK;
     const kei_fs_event event = {
-        .kind = kind_of_action(action, own >= 0),
+        .kind = is_new_link ? KEI_FS_EVENT_MOVED_IN : kind_of_action(action, own >= 0),
         .watch = above,
         .entry = kei_path_file_name(path),
-        .is_folder = was_folder || kei_file_stat_link(path, NULL) == KEI_FILE_FOLDER,
+        .is_folder = was_folder || kind == KEI_FILE_FOLDER,
     };
     const bool is_write = event.kind == KEI_FS_EVENT_WRITTEN;
     /* A folder is "written" whenever its entries change. */
     if (is_write && event.is_folder)
         return;
-    if (is_write && own >= 0)
-        tell(self, event.kind, own);
+    if (action == FILE_ACTION_MODIFIED && own >= 0 && !was_folder)
+        tell(self, KEI_FS_EVENT_WRITTEN, own);
     else if (was_folder)
         end_tree(self, WATCHED(self->state)[own].path);
     else if (own >= 0)

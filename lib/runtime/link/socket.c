@@ -46,10 +46,13 @@ static void start_networking(void)
     WSAStartup(MAKEWORD(2, 2), &data);
 }
 
-static bool is_under_way(void)
+/* To send and recv, a connection that was refused looks like one that is still being made. */
+static bool is_under_way(native_socket handle)
 {
     const int cause = WSAGetLastError();
-    return cause == WSAEWOULDBLOCK || cause == WSAENOTCONN;
+    int failure = 0;
+    getsockopt(handle, SOL_SOCKET, SO_ERROR, (char *)&failure, &(int){ sizeof failure });
+    return failure == 0 && (cause == WSAEWOULDBLOCK || cause == WSAENOTCONN);
 }
 
 static void stop_blocking(native_socket handle)
@@ -111,8 +114,9 @@ static void start_networking(void)
 {
 }
 
-static bool is_under_way(void)
+static bool is_under_way(native_socket handle)
 {
+    (void)handle;
     return errno == EAGAIN || errno == EINPROGRESS || errno == EINTR || errno == ENOTCONN;
 }
 
@@ -233,7 +237,8 @@ bool kei_socket_connect(kei_socket *out, const kei_endpoint *endpoint)
     if (handle == (native_socket)-1)
         return false;
     *out = kei_socket_adopt((intptr_t)handle);
-    if (connect(handle, (struct sockaddr *)&address, (socklen_t)endpoint->size) && !is_under_way())
+    if (connect(handle, (struct sockaddr *)&address, (socklen_t)endpoint->size) &&
+        !is_under_way(handle))
         kei_socket_close(out);
     return out->open;
 }
@@ -251,7 +256,7 @@ ptrdiff_t kei_socket_send(const kei_socket *socket, const void *data, size_t siz
     const ptrdiff_t sent = send((native_socket)socket->handle, data, part, MSG_NOSIGNAL);
     if (sent >= 0)
         return sent;
-    return is_under_way() ? 0 : KEI_SOCKET_ENDED;
+    return is_under_way((native_socket)socket->handle) ? 0 : KEI_SOCKET_ENDED;
 }
 
 ptrdiff_t kei_socket_receive(const kei_socket *socket, void *data, size_t size)
@@ -260,5 +265,5 @@ ptrdiff_t kei_socket_receive(const kei_socket *socket, void *data, size_t size)
     const ptrdiff_t received = recv((native_socket)socket->handle, data, part, 0);
     if (received > 0)
         return received;
-    return received < 0 && is_under_way() ? 0 : KEI_SOCKET_ENDED;
+    return received < 0 && is_under_way((native_socket)socket->handle) ? 0 : KEI_SOCKET_ENDED;
 }
