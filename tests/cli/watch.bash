@@ -78,8 +78,12 @@ holds() {
 # settle: waits until all earlier changes are published.
 settle() {
     local mark="$RANDOM $RANDOM"
-    put src/.mark "$mark"
-    mv src/.mark src/mark
+    if [[ -n ${KE_WINE:-} ]]; then
+        put src/mark "$mark" # a rename would overtake the saves in place, which wait for quiet
+    else
+        put src/.mark "$mark"
+        mv src/.mark src/mark
+    fi
     eventually holds mark "$mark"
     eventually last_event_is published
 }
