@@ -6,6 +6,7 @@
 #include "runtime/error.h"
 
 #define WIN32_LEAN_AND_MEAN
+#include <process.h>
 #include <wchar.h>
 #include <windows.h>
 
@@ -168,18 +169,20 @@ void kei_condition_broadcast(kei_condition *condition)
     WakeAllConditionVariable((PCONDITION_VARIABLE)condition);
 }
 
-static DWORD WINAPI run_thread(void *argument)
+static unsigned WINAPI run_thread(void *argument)
 {
     const kei_thread *thread = argument;
     thread->run(thread->context);
     return 0;
 }
 
+/* After CreateThread, the C library may end the process when memory is short. */
 bool kei_thread_start(kei_thread *thread, void (*run)(void *context), void *context)
 {
     thread->run = run;
     thread->context = context;
-    thread->handle = CreateThread(NULL, 0, run_thread, thread, 0, NULL);
+    const uintptr_t handle = _beginthreadex(NULL, 0, run_thread, thread, 0, NULL);
+    thread->handle = (HANDLE)handle; /* NOLINT(performance-no-int-to-ptr) */
     return thread->handle != NULL;
 }
 

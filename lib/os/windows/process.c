@@ -190,10 +190,12 @@ static void on_signal(int number)
     end_with(number == SIGSEGV ? STATUS_ACCESS_VIOLATION : STATUS_FATAL_APP_EXIT);
 }
 
+/* The system may put a folder before the program's name. */
 bool kei_process_is_worker(void)
 {
     has_entry_point = true;
-    return wcscmp(GetCommandLineW(), WORKER_LINE) == 0;
+    const wchar_t *found = wcsstr(GetCommandLineW(), WORKER_LINE);
+    return found && wcscmp(found, WORKER_LINE) == 0;
 }
 
 void kei_process_serve(const kei_spawner_desc *desc)

@@ -46,6 +46,13 @@ static void start_networking(void)
     WSAStartup(MAKEWORD(2, 2), &data);
 }
 
+/* A program that the game starts must not inherit it, and keep the link open. */
+static native_socket open_native(int family)
+{
+    return WSASocketW(family, SOCK_STREAM, 0, NULL, 0,
+                      WSA_FLAG_OVERLAPPED | WSA_FLAG_NO_HANDLE_INHERIT);
+}
+
 /* To send and recv, a connection that was refused looks like one that is still being made. */
 static bool is_under_way(native_socket handle)
 {
@@ -112,6 +119,11 @@ typedef size_t native_size;
 
 static void start_networking(void)
 {
+}
+
+static native_socket open_native(int family)
+{
+    return socket(family, SOCK_STREAM | SOCK_CLOEXEC, 0);
 }
 
 static bool is_under_way(native_socket handle)
@@ -233,7 +245,7 @@ bool kei_socket_connect(kei_socket *out, const kei_endpoint *endpoint)
 {
     struct sockaddr_storage address;
     memcpy(&address, endpoint->address, KEI_MIN(sizeof address, sizeof endpoint->address));
-    const native_socket handle = socket(address.ss_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    const native_socket handle = open_native(address.ss_family);
     if (handle == (native_socket)-1)
         return false;
     *out = kei_socket_adopt((intptr_t)handle);
