@@ -181,21 +181,41 @@ static void verify_folder(kei_verifier *verifier, const char *folder, const char
     kei_bundle_set_free(&bundle_set);
 }
 
-void kei_verify(kei_verifier *verifier, const char *const *paths, size_t count)
+static bool names_folder(const char *given, kei_path *room, const char **path)
+{
+    *path = kei_build_path(room, given);
+    return kei_file_stat(*path, NULL) == KEI_FILE_FOLDER;
+}
+
+/* The files among `paths` are checked together, over all of the folders. */
+static void verify_files(kei_verifier *verifier, const char *const *paths, size_t count)
 {
     kei_bundle_set files = { .keys = verifier->keys };
     add_earlier(&files, paths, count);
     for (size_t i = 0; i < count; i++) {
-        kei_path folder;
-        const char *path = kei_build_path(&folder, paths[i]);
-        if (kei_file_stat(path, NULL) == KEI_FILE_FOLDER)
-            verify_folder(verifier, path, paths, i);
-        else
+        kei_path room;
+        const char *path;
+        if (!names_folder(paths[i], &room, &path))
             add_to_set(verifier, &files, path);
     }
     kei_bundle_set_mount_patches(&files);
     verify_set(verifier, &files, true);
     kei_bundle_set_free(&files);
+}
+
+void kei_verify(kei_verifier *verifier, const char *const *paths, size_t count)
+{
+    bool has_files = false;
+    for (size_t i = 0; i < count; i++) {
+        kei_path room;
+        const char *path;
+        if (names_folder(paths[i], &room, &path))
+            verify_folder(verifier, path, paths, i);
+        else
+            has_files = true;
+    }
+    if (has_files)
+        verify_files(verifier, paths, count);
 }
 
 static bool is_whole_build(const kei_inventory *built, const char *sole_bundle)

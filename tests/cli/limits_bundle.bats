@@ -37,6 +37,8 @@ bundles_config() {
     mkdir shipped
     mv out/*.keb shipped
     capped 48 ke-assets verify shipped
+    capped 48 ke-assets verify shipped shipped/b1.keb
+    capped 48 ke-assets verify shipped --release shipped
     capped 48 ke-assets extract shipped -o files
     cmp src/299.txt files/299.txt
     same "$(capped 48 ke-assets stats shipped --json | jq '.bundles | length')" 300
