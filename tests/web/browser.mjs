@@ -305,9 +305,10 @@ test("the page sees what watch cooks", async () => {
   writeFileSync("art/other.txt", "the same");
   const watch = spawn("ke-assets", ["watch", "art", "-o", "live", "--json"]);
   try {
-    await new Promise((resolve) =>
-      watch.stdout.on("data", (text) => text.includes("published") && resolve()),
-    );
+    await new Promise((resolve, reject) => {
+      watch.stdout.on("data", (text) => text.includes("published") && resolve());
+      watch.on("exit", (status) => reject(new Error(`watch ended with status ${status}`)));
+    });
     const before = await page.evaluate(async () => {
       const bundle = await globalThis.ke.openBundle("live/");
       globalThis.reloaded = new Promise((resolve) => {

@@ -283,3 +283,24 @@ test("a base with its patches is the new release, plain or sealed", async () => 
     failure("mismatch", /not signed/),
   );
 });
+
+test("a DLC takes what it needs from the base that is given, in any of its releases", async () => {
+  const release = (folder, bundles, text) => {
+    const ice = { roots: "ice/**", dlc: true };
+    writeFileSync("shop/ke-assets.json", JSON.stringify({ bundles: { ...bundles, ice } }));
+    writeFileSync("shop/font.txt", text);
+    run("bundle", "shop", "-o", folder);
+  };
+  mkdirSync("shop/ice", { recursive: true });
+  writeFileSync("shop/menu.txt", "menu");
+  writeFileSync("shop/ice/level.json", '{"$asset": "../font.txt"}');
+  const menu = { roots: "menu.txt" };
+  release("first", { menu, fonts: { roots: "font.txt" } }, "old");
+  release("patched", { menu, fonts: { roots: "font.txt" } }, "new");
+  release("moved", { menu: { roots: "*.txt" } }, "moved");
+
+  const font = async (...list) => (await openBundle(list)).text("font.txt");
+  assert.equal(await font("first/ice.keb"), "old");
+  assert.equal(await font("patched/menu.keb", "first/ice.keb"), "new");
+  assert.equal(await font("moved/menu.keb", "first/ice.keb"), "moved");
+});

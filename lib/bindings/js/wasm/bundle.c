@@ -2,8 +2,10 @@
 #include "js.h"
 
 #include <ke/bundle.h>
+#include <string.h>
 
 static ke_error *const err = &kei_js_error;
+static const ke_hash any_build = { { 0 } }; /* what a DLC needs */
 
 /* A patch is opened alone, to learn its name, and then again over its base. */
 EXPORT(ke_status, openBundle, const char *name, void *file, double size, const ke_bundle *base)
@@ -34,13 +36,18 @@ EXPORT(ke_status, describeBundle, const ke_bundle *bundle)
     js_boolean("is_patch", info.kind == KE_BUNDLE_KIND_PATCH);
     js_number("count", (double)ke_bundle_count(bundle));
     js_list("needs");
-    for (uint32_t i = 0; i < info.need_count && status == KE_OK; i++) {
+    bool is_dlc = false;
+    for (uint32_t i = 0; i < info.need_count; i++) {
         ke_bundle_need need;
         status = ke_bundle_need_at(bundle, i, &need, err);
-        if (status == KE_OK)
-            kei_js_text(NULL, need.name);
+        if (status != KE_OK)
+            return status;
+        kei_js_text(NULL, need.name);
+        is_dlc |= memcmp(&need.build, &any_build, sizeof any_build) == 0;
     }
-    return status;
+    js_end();
+    js_boolean("is_dlc", is_dlc);
+    return KE_OK;
 }
 
 EXPORT(ke_status, checkPair, const ke_bundle *a, const ke_bundle *b)

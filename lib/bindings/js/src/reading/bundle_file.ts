@@ -27,6 +27,7 @@ interface BundleInfo {
   profile: string;
   isCatalog: boolean;
   isPatch: boolean;
+  isDlc: boolean;
   count: number;
   needs: string[];
 }

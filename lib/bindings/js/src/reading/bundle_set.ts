@@ -5,6 +5,7 @@ import type { Runtime } from "../wasm/runtime.js";
 import { BundleFile, type Entry, type Need } from "./bundle_file.js";
 import { ChunkCache } from "./chunk_cache.js";
 import { keyOf } from "./extents.js";
+import { mountAll } from "./mounting.js";
 import { type Sealing, Unsealer } from "./sealed.js";
 import type { Location } from "./source.js";
 
@@ -94,25 +95,10 @@ export class BundleSet {
     return [...changed, ...before.filter((asset) => !ids.has(asset.id))];
   }
 
-  /** Those that were given, and the ones that they need, from beside them. */
-  async #openFiles(options: LoadOptions): Promise<BundleFile[]> {
-    const open = (location: Location): Promise<BundleFile> =>
-      BundleFile.open(this.#runtime, location, this.#cache, this.#unsealer, options);
-    const files = await mountPatches(await Promise.all(this.#locations.map(open)));
-    for (const file of files) {
-      for (const need of file.info.needs) {
-        if (files.some((other) => other.info.name === need)) continue;
-        const sibling = await open(siblingOf(file, need));
-        if (sibling.info.name !== need || sibling.info.isPatch) {
-          throw new AssetError("mismatch", `${need}.keb is another bundle than its name says`);
-        }
-        files.push(sibling);
-      }
-    }
-    for (const [index, file] of files.entries()) {
-      for (const other of files.slice(0, index)) await file.checkPair(other);
-    }
-    return files;
+  #openFiles(options: LoadOptions): Promise<BundleFile[]> {
+    return mountAll(this.#locations, (location) =>
+      BundleFile.open(this.#runtime, location, this.#cache, this.#unsealer, options),
+    );
   }
 
   async #find(key: AssetKey, locale?: string): Promise<Found | undefined> {
@@ -168,23 +154,6 @@ export class BundleSet {
   }
 }
 
-/** Each patch takes its base out of the list. The file that wins comes first in the result. */
-async function mountPatches(given: BundleFile[]): Promise<BundleFile[]> {
-  const files: BundleFile[] = [];
-  for (const file of given) {
-    if (file.info.isPatch) {
-      const place = files.findIndex((other) => other.info.name === file.info.name);
-      if (place < 0) {
-        const cause = `it is a patch; give ${file.info.name}.keb before it, in a list`;
-        throw new AssetError("mismatch", `${file.source.name}: ${cause}`);
-      }
-      await file.mountOver(files.splice(place, 1)[0]);
-    }
-    files.unshift(file);
-  }
-  return files;
-}
-
 async function assetsOf(files: BundleFile[]): Promise<AssetInfo[]> {
   const assets = new Map<AssetId, AssetInfo>();
   for (const file of files) {
@@ -194,15 +163,4 @@ async function assetsOf(files: BundleFile[]): Promise<AssetInfo[]> {
     }
   }
   return [...assets.values()];
-}
-
-/** A bundle was shipped beside the first layer that needed it. */
-function siblingOf(file: BundleFile, name: string): string {
-  if (file.base?.info.needs.includes(name)) return siblingOf(file.base, name);
-  const { url } = file.source;
-  if (!url) {
-    const cause = `it needs ${name}.keb; give both to openBundle, in a list`;
-    throw new AssetError("not-found", `${file.info.name}.keb: ${cause}`);
-  }
-  return new URL(`${encodeURIComponent(name)}.keb${new URL(url).search}`, url).href;
 }
