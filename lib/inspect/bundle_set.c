@@ -7,17 +7,12 @@
 #include "os/file.h"
 #include "runtime/bundle/chunk.h"
 
-enum {
-    MOST_OPEN_FILES = 128,
-    SETS_AT_ONCE = 4
-};
-
 /* A bundle that is not mapped is read in little memory, and cannot fault if it is truncated. But
- * it keeps its file open, and a process may have only a few hundred. So a set maps the rest. */
-static size_t open_file_share(void)
-{
-    return KEI_MIN((size_t)MOST_OPEN_FILES, kei_open_file_limit() / SETS_AT_ONCE);
-}
+ * it keeps its file open, a process may have only 256, and commands compare two sets. So a set maps
+ * the rest. */
+enum {
+    OPEN_FILE_LIMIT = 64
+};
 
 static ke_status open_over(const kei_bundle_set *bundle_set, kei_open_bundle *opened,
                            const kei_open_bundle *base, ke_error *err)
@@ -52,7 +47,7 @@ ke_status kei_bundle_set_add(kei_bundle_set *bundle_set, const char *path, ke_er
         return kei_fail_memory(err);
     bundle_set->bundles = bundles;
     added->path = kept_path;
-    added->mapped = bundle_set->count >= open_file_share();
+    added->mapped = bundle_set->count >= OPEN_FILE_LIMIT;
     const ke_status status = open_over(bundle_set, added, NULL, err);
     if (status == KE_ERR_FORMAT && kei_ends_with(path, ".zip"))
         return kei_fail(err, status, "%s: this is a ZIP; give a .keb bundle or a cooked folder",

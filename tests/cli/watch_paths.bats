@@ -158,14 +158,17 @@ command_inputs() {
     eventually holds lib:b.txt b
 }
 
+is_at_rest() {
+    local rounds
+    rounds=$(grep -c published watch.log)
+    sleep 1
+    [[ $(grep -c published watch.log) == "$rounds" ]]
+}
+
 @test "it comes to rest where a command lists the folder that each run writes in" {
     put src/a.in ''
     put src/ke-assets.json '{"rules": [{"match": "*.in", "set": {"type": "command",
         "command.run": ["sh", "-c", "echo >>.log; ls -lA >/dev/null; echo done"]}}]}'
     OUT=src/out start_watch --allow-commands --depfile src/.out.d --debounce 10
-    sleep 0.5
-    local rounds
-    rounds=$(grep -c published watch.log)
-    sleep 0.5
-    same "$(grep -c published watch.log)" "$rounds"
+    eventually is_at_rest
 }

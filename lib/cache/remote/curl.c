@@ -11,9 +11,10 @@ ke_status kei_curl_load(kei_curl *curl, ke_error *err)
 #define SYMBOL(name) { "curl_" #name, &curl->name },
     const kei_library_symbol symbols[] = { KEI_EACH_CURL_FUNCTION(SYMBOL) };
 #undef SYMBOL
-    if (kei_library_load("curl", 4, symbols, KEI_COUNT(symbols), NULL) != KE_OK &&
+    ke_error cause;
+    if (kei_library_load("curl", 4, symbols, KEI_COUNT(symbols), &cause) != KE_OK &&
         kei_library_load("curl-gnutls", 4, symbols, KEI_COUNT(symbols), NULL) != KE_OK)
-        return kei_fail(err, KE_ERR_UNSUPPORTED, "cannot load libcurl (install libcurl4)");
+        return kei_fail(err, KE_ERR_UNSUPPORTED, "HTTP and S3 need libcurl (%s)", cause.message);
     const CURLcode code = curl->global_init(CURL_GLOBAL_DEFAULT);
     if (code != CURLE_OK)
         return kei_fail(err, KE_ERR_IO, "cannot start libcurl: %s", curl->easy_strerror(code));

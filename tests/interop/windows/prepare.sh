@@ -11,6 +11,7 @@ for program in "$built/ke-assets.exe" "$built"/tests/*.exe; do
     printf '#!/bin/sh\nunset TMPDIR LC_ALL\nexec wine "%s" "$@"\n' "$program" >"$launcher"
     chmod +x "$launcher"
 done
+ln -f "$built"/*.dll "$built/tests"
 for name in blender cat cp echo printenv printf python3 sed sh truncate yes; do
     ln -f "$built/tests/host.exe" "$built/host/$name.exe"
 done
