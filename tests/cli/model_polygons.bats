@@ -98,8 +98,12 @@ bones = "".join(f"<node id=\"{n}\" sid=\"{n}\" type=\"JOINT\"><translate>0 0 {z}
 text = open("plain.dae").read().replace("<library_visual_scenes>", skin + "<library_visual_scenes>")
 text = text.replace("<node id=\"n\">", bones + "<node id=\"n\">").replace("instance_geometry url=\"#g", "instance_controller url=\"#c")
 open("src/a.dae", "w").write(text)'
-    cook
+    sed -E 's/>([^<])/> \1/g' src/a.dae >src/blanks.dae
+    sed 's,<library_visual_scenes>,<library_animation_clips><animation_clip/></library_animation_clips>&,' src/a.dae >src/clips.dae
+    run -0 cook
     same "$(drawn a.dae)" '1,1,0 2,0,2 2,1,5'
+    same "$(drawn blanks.dae)" '1,1,0 2,0,2 2,1,5'
+    contains "$output" 'clips.dae: warning: its animations lose the names and ranges'
 }
 
 @test "an OBJ's smoothing groups make its normals, unless it has its own or a setting says otherwise" {

@@ -1,5 +1,5 @@
-/* A look at a COLLADA file's tags before assimp's, which reserves whatever a count claims, and
- * expands instances of instances without bound. */
+/* A look at a COLLADA file's tags before assimp's, which reserves whatever a count claims,
+ * expands instances of instances without bound, and misreads numbers that follow a blank. */
 #include "base/name.h"
 #include "base/text.h"
 #include "cookers/model/collada/importer.h"
@@ -7,6 +7,8 @@
 
 #include <expat.h>
 #include <stdlib.h>
+
+#define BLANKS " \t\r\n"
 
 enum {
     DEPTH_LIMIT = 2048,
@@ -25,10 +27,13 @@ typedef struct element {
 typedef struct outline {
     kei_model_source *model;
     XML_Parser parser;
-    size_t file_size;
+    ke_bytes text;
+    size_t start; /* of the document, after any blanks */
+    char *tidied; /* a copy of the text, once it needs one */
     unsigned depth;
     bool is_whole;
     bool has_curves;
+    bool has_clips;
     element *elements;
     uint32_t count;
     uint32_t open; /* the innermost, or KE_NO_INDEX */
@@ -73,18 +78,37 @@ static void open_element(outline *o, const char *tag, const char **attributes)
     o->open = o->count++;
 }
 
+/* Moves the blanks that begin an element's text into its tag, so that no offset changes. */
+static void tidy_content(outline *o)
+{
+    const size_t size = (size_t)XML_GetCurrentByteCount(o->parser);
+    const size_t end = o->start + (size_t)XML_GetCurrentByteIndex(o->parser) + size;
+    const char *content = (const char *)o->text.data + end;
+    if (size < 3 || content[-1] != '>' || content[-2] == '/')
+        return;
+    const size_t blanks = strspn(content, BLANKS);
+    if (blanks == 0 || content[blanks] == '<')
+        return;
+    if (!o->tidied)
+        o->tidied = kei_arena_copy(o->model->arena, o->text.data, o->text.size);
+    o->tidied[end - 1] = ' ';
+    o->tidied[end - 1 + blanks] = '>';
+}
+
 static void start_tag(void *user, const char *tag, const char **attributes)
 {
     outline *o = user;
     const char *stated = attribute_of(attributes, "count");
     const long long count = stated ? strtoll(stated, NULL, 10) : 0;
-    if (count > (long long)o->file_size)
+    if (count > (long long)o->text.size)
         kei_model_error(o->model, NULL, "it has a count of %lld, but only %zu bytes", count,
-                        o->file_size);
+                        o->text.size);
+    tidy_content(o);
     o->depth++;
     if (strcmp(tag, "ph") == 0)
         kei_model_error(o->model, NULL, "faces with holes cannot be read; export it triangulated");
     o->has_curves |= strcmp(tag, "spline") == 0 || strcmp(tag, "brep") == 0;
+    o->has_clips |= strcmp(tag, "animation_clip") == 0;
     if (is_outlined(tag))
         open_element(o, tag, attributes);
 }
@@ -100,8 +124,9 @@ static void end_tag(void *user, const char *tag)
 }
 
 /* Blanks before the document and padding after it do no harm. */
-static void read_tags(outline *o, ke_bytes text, const char *encoding)
+static void read_tags(outline *o, const char *encoding)
 {
+    const ke_bytes text = o->text;
     const size_t chunk = 1 << 20;
     o->parser = XML_ParserCreate(encoding);
     if (!o->parser) {
@@ -110,11 +135,11 @@ static void read_tags(outline *o, ke_bytes text, const char *encoding)
     }
     XML_SetUserData(o->parser, o);
     XML_SetElementHandler(o->parser, start_tag, end_tag);
-    const char *start = (const char *)text.data;
-    const size_t blanks = strspn(start, " \t\r\n");
+    const char *bytes = (const char *)text.data;
+    o->start = strspn(bytes, BLANKS);
     enum XML_Status status = XML_STATUS_OK;
-    for (size_t at = blanks; at < text.size && status == XML_STATUS_OK; at += chunk)
-        status = XML_Parse(o->parser, start + at, (int)KEI_MIN(chunk, text.size - at),
+    for (size_t at = o->start; at < text.size && status == XML_STATUS_OK; at += chunk)
+        status = XML_Parse(o->parser, bytes + at, (int)KEI_MIN(chunk, text.size - at),
                            text.size - at <= chunk);
     if (!o->is_whole) {
         const enum XML_Error cause = XML_GetErrorCode(o->parser);
@@ -156,8 +181,8 @@ ke_bytes kei_collada_check(kei_model_source *model)
     ke_bytes text;
     const bool unicode =
         kei_text_decode(model->arena, ke_job_source(model->job), &text, NULL) == KE_OK;
-    outline o = { .model = model, .file_size = text.size, .open = KE_NO_INDEX };
-    read_tags(&o, text, unicode ? "UTF-8" : "ISO-8859-1");
+    outline o = { .model = model, .text = text, .open = KE_NO_INDEX };
+    read_tags(&o, unicode ? "UTF-8" : "ISO-8859-1");
     for (uint32_t i = 0; i < o.count && !model->failed; i++) {
         if (o.elements[i].is_scene)
             kei_model_spend(model, count_nodes(&o, i, 0), ASSIMP_NODE_SIZE);
@@ -166,5 +191,9 @@ ke_bytes kei_collada_check(kei_model_source *model)
     kei_table_free(&o.by_name);
     if (o.has_curves)
         kei_model_warning(model, NULL, "its curves and curved surfaces are left out");
-    return text;
+    if (o.has_clips)
+        kei_model_warning(model, NULL,
+                          "its animations lose the names and ranges of their <animation_clip>s; "
+                          "export as glTF to keep them");
+    return o.tidied ? (ke_bytes){ (const uint8_t *)o.tidied, text.size } : text;
 }

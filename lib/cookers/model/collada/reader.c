@@ -10,22 +10,6 @@
 #include <assimp/config.h>
 #include <assimp/scene.h>
 
-/* assimp refuses a colour that starts with blanks, so they are moved into its tag, in a copy. */
-static ke_bytes tidy_colors(kei_arena *arena, ke_bytes text)
-{
-    const char *start = (const char *)text.data;
-    char *copy = NULL;
-    for (const char *at = start; (at = strstr(at, "<color")) && (at = strchr(at, '>')); at++) {
-        const size_t blanks = at[-1] == '/' ? 0 : strspn(at + 1, " \t\r\n");
-        if (blanks == 0)
-            continue;
-        copy = copy ? copy : kei_arena_copy(arena, text.data, text.size);
-        copy[at - start] = ' ';
-        copy[at - start + blanks] = '>';
-    }
-    return copy ? (ke_bytes){ (const uint8_t *)copy, text.size } : text;
-}
-
 static void report_failure(kei_model_source *model)
 {
     const char *cause = aiGetErrorString();
@@ -55,7 +39,6 @@ static const struct aiScene *run_assimp(kei_model_source *model, ke_bytes source
 
 const char *kei_assimp_string(kei_assimp_reader *importer, const struct aiString *string)
 {
-
     return kei_name_from_legacy_text(importer->model->arena, string->data,
                                      strnlen(string->data, sizeof string->data));
 }
@@ -136,7 +119,7 @@ void kei_collada_read(kei_model_source *model, bool ignore_up)
         return;
     kei_assimp_reader importer = {
         .model = model,
-        .scene = run_assimp(model, tidy_colors(model->arena, source), ignore_up),
+        .scene = run_assimp(model, source, ignore_up),
         .has_transparent = strstr((const char *)source.data, "<transparent") != NULL,
     };
     if (!importer.scene)
