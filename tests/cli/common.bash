@@ -26,7 +26,18 @@ process_named() {
 [[ -z $KE_WINE ]] || source "$REPO/tests/interop/windows/wine.bash"
 
 setup() {
+    skip_with_file
     enter_scratch
+}
+
+# skip_file REASON: for setup_file, where Bats 1.8 takes `skip` for a failure. It gives status 1.
+skip_file() {
+    echo "$1" >"$BATS_FILE_TMPDIR/skipped"
+    return 1
+}
+
+skip_with_file() {
+    [[ ! -e $BATS_FILE_TMPDIR/skipped ]] || skip "$(<"$BATS_FILE_TMPDIR/skipped")"
 }
 
 enter_scratch() {

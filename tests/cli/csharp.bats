@@ -5,8 +5,8 @@ load common
 load csharp
 
 setup_file() {
-    [[ -z $KE_SANITIZE ]] || skip "Mono cannot load a sanitized library"
-    command -v mcs >/dev/null || skip "no mcs; run make deps test"
+    [[ -z $KE_SANITIZE ]] || skip_file "Mono cannot load a sanitized library" || return 0
+    command -v mcs >/dev/null || skip_file "no mcs; run make deps test" || return 0
     BATS_TEST_TMPDIR=$BATS_FILE_TMPDIR enter_scratch
     bundle_for_csharp
     make -s -C "$REPO" BUILD="$PWD" WERROR=1 csharp
@@ -23,6 +23,7 @@ setup_file() {
 }
 
 setup() {
+    skip_with_file
     cd "$BATS_FILE_TMPDIR" || return
 }
 

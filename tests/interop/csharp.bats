@@ -5,7 +5,7 @@ load ../cli/common
 load ../cli/csharp
 
 setup_file() {
-    command -v dotnet >/dev/null || skip "no dotnet; install the .NET SDK"
+    command -v dotnet >/dev/null || skip_file "no dotnet; install the .NET SDK" || return 0
     BATS_TEST_TMPDIR=$BATS_FILE_TMPDIR enter_scratch
     export DOTNET_CLI_TELEMETRY_OPTOUT=1 DOTNET_GENERATE_ASPNET_CERTIFICATE=false
     export DOTNET_CLI_HOME=$PWD NUGET_PACKAGES=$PWD/packages
@@ -28,6 +28,7 @@ END
 }
 
 setup() {
+    skip_with_file
     cd "$BATS_FILE_TMPDIR" || return
 }
 

@@ -5,7 +5,7 @@ load ../cli/common
 
 # build_tool COMPILER [FLAG]: texture_kernels as ./other, compiled by the project's own rules.
 build_tool() {
-    local objects=("$PWD"/build/obj/{lib/cookers/texture/{bands,resample},lib/blocks/{cpu,mips/{halve,halve_avx2,shrink},pixels/transfer},lib/image/read/{unfilter,unfilter_avx2},lib/base/arena,tests/tools/texture_kernels}.o)
+    local objects=("$PWD"/build/obj/{lib/cookers/texture/{bands,resample},lib/blocks/{cpu,mips/{halve,halve_avx2,shrink},pixels/transfer},lib/image/read/{unfilter,unfilter_avx2},lib/base/arena,lib/os/linux/system,tests/tools/texture_kernels}.o)
     MAKEFLAGS='' make -s -C "$REPO" CC="$1" CPPFLAGS="${2-}" BUILD="$PWD/build" SANITIZE= WERROR=1 "${objects[@]}"
     # The tool has no job, so it never reaches the pipeline.
     "$1" -static -o other "${objects[@]}" -lm -Wl,--defsym=ke_job_parallel=main

@@ -7,7 +7,7 @@ load ../cli/common
 load ../cli/watch
 
 setup_file() {
-    [[ -x $KE_BUILD/windows/bin/ke-assets ]] || skip "no Wine or no mingw-w64"
+    [[ -x $KE_BUILD/windows/bin/ke-assets ]] || skip_file "no Wine or no mingw-w64" || return 0
 }
 
 linux() {

@@ -56,8 +56,8 @@ END
 }
 
 setup_file() {
-    command -v wine >/dev/null || skip "no Wine"
-    compgen -G "$KE_BUILD/windows/*.zip" >/dev/null || skip "no ZIP; run make deps windows"
+    command -v wine >/dev/null || skip_file "no Wine" || return 0
+    compgen -G "$KE_BUILD/windows/*.zip" >/dev/null || skip_file "no ZIP; run make deps windows" || return 0
     # Otherwise each run waits for Wine to start, and its services keep bats' pipes open.
     mkdir -p "$WINEPREFIX" "$SAMPLES"
     wineserver -p60 >/dev/null 2>&1 3>&- || true
