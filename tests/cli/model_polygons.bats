@@ -99,11 +99,61 @@ text = open("plain.dae").read().replace("<library_visual_scenes>", skin + "<libr
 text = text.replace("<node id=\"n\">", bones + "<node id=\"n\">").replace("instance_geometry url=\"#g", "instance_controller url=\"#c")
 open("src/a.dae", "w").write(text)'
     sed -E 's/>([^<])/> \1/g' src/a.dae >src/blanks.dae
-    sed 's,<library_visual_scenes>,<library_animation_clips><animation_clip/></library_animation_clips>&,' src/a.dae >src/clips.dae
-    run -0 cook
+    cook
     same "$(drawn a.dae)" '1,1,0 2,0,2 2,1,5'
     same "$(drawn blanks.dae)" '1,1,0 2,0,2 2,1,5'
-    contains "$output" 'clips.dae: warning: its animations lose the names and ranges'
+}
+
+# slide ID AXIS TIMES VALUES: an animation that moves the node along one axis, by two keys.
+slide() {
+    local part name
+    echo "<animation id=\"$1\">"
+    for part in "in:$3" "out:$4"; do
+        name=$1-${part%%:*}
+        echo "<source id=\"$name\"><float_array id=\"$name-a\" count=\"2\">${part#*:}</float_array><technique_common>
+<accessor source=\"#$name-a\" count=\"2\"><param name=\"X\" type=\"float\"/></accessor></technique_common></source>"
+    done
+    echo "<sampler id=\"$1-s\"><input semantic=\"INPUT\" source=\"#$1-in\"/><input semantic=\"OUTPUT\" source=\"#$1-out\"/></sampler>
+<channel source=\"#$1-s\" target=\"n/at.$2\"/></animation>"
+}
+
+# clip ATTRIBUTES ID...
+clip() {
+    echo "<animation_clip $1>$(printf '<instance_animation url="#%s"/>' "${@:2}")</animation_clip>"
+}
+
+# animated CLIPS: a triangle, and the animations that the clips may hold.
+animated() {
+    local model
+    model=$(dae '<triangles count="1"><input semantic="VERTEX" source="#v" offset="0"/><p>0 1 2</p></triangles>' |
+        sed 's,<node id="n">,&<translate sid="at">0 0 0</translate>,')
+    echo "${model%</COLLADA>}<library_animation_clips>$1</library_animation_clips><library_animations>
+<animation id=\"both\">$(slide x X '0 4' '0 40')$(slide y Y '0 4' '0 400')</animation>
+$(slide z Z '0 4' '0 8')$(slide early Z '-2 2' '0 8')$(slide loose X '0 1' '0 6')</library_animations></COLLADA>"
+}
+
+@test "a DAE's clips keep their names, their ranges and their own animations" {
+    grep -q KE_HAVE_ASSIMP "$BUILD_CONFIG" || skip "built without assimp"
+    animated "$(clip 'name="walk" end="1"' x y)$(clip 'name="run" start="1" end="3"' x y)$(clip 'id="group"' both)
+$(clip 'name="rise" start="2"' z)$(clip 'name="pose" start="1" end="1"' z)$(clip 'name="late" start="-1" end="1"' early)" >src/a.dae
+    run -0 cook --set model.quantize=false
+    same "$(jq -r '[.assets[] | select(.type == "animation") | "\(.name | sub(".*/"; "")) \(.info.duration + 0)"] | join(", ")' out/manifest.json)" \
+        'animation 1, group 4, late 2, pose 0, rise 2, run 2, walk 1'
+    same "$(drawn a.dae walk 1)" '11,101,0 12,100,0 12,101,0'
+    same "$(drawn a.dae run 1)" '21,201,0 22,200,0 22,201,0'
+    same "$(drawn a.dae group 4)" '41,401,0 42,400,0 42,401,0'
+    same "$(drawn a.dae rise 1)" '1,1,6 2,0,6 2,1,6'
+    same "$(drawn a.dae pose 0)" '1,1,2 2,0,2 2,1,2'
+    same "$(drawn a.dae late 1)" '1,1,4 2,0,4 2,1,4'
+    same "$(drawn a.dae animation 0.5)" '4,1,0 5,0,0 5,1,0'
+
+    animated "$(clip 'name="lost"' none)" >src/lost.dae
+    animated "$(clip 'name="back" start="2" end="1"' z)" >src/back.dae
+    animated "$(clip 'start="soon"' z)" >src/word.dae
+    run -1 --separate-stderr cook
+    contains "$stderr" 'lost.dae: warning: clip "lost" names an animation that the file lacks'
+    refused back.dae 'clip "back" ends before it starts'
+    refused word.dae '"soon", is not a time'
 }
 
 @test "an OBJ's smoothing groups make its normals, unless it has its own or a setting says otherwise" {

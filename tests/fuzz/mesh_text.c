@@ -14,10 +14,12 @@ static ke_status check_collada(ke_job *job)
 #ifdef KE_HAVE_ASSIMP
     kei_model_source model = { .job = job, .arena = kei_job_arena(job) };
     kei_model_add_allowance(&model, ke_job_source(job).size);
-    const ke_bytes text = kei_collada_check(&model);
-    fuzz_touch(text.data, text.size);
+    const kei_collada_outline outline = kei_collada_check(&model);
+    fuzz_touch(outline.text.data, outline.text.size);
     if (model.failed)
         return KE_ERR_ASSET;
+    const ke_bytes rest = kei_collada_without_clips(&model, &outline);
+    fuzz_touch(rest.data, rest.size);
 #endif
     return ke_job_emit(job, &(ke_product_desc){ .struct_size = sizeof(ke_product_desc) });
 }

@@ -34,16 +34,6 @@ static kei_source_animation tidy_clip(kei_arena *arena, const kei_source_animati
     return clip;
 }
 
-static float duration_of(const kei_source_animation *clip)
-{
-    float duration = 0;
-    for (uint32_t i = 0; i < kei_clip_curve_count(clip); i++) {
-        const kei_source_track *curve = kei_clip_curve(clip, i);
-        duration = fmaxf(duration, curve->times[curve->key_count - 1]);
-    }
-    return duration;
-}
-
 /* A clip on its way to a product. */
 typedef struct clip_work {
     kei_arena arena;
@@ -148,7 +138,7 @@ static void emit_animation(kei_model_source *model, const kei_source_animation *
                            const ke_bounds *boxes)
 {
     clip_work work = { kei_arena_like(model->arena), model, kei_clip_settings_of(model, source),
-                       .duration = duration_of(source) };
+                       .duration = kei_clip_duration(source) };
     work.clip = tidy_clip(&work.arena, source);
     if (*work.settings.range)
         trim(&work);

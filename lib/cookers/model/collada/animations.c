@@ -132,16 +132,18 @@ static double earliest_tick(const struct aiAnimation *source)
     return start;
 }
 
-static void read_animation(kei_assimp_reader *importer, const struct aiAnimation *source,
-                           kei_source_animation *out)
+kei_source_animation kei_assimp_animation(kei_assimp_reader *importer,
+                                          const struct aiAnimation *source, double *delay)
 {
+    kei_source_animation out = { 0 };
     const kei_model_source *model = importer->model;
-    animation_reader reader = { importer, out, .start = earliest_tick(source),
+    animation_reader reader = { importer, &out, .start = earliest_tick(source),
                                 .ticks_per_second =
                                     source->mTicksPerSecond > 0 ? source->mTicksPerSecond : 25 };
-    out->item.name = kei_assimp_string(importer, &source->mName);
-    out->tracks = KEI_NEW(model->arena, kei_source_track,
-                          3 * (size_t)source->mNumChannels + source->mNumMorphMeshChannels);
+    *delay = -reader.start / reader.ticks_per_second;
+    out.item.name = kei_assimp_string(importer, &source->mName);
+    out.tracks = KEI_NEW(model->arena, kei_source_track,
+                         3 * (size_t)source->mNumChannels + source->mNumMorphMeshChannels);
     for (unsigned i = 0; i < source->mNumChannels; i++) {
         const struct aiNodeAnim *channel = source->mChannels[i];
         const uint32_t node = find_target(&reader, &channel->mNodeName, false);
@@ -160,13 +162,14 @@ static void read_animation(kei_assimp_reader *importer, const struct aiAnimation
             read_weights(&reader, node, model->meshes[model->nodes[node].mesh].target_count,
                          channel);
     }
+    return out;
 }
 
 void kei_assimp_animations(kei_assimp_reader *importer)
 {
-    kei_model_source *model = importer->model;
-    model->animation_count = importer->scene->mNumAnimations;
-    model->animations = KEI_NEW(model->arena, kei_source_animation, model->animation_count);
-    for (uint32_t i = 0; i < model->animation_count; i++)
-        read_animation(importer, importer->scene->mAnimations[i], &model->animations[i]);
+    for (unsigned i = 0; i < importer->scene->mNumAnimations; i++) {
+        double delay;
+        const struct aiAnimation *source = importer->scene->mAnimations[i];
+        kei_model_append_animation(importer->model, kei_assimp_animation(importer, source, &delay));
+    }
 }

@@ -131,7 +131,7 @@ static void read_factors(material_reader *reader)
     read_floats(source, AI_MATKEY_COLOR_DIFFUSE, out->base_color, 3);
     read_floats(source, AI_MATKEY_OPACITY, &out->base_color[3], 1);
     /* Exporters that write only a <transparency> mean 0 as none, and not that nothing is seen. */
-    if (out->base_color[3] == 0 && !reader->importer->has_transparent)
+    if (out->base_color[3] == 0 && !reader->importer->outline->has_transparent)
         out->base_color[3] = 1;
     read_floats(source, AI_MATKEY_COLOR_EMISSIVE, out->emissive, 3);
     read_floats(source, AI_MATKEY_SHININESS, &shininess, 1);

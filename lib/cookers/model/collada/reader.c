@@ -23,14 +23,18 @@ static void report_failure(kei_model_source *model)
         kei_model_error(model, NULL, "not a valid .dae file: %.300s", cause);
 }
 
-static const struct aiScene *run_assimp(kei_model_source *model, ke_bytes source, bool ignore_up)
+const struct aiScene *kei_assimp_import(kei_model_source *model, ke_bytes text, bool ignore_up)
 {
+    if (text.size > UINT32_MAX)
+        kei_model_error(model, NULL, "as UTF-8 it is larger than the limit of 4 GiB");
+    if (model->failed)
+        return NULL;
     struct aiPropertyStore *properties = aiCreatePropertyStore();
     aiSetImportPropertyInteger(properties, AI_CONFIG_IMPORT_NO_SKELETON_MESHES, true);
     aiSetImportPropertyInteger(properties, AI_CONFIG_IMPORT_REMOVE_EMPTY_BONES, false);
     aiSetImportPropertyInteger(properties, AI_CONFIG_IMPORT_COLLADA_IGNORE_UP_DIRECTION, ignore_up);
     const struct aiScene *scene = aiImportFileFromMemoryWithProperties(
-        (const char *)source.data, (unsigned)source.size, 0, "dae", properties);
+        (const char *)text.data, (unsigned)text.size, 0, "dae", properties);
     aiReleasePropertyStore(properties);
     if (!scene)
         report_failure(model);
@@ -104,6 +108,7 @@ static void convert(kei_assimp_reader *importer)
         return;
     const struct aiNode *const *sources = add_nodes(importer);
     kei_assimp_meshes(importer, sources);
+    kei_assimp_clips(importer);
     kei_assimp_animations(importer);
     if (importer->scene->mNumCameras + importer->scene->mNumLights > 0)
         kei_model_warning(model, NULL,
@@ -112,15 +117,13 @@ static void convert(kei_assimp_reader *importer)
 
 void kei_collada_read(kei_model_source *model, bool ignore_up)
 {
-    const ke_bytes source = kei_collada_check(model);
-    if (source.size > UINT32_MAX)
-        kei_model_error(model, NULL, "as UTF-8 it is larger than the limit of 4 GiB");
+    const kei_collada_outline outline = kei_collada_check(model);
     if (model->failed)
         return;
     kei_assimp_reader importer = {
         .model = model,
-        .scene = run_assimp(model, source, ignore_up),
-        .has_transparent = strstr((const char *)source.data, "<transparent") != NULL,
+        .scene = kei_assimp_import(model, kei_collada_without_clips(model, &outline), ignore_up),
+        .outline = &outline,
     };
     if (!importer.scene)
         return;

@@ -164,6 +164,16 @@ const kei_source_track *kei_clip_curve(const kei_source_animation *clip, uint32_
                                      : &clip->properties[index - clip->track_count].keys;
 }
 
+float kei_clip_duration(const kei_source_animation *clip)
+{
+    float duration = 0;
+    for (uint32_t i = 0; i < kei_clip_curve_count(clip); i++) {
+        const kei_source_track *curve = kei_clip_curve(clip, i);
+        duration = fmaxf(duration, curve->times[curve->key_count - 1]);
+    }
+    return duration;
+}
+
 size_t kei_first_non_finite(const float *values, size_t count)
 {
     size_t i = 0;

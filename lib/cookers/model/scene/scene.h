@@ -276,6 +276,9 @@ size_t kei_track_value_count(const kei_source_track *track);
 uint32_t kei_clip_curve_count(const kei_source_animation *clip);
 const kei_source_track *kei_clip_curve(const kei_source_animation *clip, uint32_t index);
 
+/* The time of its last key. */
+float kei_clip_duration(const kei_source_animation *clip);
+
 /* The place of the first value that is infinite or not a number, or `count`. */
 size_t kei_first_non_finite(const float *values, size_t count);
 
