@@ -269,7 +269,7 @@ test("a base with its patches is the new release, plain or sealed", async () => 
       const from = shipped.flatMap((path) => ["--patch-from", path]);
       run("bundle", "game", "-o", `${folder}/${release}`, ...from, ...seal);
       shipped.push(`${folder}/${release}/assets.patch.keb`);
-      assert.ok(statSync(shipped.at(-1)).size < 60 * 4800, "smaller than the sprites' noise");
+      assert.ok(statSync(shipped.at(-1)).size < 100_000, "the large file's last chunk, and a sprite");
       await assertHolds(shipped, `${folder}/${release}`, options);
     }
     await assert.rejects(openBundle(shipped[1], options), failure("mismatch", /it is a patch/));
