@@ -62,7 +62,7 @@ static ke_status read_variable(kei_key_kind kind, uint8_t *key, ke_error *err)
 /* With its label, or as its digits alone. */
 static bool holds_key(const char *word)
 {
-    if (strspn(word, "0123456789abcdefABCDEF") == (size_t)2 * KEB_KEY_SIZE &&
+    if (strspn(word, KEI_HEX_DIGITS) == (size_t)2 * KEB_KEY_SIZE &&
         kei_file_stat(word, NULL) == KEI_FILE_MISSING)
         return true;
     for (size_t kind = 0; kind < KEI_KEY_KIND_COUNT; kind++) {

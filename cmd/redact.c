@@ -45,7 +45,7 @@ static size_t secret_length(const char *text, const char *at)
     if (follows(text, at, "://"))
         return user_length(at, WORD_ENDS);
     if (follows(text, at, KEB_SIGNING_KEY_LABEL) || follows(text, at, KEB_SECRET_LABEL))
-        return strspn(at, "0123456789abcdefABCDEF");
+        return strspn(at, KEI_HEX_DIGITS);
     return at > text && at[-1] == '=' && is_secret_key(text, at - 1) ? strcspn(at, WORD_ENDS) : 0;
 }
 

@@ -6,6 +6,8 @@
 #include "base/buffer.h"
 #include "runtime/bytes.h"
 
+#define KEI_HEX_DIGITS "0123456789abcdefABCDEF"
+
 bool kei_starts_with(const char *text, const char *prefix);
 bool kei_ends_with(const char *text, const char *suffix);
 

@@ -52,18 +52,24 @@ ke_status kei_temp_file_start_for(kei_temp_file *temp_file, const char *path, ke
     return status;
 }
 
-static void remove_if_for(void *path, const char *name, kei_file_kind kind)
+typedef struct leftovers {
+    kei_path folder;
+    name_stem stem;
+} leftovers;
+
+static void remove_if_left(void *context, const char *name, kei_file_kind kind)
 {
     (void)kind;
-    kei_path left;
-    if (kei_starts_with(name, stem_for(path).text))
-        kei_file_remove(kei_path_join(&left, kei_path_parent(&left, path), name), NULL);
+    const leftovers *self = context;
+    kei_path path;
+    if (kei_starts_with(name, self->stem.text))
+        kei_file_remove(kei_path_join(&path, self->folder.text, name), NULL);
 }
 
 void kei_temp_files_remove_for(const char *path)
 {
-    kei_path folder;
-    kei_folder_list(kei_path_parent(&folder, path), remove_if_for, (void *)path, NULL);
+    leftovers self = { .stem = stem_for(path) };
+    kei_folder_list(kei_path_parent(&self.folder, path), remove_if_left, &self, NULL);
 }
 
 ke_status kei_temp_file_write(kei_temp_file *temp_file, const char *path, ke_bytes bytes,

@@ -1,5 +1,6 @@
 #include "cookers/texture/options.h"
 
+#include "base/text.h"
 #include "image/image.h"
 #include "runtime/texture.h"
 
@@ -188,7 +189,7 @@ static ke_status read_colour_key(ke_job *job, uint32_t *pixel)
     const char *digits = text + (*text == '#');
     if (!*text)
         return KE_OK;
-    if (strlen(digits) != 6 || strspn(digits, "0123456789abcdefABCDEF") != 6)
+    if (strlen(digits) != 6 || strspn(digits, KEI_HEX_DIGITS) != 6)
         return ke_job_error(job, NULL,
                             "texture.color_key is \"%s\", and must be RRGGBB, as in "
                             "ff00ff",

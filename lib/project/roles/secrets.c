@@ -150,7 +150,7 @@ static bool has_bundle_key(ke_bytes text)
 {
     for (const char *at = (const char *)text.data; (at = find(text, at, "KE-ASSETS-S")); at++) {
         if ((kei_starts_with(at, KEB_SIGNING_KEY_LABEL) || kei_starts_with(at, KEB_SECRET_LABEL)) &&
-            strspn(strchr(at, ':') + 1, DIGITS "abcdefABCDEF") >= KEB_KEY_SIZE)
+            strspn(strchr(at, ':') + 1, KEI_HEX_DIGITS) >= KEB_KEY_SIZE)
             return true;
     }
     return false;

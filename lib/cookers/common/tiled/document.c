@@ -1,5 +1,6 @@
 #include "cookers/common/tiled/tiled.h"
 
+#include "base/text.h"
 #include "base/xml.h"
 
 #include <stdlib.h>
@@ -240,7 +241,7 @@ bool kei_tiled_is_path(const kei_json *value)
 bool kei_tiled_color(const char *text, uint32_t *color)
 {
     text += *text == '#';
-    const size_t count = strspn(text, "0123456789abcdefABCDEF");
+    const size_t count = strspn(text, KEI_HEX_DIGITS);
     if ((count != 6 && count != 8) || text[count])
         return false;
     const uint32_t argb = (uint32_t)strtoul(text, NULL, 16);

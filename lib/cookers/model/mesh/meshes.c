@@ -281,7 +281,8 @@ static void start_primitives(kei_model_source *model, const kei_source_mesh *mes
 {
     kei_model_settings *settings = KEI_NEW(model->arena, kei_model_settings, 1);
     *settings = kei_model_settings_for(model->job, mesh->item.label);
-    if (settings->missing_normals == KEI_NORMALS_AUTO)
+    settings->overrides_groups = settings->missing_normals != KEI_NORMALS_AUTO;
+    if (!settings->overrides_groups)
         settings->missing_normals = model->faceted ? KEI_NORMALS_FLAT : KEI_NORMALS_SMOOTH;
     ke_bounds box = kei_mesh_box(mesh);
     for (uint32_t i = 0; i < mesh->level_count; i++) {

@@ -262,7 +262,6 @@ kei_model_settings kei_model_settings_of(ke_job *job)
         .scale = (float)ke_job_number(job, "model.scale"),
         .up = ke_job_choice(job, "model.up"),
         .missing_normals = ke_job_choice(job, "model.missing_normals"),
-        .overrides_groups = ke_job_choice(job, "model.missing_normals") != KEI_NORMALS_AUTO,
         .tangents = ke_job_choice(job, "model.tangents"),
         .quantize = ke_job_flag(job, "model.quantize"),
         .position_bits = (unsigned)ke_job_integer(job, "model.position_bits"),

@@ -29,7 +29,7 @@ typedef struct kei_model_settings {
     float scale;
     kei_up_axis up;
     kei_missing_normals missing_normals;
-    bool overrides_groups; /* that is not `auto` */
+    bool overrides_groups; /* of a mesh: that was not `auto` */
     kei_tangent_policy tangents;
     bool quantize;
     unsigned position_bits;
